@@ -1,0 +1,1 @@
+"""Pure functions from entries to findings: no file, clock or network."""

@@ -1,0 +1,1 @@
+"""Files to entries, and their git history."""

@@ -1,0 +1,269 @@
+"""What the pipeline passes along: entries, occurrences, patterns and diagnostics."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
+
+PRIORITIES = ("critical", "high", "medium", "low")
+TERMINAL_STATUSES = ("promoted", "promoted_to_skill", "resolved", "wont_fix")
+PROMOTED_STATUSES = ("promoted", "promoted_to_skill")
+GAP_TYPES = ("knowledge_gap", "tool_gap", "skill_gap", "ambiguity", "reasoning_failure")
+
+
+def iso_day(day: int) -> str:
+    """Write a day ordinal as YYYY-MM-DD."""
+    return date.fromordinal(day).isoformat()
+
+
+class Moment(NamedTuple):
+    """A calendar day as written (a date ordinal) and, where a time was written, its instant in UTC seconds."""
+
+    day: int
+    instant: int | None = None
+
+    def after(self, other: "Moment") -> bool:
+        """Where both have a time, instants decide; otherwise it takes a later day."""
+        if self.instant is not None and other.instant is not None:
+            return self.instant > other.instant
+        return self.day > other.day
+
+
+def earliest(moments: list[Moment]) -> Moment:
+    """The least moment; of two on one day, the one with a time stands."""
+    return min(moments, key=lambda m: (m.day, m.instant is None, m.instant or 0))
+
+
+def latest(moments: list[Moment]) -> Moment:
+    """The greatest moment; of two on one day, the one with a time stands."""
+    return max(moments, key=lambda m: (m.day, m.instant is not None, m.instant or 0))
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Diagnostic:
+    """Something in a log that its author should look at. The message gives the cause and the fix."""
+
+    path: str
+    line: int
+    code: str
+    message: str
+
+    @property
+    def location(self) -> str:
+        return f"{self.path}:{self.line}"
+
+
+class Commit(NamedTuple):
+    """A commit that added an entry or raised its count: the count it reached, Last-Seen then, and the task."""
+
+    reached: int
+    day: int | None
+    task: str
+    project: str  # tells "PR #12" of one repository from that of another; empty for a declared task
+    declared: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One record as it stands in one file. Its text is already masked, and free of control characters."""
+
+    path: str
+    line: int
+    id: str  # empty where the heading has none
+    kind: str  # LRN, ERR, FEAT, HEAL or another prefix
+    title: str
+    summary: str
+    evidence: str  # digest of the normalised summary
+    advice: str = ""
+    rule: str = ""  # Distilled Rule
+    error: str = ""  # the start of the Error section, fenced output included
+    details: str = ""  # the start of the other prose sections
+    status: str = "pending"  # one of TERMINAL_STATUSES, "superseded", or an active word
+    priority: str = "medium"
+    area: str = ""
+    category: str = ""
+    source: str = ""
+    trigger: str = ""
+    gap_type: str = ""
+    keys: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    see_also: tuple[str, ...] = ()
+    count: int = 1
+    logged: Moment | None = None
+    first_seen: Moment | None = None
+    last_seen: Moment | None = None
+    resolved: Moment | None = None
+    tasks: tuple[str, ...] = ()
+    sessions: tuple[str, ...] = ()
+    source_ref: str = ""
+    occurrence_id: str = ""
+    copied_from: str = ""
+    commits: tuple[Commit, ...] = ()  # filled by --lineage git
+
+    @property
+    def location(self) -> str:
+        return f"{self.path}:{self.line}"
+
+    @property
+    def label(self) -> str:
+        """The ID, or `FILE:line` for an entry that has none."""
+        return self.id or f"{self.path.rpartition('/')[2]}:{self.line}"
+
+    @property
+    def order(self) -> tuple[bool, int, int, str, str, str, str]:
+        """Breaks every tie: Logged (undated last), ID, then text, and never the path."""
+        day, instant = self.logged or (0, None)
+        return (self.logged is None, day, instant or 0, self.id, self.summary, self.title, self.advice)
+
+
+@dataclass(frozen=True, slots=True)
+class LogFile:
+    """What was read from one file. It depends on the file's content and name alone, so the cache can hold it."""
+
+    path: str
+    folder: str  # the given PATH that it was found under
+    digest: str
+    entries: tuple[Entry, ...]
+    diagnostics: tuple[Diagnostic, ...]
+
+
+class Event(NamedTuple):
+    """A terminal event: when an entry was closed, and with which status."""
+
+    moment: Moment
+    status: str
+
+
+@dataclass(frozen=True, slots=True)
+class Occurrence:
+    """Records that are one occurrence. `entry` merges them; `records` are as read, the original first."""
+
+    entry: Entry
+    records: tuple[Entry, ...]
+    closed: bool
+    events: tuple[Event, ...]
+
+
+class Sighting(NamedTuple):
+    """`times` sightings of one entry on one day (None if undated) in one task (empty if unknown)."""
+
+    day: int | None
+    task: str
+    times: int
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """An occurrence and those of its sightings that are live."""
+
+    occurrence: Occurrence
+    sightings: tuple[Sighting, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Threshold:
+    """What it takes to be promotion-ready."""
+
+    recurrences: int = 3
+    tasks: int = 2
+    days: int = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Window:
+    """A stretch of days, with its sightings and its tasks (the number known, and at least 1)."""
+
+    first: int = 0
+    last: int = 0
+    sightings: int = 0
+    tasks: int = 1
+
+    def misses(self, threshold: Threshold) -> int:
+        """The fewest further sightings with which it would meet the threshold."""
+        return max(threshold.recurrences - self.sightings, threshold.tasks - self.tasks, 0)
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    """What a group of occurrences proves."""
+
+    live: tuple[Evidence, ...]  # oldest first
+    boundary: Event | None
+    recurrences: int
+    tasks: tuple[str, ...]
+    last_seen: int | None
+    window: Window
+
+    @property
+    def distinct_tasks(self) -> int:
+        return max(len(self.tasks), 1)
+
+    @property
+    def reopened(self) -> bool:
+        return self.boundary is not None and self.last_seen is not None
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """Whether a promoted rule worked."""
+
+    promoted_on: int
+    before: int
+    since: int
+    similar_since: tuple[Occurrence, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Pattern:
+    """The occurrences that share a Pattern-Key, and the verdict on them."""
+
+    key: str
+    verdict: str  # the report list that holds it
+    occurrences: tuple[Occurrence, ...]
+    tally: Tally
+    priority: str
+    area: str
+    gap_type: str
+    gap_reason: str
+    rule: str
+
+
+class Group(NamedTuple):
+    """Entries that read alike, by their place in a list, oldest first, with the words that show it."""
+
+    members: tuple[int, ...]
+    shared_terms: tuple[str, ...]
+    central: tuple[int, ...]  # the members again, the most typical first
+    name: str  # a key made of the group's own words
+
+
+@dataclass(frozen=True, slots=True)
+class Repeat:
+    """Occurrences that look like one problem, closed ones included. It is advice, and feeds no pattern."""
+
+    key: str
+    basis: str  # "similarity" or "key"
+    shared_terms: tuple[str, ...]
+    occurrences: tuple[Occurrence, ...]
+    tally: Tally
+    meets_threshold: bool
+    rule: str
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """The repository that a scan read: its name, and the address that its files' paths are appended to."""
+
+    name: str = ""
+    url: str = ""  # such as https://github.com/OWNER/REPO/blob/COMMIT
+
+
+@dataclass(frozen=True, slots=True)
+class Findings:
+    """Everything that one scan concluded."""
+
+    occurrences: tuple[Occurrence, ...]  # oldest first
+    patterns: tuple[Pattern, ...]  # ranked
+    repeats: tuple[Repeat, ...]  # most pressing first
+    outcomes: dict[str, Outcome]  # by pattern key
+    diagnostics: tuple[Diagnostic, ...]

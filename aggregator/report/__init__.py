@@ -1,0 +1,1 @@
+"""The validated document, and the views of it."""
