@@ -58,8 +58,7 @@ class Commit(NamedTuple):
     reached: int
     day: int | None
     task: str
-    project: str  # tells "PR #12" of one repository from that of another; empty for a declared task
-    declared: bool
+    scope: str  # tells tasks of one name apart, such as "PR #12" in two repositories; empty for a declared task
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +82,8 @@ class Entry:
     category: str = ""
     source: str = ""
     trigger: str = ""
+    context: str = ""  # Active-Context
+    handoff: str = ""  # Promoted To and Promotion Target
     gap_type: str = ""
     keys: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
@@ -90,6 +91,7 @@ class Entry:
     see_also: tuple[str, ...] = ()
     count: int = 1
     logged: Moment | None = None
+    precise: bool = False  # Logged has a time other than midnight
     first_seen: Moment | None = None
     last_seen: Moment | None = None
     resolved: Moment | None = None

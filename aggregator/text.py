@@ -1,0 +1,20 @@
+"""Small helpers for wording, and for showing text that came from outside."""
+
+from aggregator.masking import mask
+
+
+def plural(count: int, noun: str, several: str = "") -> str:
+    """A count with its noun, such as "1 task" or "2 tasks"."""
+    return f"{count} {noun if count == 1 else several or noun + 's'}"
+
+
+def printable(text: str) -> str:
+    """The text on one line, masked, with an escape for each character that a terminal would act on or hide."""
+    if not text.isprintable():
+        text = "".join(each if each.isprintable() or each == "\u3000" else ascii(each)[1:-1] for each in text)
+    return mask(text)
+
+
+def shorten(text: str, limit: int) -> str:
+    """At most `limit` characters, ending in an ellipsis where some were cut."""
+    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
