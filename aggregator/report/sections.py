@@ -1,0 +1,58 @@
+"""Lays out Markdown sections, and trims them by whole items to fit a size."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+_LEFT_OUT = "\n\n_{count:,} more in the full report._"
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    """A list under a heading, or folded away. Items are written only once there is room for them."""
+
+    title: str
+    items: Sequence[Any]
+    write: Callable[[Any], str]
+    folded: bool = False
+    before: str = ""  # stands before the first item: a table's head, or a remark
+    after: str = ""
+    between: str = "\n"
+
+    def frame(self, written: list[str]) -> str:
+        """The section with these of its items."""
+        body = self.before + self.between.join(written) + self.after if written else ""
+        if len(written) < len(self.items):
+            body += _LEFT_OUT.format(count=len(self.items) - len(written))
+        if self.folded:
+            return f"<details><summary>{self.title} ({len(self.items):,})</summary>\n\n{body.lstrip()}\n\n</details>"
+        return f"### {self.title}\n\n{body.lstrip()}"
+
+
+def size(text: str) -> int:
+    """Bytes, which are never fewer than characters or UTF-16 units, whichever a limit counts."""
+    return len(text.encode())
+
+
+def assemble(head: str, sections: list[Section], foot: str, limit: int | None) -> str:
+    """The page. Under a limit every section keeps its title, and the earlier ones have first call on the room."""
+    sections = [section for section in sections if section.items]
+
+    def page(contents: list[list[str]]) -> str:
+        framed = (section.frame(written) for section, written in zip(sections, contents, strict=True))
+        return "\n\n".join(part for part in (head, *framed, foot) if part) + "\n"
+
+    if limit is None:
+        return page([[section.write(item) for item in section.items] for section in sections])
+    contents: list[list[str]] = [[] for _ in sections]
+    room = limit - size(page(contents))
+    for section, written in zip(sections, contents, strict=True):
+        trimmings = size(section.before + section.after + "\n\n")
+        for item in section.items:
+            text = section.write(item)
+            cost = size(text + section.between) + (0 if written else trimmings)
+            if cost > room:
+                break
+            written.append(text)
+            room -= cost
+    return page(contents)
