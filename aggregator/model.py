@@ -1,5 +1,6 @@
 """What the pipeline passes along: entries, occurrences, patterns and diagnostics."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
@@ -8,6 +9,14 @@ PRIORITIES = ("critical", "high", "medium", "low")
 TERMINAL_STATUSES = ("promoted", "promoted_to_skill", "resolved", "wont_fix")
 PROMOTED_STATUSES = ("promoted", "promoted_to_skill")
 GAP_TYPES = ("knowledge_gap", "tool_gap", "skill_gap", "ambiguity", "reasoning_failure")
+MAX_ENTRIES = 100_000
+
+# Told, now and then, what a long run is doing.
+Progress = Callable[[str], None]
+
+
+def silent(_: str) -> None:
+    """Stands in where nobody listens for progress or log lines."""
 
 
 def iso_day(day: int) -> str:
@@ -59,6 +68,7 @@ class Commit(NamedTuple):
     day: int | None
     task: str
     scope: str  # tells tasks of one name apart, such as "PR #12" in two repositories; empty for a declared task
+    time: int  # when it was committed, in UTC seconds
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,10 +133,25 @@ class LogFile:
     """What was read from one file. It depends on the file's content and name alone, so the cache can hold it."""
 
     path: str
-    folder: str  # the given PATH that it was found under
+    folder: str  # the log folder that holds it
     digest: str
     entries: tuple[Entry, ...]
     diagnostics: tuple[Diagnostic, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """As much of an entry, in one version of a file, as it takes to follow it through git history."""
+
+    id: str
+    occurrence_id: str
+    evidence: str
+    title: str
+    logged: Moment | None
+    precise: bool
+    count: int
+    last_seen: Moment | None
+    declared: tuple[str, ...]  # its Task-IDs, else its Session-IDs
 
 
 class Event(NamedTuple):
@@ -142,6 +167,7 @@ class Occurrence:
 
     entry: Entry
     records: tuple[Entry, ...]
+    status: str
     closed: bool
     events: tuple[Event, ...]
 
@@ -223,11 +249,11 @@ class Pattern:
     verdict: str  # the report list that holds it
     occurrences: tuple[Occurrence, ...]
     tally: Tally
-    priority: str
-    area: str
-    gap_type: str
-    gap_reason: str
-    rule: str
+    priority: str = "low"
+    area: str = ""
+    gap_type: str = ""
+    gap_reason: str = ""
+    rule: str = ""
 
 
 class Group(NamedTuple):
@@ -269,3 +295,13 @@ class Findings:
     repeats: tuple[Repeat, ...]  # most pressing first
     outcomes: dict[str, Outcome]  # by pattern key
     diagnostics: tuple[Diagnostic, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Scan:
+    """What was read from one repository, before any option or date is applied. Scans can be saved and merged."""
+
+    origin: Origin
+    files: tuple[LogFile, ...]
+    diagnostics: tuple[Diagnostic, ...]  # those that belong to no one file's content
+    lineage: str = "declared"

@@ -65,38 +65,33 @@ def number(least: int, **kwargs: Any) -> fields.Integer:
     return fields.Integer(validate=validate.Range(least, error=fix), error_messages={"invalid": fix}, **kwargs)
 
 
-def _day(**kwargs: Any) -> fields.Date:
-    return fields.Date(error_messages={"invalid": "use a date such as 2026-04-01"}, **kwargs)
-
-
-def _about(metavar: str, text: str) -> dict[str, Any]:
-    return {"metadata": {"metavar": metavar, "help": text}}
+def _day() -> fields.Date:
+    return fields.Date(error_messages={"invalid": "use a date such as 2026-04-01"})
 
 
 class SettingsSchema(Schema):
     """Reads `Settings` from text. A field's flag or input is its name with hyphens; defaults are in `Settings`."""
 
-    path = Items(r"[\r\n]", **_about("PATH", "folders or files to read"))
-    from_state = Items(r"[\r\n]", **_about("FILE", "merge the saved states of other scans, and read no logs"))
-    as_of = _day(**_about("DATE", "the scan date (default: today in UTC)"))
-    min_recurrence = number(1, **_about("N", "sightings that make a pattern ready"))
-    min_tasks = number(1, **_about("N", "distinct tasks that they must come from"))
-    window_days = number(0, **_about("N", "days that they must fall within"))
-    stale_days = number(1, **_about("N", "days without a sighting that make a pattern stale"))
+    path = Items(r"[\r\n]")
+    from_state = Items(r"[\r\n]")
+    as_of = _day()
+    min_recurrence = number(1)
+    min_tasks = number(1)
+    window_days = number(0)
+    stale_days = number(1)
     terminal_statuses = Items(
         r"[,\s]",
         validate=[
             validate.ContainsOnly(TERMINAL_STATUSES, error="use a comma list of {choices}"),
             validate.Length(1, error=f"use a comma list of {', '.join(TERMINAL_STATUSES)}"),
         ],
-        **_about("LIST", "the statuses that close an entry"),
     )
-    lineage = choice("declared", "git", **_about("declared|git", "git also takes tasks from commits"))
-    since = _day(**_about("DATE", "leave out entries last seen before this day"))
-    area = fields.String(**_about("AREA", "leave out entries of other areas"))
-    ignore_repeats = Items(r"[,\s]", **_about("IDS", "entry IDs or suggested keys to keep out of repeats"))
-    cache_path = fields.String(**_about("DIR", "keep the state here, to spare work next time"))
-    fail_on = choice("never", "ready", "followup", **_about("never|ready|followup", "when to exit with 1"))
+    lineage = choice("declared", "git")
+    since = _day()
+    area = fields.String()
+    ignore_repeats = Items(r"[,\s]")
+    cache_path = fields.String()
+    fail_on = choice("never", "ready", "followup")
 
 
 def load_values(schema: Schema, raw: Mapping[str, object], spell: Callable[[str], str]) -> dict[str, Any]:

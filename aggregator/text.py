@@ -1,5 +1,7 @@
 """Small helpers for wording, and for showing text that came from outside."""
 
+import re
+
 from aggregator.masking import mask
 
 
@@ -18,3 +20,8 @@ def printable(text: str) -> str:
 def shorten(text: str, limit: int) -> str:
     """At most `limit` characters, ending in an ellipsis where some were cut."""
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+
+
+def inert(lines: str) -> str:
+    """Lines that a workflow runner would not take for commands, should they be printed in a job."""
+    return re.sub(r"(?m)^([^\S\n]*+:):", r"\1 :", lines.replace("##[", "## ["))

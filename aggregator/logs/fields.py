@@ -12,7 +12,7 @@ _FIELD = re.compile(
     r"[\s>]*+(?P<bullet>[-+•]\s*+|\*\s++|\d{1,3}[.)]\s++)?(?:[^\w\s*`]{1,3}\s)?(?P<bold>\*{1,2}|__|`)?"
     r"(?P<name>[^\W\d_][\w\s/‐‑–-]{0,40}+)(?:\*{1,2}|`)?\s?[:：](?:\*\*|__|\*(?=\s))?"
 )
-JOINT = re.compile(r"(\s\|\s|｜)")
+_JOINT = re.compile(r"(\s\|\s|｜)")
 DECORATION = " \t*`\"'“”‘’"
 _NOT_FROM_HANDOFF = frozenset({"status", "logged", "date", "resolved"})
 
@@ -69,12 +69,12 @@ def _known(name: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _parts(line: str) -> tuple[_Part, ...]:
+def field_parts(line: str) -> tuple[_Part, ...]:
     """The known fields on a line. A ` | ` starts another field only where a name and a colon follow it."""
     starts = [_FIELD.match(line)]
     ends = []
     if "|" in line or "｜" in line:
-        for joint in JOINT.finditer(line):
+        for joint in _JOINT.finditer(line):
             if match := _FIELD.match(line, joint.end()):
                 starts.append(match)
                 ends.append(joint.start())
@@ -116,7 +116,7 @@ def read_body(markup: Markup, start: int, end: int, subheadings: list[Heading]) 
                 section, level = name, heading.level
                 text = body.sections.setdefault(section, [])
                 text.extend([rest] if name and rest else [])
-        elif (":" in line or "：" in line) and (parts := _parts(line)):
+        elif (":" in line or "：" in line) and (parts := field_parts(line)):
             for name, value, span, marked in parts:
                 if name in _SECTION_NAMES:
                     if level and section in _PROSE and name != "distilled-rule":

@@ -17,7 +17,7 @@ MAX_FILES = 50_000
 
 
 class Found(NamedTuple):
-    """A log file: its path as reports show it, the given PATH that led to it, and where it is on disk."""
+    """A log file: its path as reports show it, the log folder that holds it, and where it is on disk."""
 
     path: str
     folder: str
@@ -69,6 +69,12 @@ def _unreadable(path: Path, error: OSError) -> UserError:
     return UserError(f"cannot read {shown(path)}: {error.strerror}; make it readable, or move it out of the logs")
 
 
+def _folder(file: Path, root: Path) -> str:
+    """The nearest `.learnings` above a file, else the given folder: the place in which an ID should be unique."""
+    fallback = file.parent if file == root else root
+    return shown(next((folder for folder in file.parents if folder.name == ".learnings"), fallback))
+
+
 def _real(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
@@ -86,7 +92,7 @@ class _Search:
         files = list(self._walk(root)) if os.path.lexists(root) else []
         for file, size in files:
             if (real := _real(file)) not in self.found:
-                self.found[real] = Found(shown(file), shown(root), file, size)
+                self.found[real] = Found(shown(file), _folder(file, root), file, size)
                 self._check_limits(file, size)
         if not any(size for _, size in files):
             fix = "run from the repository's root, or name the folder that holds the logs"
@@ -94,7 +100,8 @@ class _Search:
 
     def _walk(self, root: Path) -> Iterator[tuple[Path, int]]:
         """Links come last, so that a file which can be reached both ways goes by its own name."""
-        plain, links, visited = [], [root], set()
+        plain: list[Path] = []
+        links, visited = [root], set()
         while plain or links:
             is_link = not plain
             path = (plain or links).pop()

@@ -8,9 +8,8 @@ from aggregator.logs.entries import read_entry
 from aggregator.logs.markup import Markup
 from aggregator.logs.outline import clean, outline
 from aggregator.logs.vocabulary import STANDARD_FILES
-from aggregator.model import Diagnostic, Entry
+from aggregator.model import MAX_ENTRIES, Diagnostic, Entry, Progress, silent
 
-MAX_ENTRIES = 100_000
 MAX_LINES = 2_000_000
 
 
@@ -19,7 +18,7 @@ def file_kind(path: str) -> str:
     return STANDARD_FILES.get(path.rpartition("/")[2].lower(), "")
 
 
-def read_log(data: bytes, path: str) -> tuple[tuple[Entry, ...], tuple[Diagnostic, ...]]:
+def read_log(data: bytes, path: str, progress: Progress = silent) -> tuple[tuple[Entry, ...], tuple[Diagnostic, ...]]:
     """Read one file. No fault in an entry stops it; only a file past the limits is refused."""
     diagnostics = []
 
@@ -37,10 +36,13 @@ def read_log(data: bytes, path: str) -> tuple[tuple[Entry, ...], tuple[Diagnosti
 
     kind = file_kind(path)
     markup, found = outline(text, standard=bool(kind))
-    blocks, entries = [], []
+    blocks = []
+    entries: list[Entry] = []
     for block in found:
         if len(entries) == MAX_ENTRIES:
             raise UserError(f"{path} has more than {MAX_ENTRIES:,} entries; move old ones out of the logs")
+        if len(entries) % 500 == 0:
+            progress(f"reading {path}:{block.heading.at + 1}")
         entries.append(read_entry(block, path, kind, complain))
         blocks.append(range(block.heading.at, block.end))
     for at in markup.unclosed:
