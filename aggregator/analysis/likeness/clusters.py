@@ -1,0 +1,121 @@
+"""Join entries by average likeness, and keep the clusters that stand out from the work around them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from heapq import heapify, heappop, heappush
+from itertools import cycle
+from typing import NamedTuple
+
+from aggregator.analysis.likeness.profiles import PERCENT, Profile, likeness
+
+WINDOW = 2  # the entries logged this near to one are its surroundings
+DISCOUNT = 125  # percent of the likeness to the surroundings that is taken off
+SUPPORT = 80  # percent of a pair's likeness that its headlines must account for; a term in both counts twice
+
+
+class _Join(NamedTuple):
+    """Two clusters made one. Its members are `size` in a row from `first`, and the second part starts at `split`."""
+
+    first: int
+    split: int
+    size: int
+    likeness: int
+    parts: "tuple[_Join | None, _Join | None]"
+
+
+class _Cluster:
+    __slots__ = ("join", "members", "total")
+
+    def __init__(self, at: int, profile: Profile) -> None:
+        self.members = [at]
+        self.total = profile.vector  # the sum of the members' vectors
+        self.join: _Join | None = None
+
+    def absorb(self, other: "_Cluster", score: int) -> None:
+        total = self.total = self.total if self.join else dict(self.total)
+        for term, weight in other.total.items():
+            total[term] = total.get(term, 0) + weight
+        split = len(self.members)
+        self.members += other.members
+        self.join = _Join(self.members[0], split, len(self.members), score, (self.join, other.join))
+
+
+def clusters_of(profiles: Sequence[Profile], pairs: Iterable[tuple[int, int]], threshold: int) -> list[tuple[int, ...]]:
+    """The largest clusters whose two halves are alike by `threshold` percent more than their surroundings explain."""
+    least = threshold * PERCENT
+    trees = _trees(profiles, pairs, least)
+    return [tuple(sorted(found)) for tree in trees for found in _standing_out(tree, profiles, least)]
+
+
+def surroundings(at: int, entries: int) -> range:
+    """The entries logged just before and after one, and that one."""
+    return range(max(at - WINDOW, 0), min(at + WINDOW + 1, entries))
+
+
+def _trees(profiles: Sequence[Profile], pairs: Iterable[tuple[int, int]], least: int) -> list[_Cluster]:
+    """Average linkage along the given pairs, best first. A pair that has lost its rank goes back in line once."""
+    queue = [
+        (-score, one, other, 2)
+        for one, other in pairs
+        if (score := likeness(profiles[one].vector, profiles[other].vector)) >= least
+        and _in_headlines(profiles[one], profiles[other]) * 100 >= score * SUPPORT
+    ]
+    heapify(queue)
+    cluster_of = [_Cluster(at, profile) for at, profile in enumerate(profiles)]
+    while queue:
+        rank, one, other, scored_size = heappop(queue)
+        large, small = cluster_of[one], cluster_of[other]
+        if large is small:
+            continue
+        if len(large.members) < len(small.members):
+            large, small = small, large
+        score, size = -rank, len(large.members) + len(small.members)
+        if size != scored_size:
+            score = likeness(large.total, small.total) // (len(large.members) * len(small.members))
+        if score < least:
+            continue
+        if scored_size == 2 and score < -rank:
+            heappush(queue, (-score, one, other, size))
+            continue
+        large.absorb(small, score)
+        for at in small.members:
+            cluster_of[at] = large
+    return [cluster for at, cluster in enumerate(cluster_of) if cluster.join and cluster.members[0] == at]
+
+
+def _in_headlines(one: Profile, other: Profile) -> int:
+    """The likeness owed to terms in each headline. A template's words are in neither."""
+    mine, theirs = one.vector, other.vector
+    return sum([mine[term] * theirs[term] for term in one.headline + other.headline if term in mine and term in theirs])
+
+
+def _standing_out(tree: _Cluster, profiles: Sequence[Profile], least: int) -> Iterator[list[int]]:
+    place = {at: index for index, at in enumerate(tree.members)}
+    joins = [tree.join]
+    while joins:
+        if join := joins.pop():
+            if _stands_out(join, tree.members, place, profiles, least):
+                yield tree.members[place[join.first] : place[join.first] + join.size]
+            else:
+                joins += join.parts
+
+
+def _stands_out(
+    join: _Join, members: list[int], place: dict[int, int], profiles: Sequence[Profile], least: int
+) -> bool:
+    """Compare each part with the surroundings of the other, by two members of each."""
+    start = place[join.first]
+    span = range(start, start + join.size)
+    one, other = (sorted({members[part[0]], members[part[-1]]}) for part in (span[: join.split], span[join.split :]))
+    probes = [
+        (member, near)
+        for ours, theirs in ((one, other), (other, one))
+        for at in theirs
+        for member, near in zip(cycle(ours), surroundings(at, len(profiles)))
+        if place.get(near, -1) not in span
+    ]
+    allowed = (join.likeness - least) * len(probes) * 100 // DISCOUNT
+    for member, near in probes:
+        allowed -= likeness(profiles[member].vector, profiles[near].vector)
+        if allowed < 0:
+            return False
+    return True

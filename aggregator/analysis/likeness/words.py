@@ -1,0 +1,88 @@
+"""Text as words, in spaced and unspaced scripts, and words as the terms that are compared."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+# Words that any sentence might hold, whatever it is about.
+_FUNCTION_WORDS = """
+    about above after again against all already also although always am an and another any are as at be because been
+    before being below between both but by can cannot could did didn do does doesn doing don done down during each
+    either else even ever every few for from further had has have having he her here his how however if in instead into
+    is isn it its itself just may me might more most much must my neither never no nor not now of off on once one only
+    onto or other our out over own per rather same shall she should since so some still such than that the their them
+    then there these they this those though through thus to too two under unless until up upon us use used uses using
+    very via was wasn we were what when where whether which while who whose why will with within without would yet you
+    your
+"""
+FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split())
+# Their Chinese kin. Each ends a run of characters, so that no pair is made across it.
+_PARTICLES = (
+    "因为|所以|如果|但是|由于|导致|需要|应该|必须|不要|可以|使用|进行|通过|然后|已经"
+    "|[的了和与或及把被将是也都就而但这那]"
+)
+# Thai and Lao, kana, Han and Hangul. The patterns are compiled on first use: most logs never need them.
+_UNSPACED = "[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+"
+_ASCII_WORDS = bytes(ord(each.lower() if each.isascii() and each.isalnum() else " ") for each in map(chr, range(256)))
+_PLURALS = (("ies", "y"), ("ied", "y"), ("ss", "ss"), ("s", ""))
+_ENDINGS = ("ing", "ed", "ly")
+
+
+def pieces(text: str) -> Iterator[tuple[str, bool]]:
+    """Each word of a spaced script and each run of an unspaced one, in order, and whether it is such a run."""
+    text = unicodedata.normalize("NFKC", text).casefold()
+    if text.isascii():
+        yield from ((word, False) for word in words(text))
+        return
+    for at, part in enumerate(re.split(f"({_UNSPACED})", re.sub(_PARTICLES, " ", text))):
+        if at % 2:
+            yield part, True
+        else:
+            yield from ((word, False) for word in re.findall(r"[^\W_]+", part))
+
+
+def pairs(run: str) -> list[str]:
+    """The overlapping pairs of characters that stand in for the words of an unspaced run."""
+    return list(map(str.__add__, run, run[1:]))
+
+
+def words(text: str) -> list[str]:
+    """The lower-case words of a text, with pairs of characters for an unspaced script."""
+    if text.isascii():
+        return text.encode().translate(_ASCII_WORDS).decode().split()
+    return [word for piece, unspaced in pieces(text) for word in (pairs(piece) if unspaced else (piece,))]
+
+
+def is_pair(term: str) -> bool:
+    """Whether a term is two characters of an unspaced script."""
+    return len(term) == 2 and not term.isascii() and bool(re.fullmatch(_UNSPACED, term))
+
+
+def term_of(word: str) -> str:
+    """A word less its English inflection, or "" for one that tells nothing."""
+    if len(word) < 2 or word in FUNCTION_WORDS or word.isdigit():
+        return ""
+    if len(word) < 4 or not word.isascii():
+        return word
+    if word[-1] in "sd":
+        word = next((word.removesuffix(end) + stem for end, stem in _PLURALS if word.endswith(end)), word)
+    if word.endswith(_ENDINGS):
+        stem = word[:-3] if word[-1] == "g" else word[:-2]
+        word = stem if len(stem) > 2 else word
+    if len(word) > 3 and word[-1] == "e":
+        word = word[:-1]
+    return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word
+
+
+class Vocabulary(dict[str, str]):
+    """The term for each word met so far, so that a word is stemmed and stored once."""
+
+    def __missing__(self, word: str) -> str:
+        term = self[word] = term_of(word)
+        return term
+
+    def terms(self, text: str) -> set[str]:
+        """The distinct terms of a text."""
+        found = set(map(self.__getitem__, words(text)))
+        found.discard("")
+        return found
