@@ -1,0 +1,5 @@
+import sys
+
+from aggregator.instincts.cli import main
+
+sys.exit(main())

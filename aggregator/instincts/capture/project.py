@@ -1,0 +1,77 @@
+# ruff: noqa: PTH110, PTH113, PTH118, PTH119, PTH120, PTH123
+"""Which project a folder belongs to, read from git's own files: starting `git` would cost more than a hook may."""
+
+import os
+import sys
+
+# `hashlib` loads OpenSSL, which alone would take a third of the hook's time; `random` avoids it in the same way.
+try:
+    sha256 = __import__("_sha2" if sys.version_info >= (3, 12) else "_sha256").sha256
+except ImportError:
+    from hashlib import sha256
+
+
+class Project:
+    """`root` is this work tree's top, or outside git the folder itself."""
+
+    def __init__(self, folder: str) -> None:
+        folder = os.path.realpath(folder)
+        top = _work_tree(folder)
+        self.root = top or folder
+        self.in_git = bool(top)
+        self.id = digest(_identity(top) if top else folder)
+
+    def relative(self, file: str, cwd: str) -> str:
+        """The file's path from the root, with forward slashes; or its whole path if it lies elsewhere."""
+        file = os.path.normpath(os.path.join(cwd, file))
+        start = os.path.join(self.root, "")
+        if not file.startswith(start):
+            file = os.path.realpath(file)
+        return file.removeprefix(start).replace(os.sep, "/")
+
+
+def digest(text: str, length: int = 12) -> str:
+    return str(sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:length])
+
+
+def bare_url(url: str) -> str:
+    """`host/path`, the same for every way to clone one repository."""
+    scheme, _, rest = url.rpartition("://")
+    authority, slash, path = rest.partition("/")
+    host, colon, after = authority.rpartition("@")[2].partition(":")
+    if colon and not scheme:
+        path = f"{after}{slash}{path}"
+    return f"{host.lower()}/{path.strip('/')}".removesuffix(".git")
+
+
+def _work_tree(folder: str) -> str:
+    while not os.path.exists(os.path.join(folder, ".git")):
+        folder, name = os.path.split(folder)
+        if not name:
+            return ""
+    return folder
+
+
+def _identity(top: str) -> str:
+    git = os.path.join(top, ".git")
+    if os.path.isfile(git):
+        git = os.path.join(top, _text(git).removeprefix("gitdir:").strip())
+        git = os.path.realpath(os.path.join(git, _text(os.path.join(git, "commondir")).strip()))
+        if os.path.basename(git) == ".git":
+            top = os.path.dirname(git)
+    in_origin = False
+    for line in _text(os.path.join(git, "config")).splitlines():
+        name, _, value = line.strip().partition("=")
+        if name.startswith("["):
+            in_origin = name.startswith('[remote "origin"]')
+        elif in_origin and name.strip().lower() == "url":
+            return bare_url(value.strip().strip('"'))
+    return top
+
+
+def _text(file: str) -> str:
+    try:
+        with open(file, "rb") as stream:
+            return stream.read().decode("utf-8", "surrogateescape")
+    except OSError:
+        return ""

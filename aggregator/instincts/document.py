@@ -1,0 +1,180 @@
+"""An instinct file. People edit these, so an update changes only our own keys and our own lines."""
+
+import datetime
+import json
+import math
+import re
+from typing import Any
+
+import yaml
+
+from aggregator.instincts.capture.project import digest
+from aggregator.instincts.model import Json
+from aggregator.instincts.times import instant
+
+FORMAT = 1
+MOST_BYTES = 256_000
+_MOST_HEAD_CHARS, _MOST_DEPTH = 16_000, 20
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_PARTS = re.compile(r"\s*+---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|\Z)")
+_PLAIN_TEXT = re.compile(r"[a-z]+[-_][a-z0-9_-]+|project|global|\d{4}-\d\d-\d\d")
+
+
+class Unreadable(Exception):
+    """The message says what is wrong with the file."""
+
+
+class Document:
+    def __init__(self, head: str = "", body: str = "", newline: str = "\n") -> None:
+        self._head, self._body, self._newline = head, body, newline
+        self.meta: Json = _load(head) if head else {}
+
+    @classmethod
+    def parse(cls, data: bytes) -> "Document":
+        if len(data) > MOST_BYTES:
+            raise Unreadable(f"it is larger than {MOST_BYTES:,} bytes")
+        try:
+            text = data.decode(json.detect_encoding(data))
+        except UnicodeError:
+            raise Unreadable("it is not UTF-8; save it as UTF-8") from None
+        plain = text.replace("\r\n", "\n").replace("\r", "\n")
+        parts = _PARTS.match(plain)
+        if not parts:
+            raise Unreadable("it does not start with front matter between two lines of ---")
+        document = cls(parts[1], plain[parts.end() :], "\r\n" if "\r\n" in text else "\n")
+        document._check()
+        return document
+
+    def _check(self) -> None:
+        meta = self.meta
+        if meta.get("format", FORMAT) != FORMAT and isinstance(meta["format"], int):
+            raise Unreadable(f"it has format {meta['format']}, and this release reads {FORMAT}; upgrade")
+        for key, kind, most, wanted in (("confidence", float, 1, "0.65"), ("observations", int, 10**9, "3")):
+            value = meta.get(key, 0 if kind is int else None)
+            try:
+                meta[key] = kind(str(value))
+            except ValueError:
+                meta[key] = math.nan
+            if not 0 <= meta[key] <= most:
+                raise Unreadable(f"{key} is {value!r:.40}; write a number from 0 to {most:,}, such as {wanted}")
+
+    def dump(self) -> bytes:
+        return f"---\n{self._head}---\n{self._body}".replace("\n", self._newline).encode()
+
+    def words(self, key: str) -> list[str]:
+        """A key that holds a list, or one value."""
+        value = self.meta.get(key) or []
+        return [str(item) for item in (value if isinstance(value, list) else [value])]
+
+    def time(self, key: str) -> str:
+        return instant(self.meta.get(key))
+
+    def update(self, values: Json) -> None:
+        """Set keys, each on its own line, so that comments and the order of the others stay."""
+        rewritable = not self._head.lstrip().startswith(("{", "?")) and not self._head.startswith((" ", "\t"))
+        for key, value in values.items():
+            if key in self.meta and self.meta[key] == value:
+                continue
+            plain = isinstance(value, str) and _PLAIN_TEXT.fullmatch(value)
+            line = f"{key}: {value if plain else json.dumps(value)}"
+            old = re.compile(rf"(?m)^[\"']?{key}[\"']?[ \t]*:(?:[^\"'\n]*?([ \t]+#.*)|.*)\n(?:[ \t-].*\n)*")
+            self._head, count = old.subn(lambda match, line=line: f"{line}{match[1] or ''}\n", self._head)  # type: ignore[misc]
+            self._head += "" if count else f"{line}\n"
+            self.meta[key] = value
+        if not rewritable or not self._says_what_is_meant():
+            self._head = yaml.safe_dump(self.meta, sort_keys=False, allow_unicode=True)
+
+    def _says_what_is_meant(self) -> bool:
+        try:
+            return _load(self._head).keys() == self.meta.keys()
+        except Unreadable:
+            return False
+
+    def section(self, title: str) -> str:
+        span = self._span(title)
+        return self._body[span[0] : span[1]].strip() if span else ""
+
+    def is_ours(self, title: str) -> bool:
+        """Whether nobody has changed or added to what was generated for a section."""
+        return all(self._generated(line) for line in self.section(title).split("\n") if line.strip())
+
+    def is_unedited(self) -> bool:
+        """Whether what an agent would be told is as it was generated."""
+        return "generated" in self.meta and self.is_ours("Pattern") and self.is_ours("Application")
+
+    def is_all_ours(self, keys: list[str]) -> bool:
+        """Whether the file has no key, comment or line but ours, so that deleting it loses nothing."""
+        lines = [line for line in self._body.split("\n") if line.strip() and not self._generated(line)]
+        plain_head = all(line.partition(":")[0] in keys and " #" not in line for line in self._head.splitlines())
+        return plain_head and lines == ["## Pattern", "## Evidence", "## Application"]
+
+    def write(self, sections: dict[str, list[str]], values: Json) -> None:
+        """Replace the lines that were generated last time. A rewritten Pattern or Application stays as it is."""
+        marks: list[str] = []
+        for title, lines in sections.items():
+            if not self._span(title):
+                self._body = f"{self._body.rstrip()}\n\n## {title}\n".removeprefix("\n")
+            start, end = self._span(title) or (0, 0)
+            old = self._body[start:end].strip("\n").split("\n") if self.section(title) else []
+            ours = [index for index, line in enumerate(old) if self._generated(line)]
+            if ours or not old or title == "Evidence":
+                kept = [line for index, line in enumerate(old) if index not in ours]
+                at = ours[0] if ours else len(kept)
+                text = "".join(f"{line}\n" for line in [*kept[:at], *lines, *kept[at:]])
+                rest = self._body[end:]
+                self._body = self._body[:start].removesuffix("\n") + "\n" + text + (f"\n{rest}" if rest else "")
+                marks += map(_mark, lines)
+        self.update(values | {"generated": " ".join(marks)})
+
+    def _generated(self, line: str) -> bool:
+        return _mark(line) in str(self.meta.get("generated", "")).split()
+
+    def _span(self, title: str) -> tuple[int, int] | None:
+        heading = re.search(rf"(?im)^(#{{1,6}})[ \t]*{title}:?[ \t]*(?:\n|\Z)", self._body)
+        if not heading:
+            return None
+        fenced, at = False, heading.end()
+        for line in self._body[at:].splitlines(keepends=True):
+            fenced ^= line.startswith(("```", "~~~"))
+            level = len(line) - len(line.lstrip("#"))
+            if not fenced and level and (level <= len(heading[1]) or level == 2):
+                break
+            at += len(line)
+        return heading.end(), at
+
+
+def _mark(line: str) -> str:
+    return digest(line.strip(), 6)
+
+
+def _load(head: str) -> Json:
+    if len(head) > _MOST_HEAD_CHARS:
+        raise Unreadable(f"its front matter is longer than {_MOST_HEAD_CHARS:,} characters")
+    try:
+        # A few aliases can stand for more values than fit in memory.
+        if "&" in head and any(isinstance(event, yaml.AliasEvent) for event in yaml.parse(head, _LOADER)):
+            raise Unreadable("its front matter uses a YAML alias; write the value out")
+        meta = _plain(yaml.load(head, _LOADER), 0)
+    except yaml.MarkedYAMLError as error:
+        line = f" at line {error.problem_mark.line + 2}" if error.problem_mark else ""
+        raise Unreadable(f"its front matter is not YAML{line}: {error.problem}") from None
+    # PyYAML lets through whatever a tag's or a date's conversion raises.
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError, TypeError, OverflowError, RecursionError) as error:
+        raise Unreadable(f"its front matter cannot be read: {str(error).splitlines()[0]:.100}") from None
+    if not isinstance(meta, dict):
+        raise Unreadable("its front matter is not lines of `key: value`")
+    return meta
+
+
+def _plain(value: Any, depth: int) -> Any:
+    """The value as JSON can hold it."""
+    if depth > _MOST_DEPTH:
+        raise Unreadable("its front matter is nested too deeply")
+    if isinstance(value, dict):
+        return {str(key): _plain(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list | tuple | set):
+        return [_plain(item, depth + 1) for item in value]
+    if isinstance(value, datetime.date):
+        return value.isoformat()
+    text = str(value)
+    return text if isinstance(value, bytes) or (isinstance(value, float) and not math.isfinite(value)) else value

@@ -1,0 +1,57 @@
+"""From new lines of the log to evidence in the ledger, and from there to instinct files."""
+
+import os
+from collections import Counter
+from contextlib import suppress
+from datetime import date, timedelta
+from pathlib import Path
+
+from aggregator.instincts import log
+from aggregator.instincts.capture import home
+from aggregator.instincts.capture.project import Project
+from aggregator.instincts.ledger import Ledger
+from aggregator.instincts.session import Session
+from aggregator.instincts.writer import refresh
+
+_MEMORY_DAYS = 30
+
+
+def catch_up(ledger: Ledger, project: Project, now: str, most_batches: int = -1) -> None:
+    """Learn from what the log gained since the last time."""
+    ledger.add_project(project.id, project.root)
+    cursors, skipped, roots = ledger.fact("cursors", {}), Counter(ledger.fact("skipped", {})), ledger.roots()
+    # Housekeeping goes by the machine's clock, whatever day it is said to be.
+    clock = home.timestamp()
+    for number, lines in enumerate(log.batches(cursors), 1):
+        sessions: dict[tuple[str, str], Session] = {}
+        for line in map(log.load, lines):
+            seen = log.ours(line) if log.is_ours(line) else log.theirs(line, roots)
+            if seen is None:
+                skipped["unusable" if line else "invalid"] += 1
+                continue
+            key = (seen.project, seen.session)
+            if key not in sessions:
+                sessions[key] = ledger.session(*key)
+            sessions[key].see(seen)
+        for key, session in sessions.items():
+            ledger.save_session(*key, session, clock)
+        ledger.set_fact("cursors", cursors)
+        ledger.set_fact("skipped", dict(skipped))
+        if number == most_batches:
+            break
+        ledger.commit()
+    else:
+        ledger.set_fact("cursors", cursors)
+        ledger.close_sessions((date.fromisoformat(clock[:10]) - timedelta(_MEMORY_DAYS)).isoformat())
+        ledger.commit()
+        _keep_private()
+        log.rotate(clock)
+    refresh(ledger, now)
+
+
+def _keep_private() -> None:
+    """ProductionOS may have made these first, readable by all."""
+    for name, mode in (("analytics", 0o700), (home.LOG, 0o600), ("instincts", 0o700)):
+        with suppress(OSError):
+            if os.name == "posix" and Path(home.path(name)).stat().st_mode & 0o077:
+                Path(home.path(name)).chmod(mode)

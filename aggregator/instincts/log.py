@@ -1,0 +1,146 @@
+"""Reads the observation log from where the last run stopped, and rotates it. ProductionOS writes there too."""
+
+import json
+import re
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from aggregator.instincts.advice import FAMILIES
+from aggregator.instincts.capture import home
+from aggregator.instincts.capture.edits import sensitive_topic
+from aggregator.instincts.capture.observe import VERSION, field
+from aggregator.instincts.capture.project import Project, digest
+from aggregator.instincts.capture.shell import is_token
+from aggregator.instincts.capture.signatures import is_signature
+from aggregator.instincts.ledger import FOREIGN
+from aggregator.instincts.model import Json, Observation
+from aggregator.instincts.times import instant
+from aggregator.masking import mask
+
+ROTATE_BYTES = 8_000_000
+_BATCH_BYTES, _LINE_BYTES, _MARK_BYTES = 2_000_000, 100_000, 64
+_EVENTS = {
+    "bash": "bash",
+    "edit": "edit",
+    "security_edit": "edit",
+    "search": "search",
+    "session_start": "session_start",
+}
+_KEYS = re.compile(r"[0-9a-f]{12} [\w-]{1,80} [0-9a-f]{0,12}", re.ASCII)
+
+
+def files() -> list[Path]:
+    """Oldest first. A hook that opened the log just before a rotation writes to the rotated file."""
+    live = Path(home.path(home.LOG))
+    return [path for path in [*sorted(live.parent.glob(f"{live.stem}.[0-9]*.jsonl")), live] if path.is_file()]
+
+
+def size() -> int:
+    return sum(path.stat().st_size for path in files())
+
+
+def batches(cursors: Json) -> Iterator[list[bytes]]:
+    """The whole lines past each file's cursor, which is moved past them. A cursor follows its file through a rename.
+
+    It holds an offset and a checksum of the bytes before it. A file that was rewritten is read again from its start.
+    """
+    present = set()
+    for path in files():
+        with path.open("rb") as stream:
+            present.add(key := str(path.stat().st_ino))
+            offset, mark = cursors.get(key, (0, 0))
+            offset = offset if _mark(stream, offset) == mark else 0
+            while True:
+                stream.seek(offset)
+                data = stream.read(_BATCH_BYTES)
+                end = data.rfind(b"\n") + 1 or (len(data) if len(data) == _BATCH_BYTES else 0)
+                if not end:
+                    break
+                offset += end
+                cursors[key] = [offset, _mark(stream, offset)]
+                yield [line for line in data[:end].split(b"\n") if line.strip()]
+    for key in cursors.keys() - present:
+        del cursors[key]
+
+
+def _mark(stream: BinaryIO, offset: int) -> int:
+    stream.seek(max(offset - _MARK_BYTES, 0))
+    return zlib.crc32(stream.read(min(offset, _MARK_BYTES)))
+
+
+def load(line: bytes) -> Json:
+    return json_object(line.decode("utf-8", "replace").removeprefix("\ufeff")) if len(line) <= _LINE_BYTES else {}
+
+
+def json_object(text: str) -> Json:
+    """Empty if the text is anything else."""
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def is_ours(line: Json) -> bool:
+    return line.get("v") == VERSION and "session" in line and "outcome" in line
+
+
+def ours(line: Json) -> Observation | None:
+    """Anyone may have edited the log, so what could reach a prompt or a path is checked again."""
+    ts, event = instant(line.get("ts")), _EVENTS.get(field(line, "event", str))
+    project, session, call = (field(line, key, str) for key in ("project", "session", "id"))
+    if not (ts and event and _KEYS.fullmatch(f"{project} {session} {call}")):
+        return None
+    lists = {key: [item for item in field(line, key, list) if isinstance(item, str)] for key in _LISTS if key in line}
+    checked = {key: tuple(filter(_LISTS[key], items[:100])) for key, items in lists.items()}
+    cmd, file, topic = (field(line, key, str)[:1000] for key in ("cmd", "file", "topic"))
+    call = call or digest(json.dumps(line))
+    outcome, created = field(line, "outcome", str), line.get("created") is True
+    topic = topic if is_token(topic) else ""
+    return Observation(call, ts, event, session, project, outcome, cmd, file, topic, created, **checked)
+
+
+_LISTS = {
+    "signatures": lambda text: text.partition(":")[0] in FAMILIES and is_signature(text),
+    "constructs": is_token,
+    "dependencies": is_token,
+    "told": bool,
+}
+
+
+def theirs(line: Json, roots: dict[str, str]) -> Observation | None:
+    """ProductionOS's edits are usable where the line tells its project; its commands have no outcome to learn from."""
+    ts, file = instant(line.get("ts")), mask(field(line, "file", str)[:1000].replace("\0", ""))
+    if not (ts and file and line.get("event") in ("edit", "security_edit") and file.isprintable()):
+        return None
+    if Path(file).is_absolute():
+        holders = sorted((root for root in roots.values() if Path(file).is_relative_to(root)), key=len)
+        project = Project(str(Path(file).parent))
+        if not project.in_git and not holders:
+            return None
+        project = project if project.in_git else Project(holders[-1])
+        file, ids = project.relative(file, ""), [project.id]
+    else:
+        ids = [key for key, root in roots.items() if Path(root).name == line.get("project")]
+    if len(ids) != 1:
+        return None
+    topic = (sensitive_topic(file) or "other") if line["event"] == "security_edit" else ""
+    return Observation(
+        digest(f"{ts} {file} {topic}"), ts, "edit", FOREIGN + ts[:10], ids[0], "ok", file=file, topic=topic
+    )
+
+
+def rotate(now: str) -> None:
+    """Call this when all is read. The file rotated before loses our lines, and is kept if it has any others."""
+    live = Path(home.path(home.LOG))
+    if not live.is_file() or live.stat().st_size < ROTATE_BYTES:
+        return
+    for old in files()[:-1]:
+        with old.open("rb") as stream:
+            others = b"".join(line for line in stream if line.strip() and not is_ours(load(line)))
+        if others:
+            home.replace(str(old.with_name(old.name.replace(".", ".kept-", 1))), others)
+        old.unlink()
+    live.rename(live.with_suffix(f".{re.sub(r'[^0-9]', '', now)}.jsonl"))

@@ -1,0 +1,74 @@
+"""One session's memory: what lets it be learned from a turn at a time, and twice with the same result."""
+
+import json
+from collections.abc import Iterator
+
+from aggregator.instincts.capture.edits import extension
+from aggregator.instincts.capture.project import digest
+from aggregator.instincts.capture.shell import steps
+from aggregator.instincts.detectors import DETECTORS
+from aggregator.instincts.model import Json, Lesson, Observation
+
+# Raise this when a detector's memory changes shape. An older memory is dropped; its evidence stays.
+_MEMORY_VERSION = 1
+_RECENT_CALLS = 2000
+
+
+class Session:
+    """Calls are known again by ID. Those too old for their IDs to be kept are known by time: up to `floor`."""
+
+    def __init__(self, floor: str = "", last: str = "", memory: str | None = None) -> None:
+        self.memory: Json = json.loads(memory) if memory else {}
+        self.floor, self.last = floor, last
+        if self.memory.get("version") != _MEMORY_VERSION:
+            self.floor = last
+            self.memory = {"version": _MEMORY_VERSION, "calls": {}, "told": [], "said": {}, "moments": []}
+        self.uses: dict[str, str] = {}
+
+    def is_new(self, call: str, ts: str) -> bool:
+        return ts > self.floor and call not in self.memory["calls"]
+
+    def see(self, seen: Observation) -> None:
+        if not self.is_new(seen.id, seen.ts):
+            return
+        self.memory["calls"][seen.id] = seen.ts
+        self.last = max(self.last, seen.ts)
+        self.memory["told"] += [name for name in seen.told if name not in self.memory["told"]]
+        for used in _used(seen):
+            self.uses[used] = max(self.uses.get(used, ""), seen.ts)
+        for name, detector in DETECTORS.items():
+            detector.see(self.memory.setdefault(name, {}), seen)
+
+    def news(self) -> tuple[dict[str, Lesson | None], list[str]]:
+        """The lessons that changed since the last time (None where one is taken back), and the new moments."""
+        parts = [(detector, self.memory.get(name, {})) for name, detector in DETECTORS.items()]
+        lessons = {lesson.name: lesson for detector, memory in parts for lesson in detector.lessons(memory)}
+        before, said = self.memory["said"], {name: digest(repr(lesson), 8) for name, lesson in lessons.items()}
+        changed = {name: lessons.get(name) for name in before | said if before.get(name) != said.get(name)}
+        moments = {moment for detector, memory in parts for moment in detector.moments(memory)}
+        new = sorted(moments.difference(self.memory["moments"]))
+        self.memory |= {"said": said, "moments": self.memory["moments"] + new}
+        return changed, new
+
+    def was_told(self, name: str) -> bool:
+        return name in self.memory["told"]
+
+    def dump(self) -> str:
+        calls = self.memory["calls"]
+        for call in sorted(calls, key=calls.get)[:-_RECENT_CALLS] if len(calls) > _RECENT_CALLS else ():
+            # What shares the floor's instant would be shut out with it.
+            if calls[call] < self.last:
+                self.floor = max(self.floor, calls[call])
+            del calls[call]
+        return json.dumps(self.memory, separators=(",", ":"))
+
+
+def _used(seen: Observation) -> Iterator[str]:
+    """The tools and kinds of file that an observation shows to be in use."""
+    if seen.edits_project:
+        yield extension(seen.file) or "file"
+    elif seen.event == "search":
+        yield "search"
+    for step in steps(seen.cmd) if seen.cmd else ():
+        if step.form:
+            yield from (step.tool, step.form)
