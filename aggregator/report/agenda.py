@@ -4,15 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from aggregator.text import plural
+
 Item = Mapping[str, Any]
 
 # Diagnostics about how the scan was set up, which put the whole report in doubt.
 SET_UP_CODES = ("no-logs", "shallow-clone")
-
-
-def counted(number: int, one: str, many: str = "") -> str:
-    """A number with its noun, or with the phrase that agrees with it."""
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
 def rule_failed(pattern: Item) -> bool:
@@ -52,4 +49,4 @@ class Agenda:
             (self.approaching, "pattern is approaching", "patterns are approaching"),
             (self.stale, "pattern is stale", "patterns are stale"),
         )
-        return [counted(len(items), one, many) for items, one, many in wordings if items]
+        return [plural(len(items), one, many) for items, one, many in wordings if items]

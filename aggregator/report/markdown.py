@@ -5,9 +5,10 @@ from dataclasses import replace
 from functools import partial
 
 from aggregator.report import escaping
-from aggregator.report.agenda import SET_UP_CODES, Agenda, Item, counted, rule_failed
+from aggregator.report.agenda import SET_UP_CODES, Agenda, Item, rule_failed
 from aggregator.report.markdown_items import Writer
 from aggregator.report.sections import Section, assemble
+from aggregator.text import plural
 
 _ADVICE = "A guess from the entries' words and keys, closed entries included. Check it before you act.\n\n"
 
@@ -45,9 +46,9 @@ def _verdict(agenda: Agenda) -> str:
 
 def _scope(report: Item, scanned: str) -> str:
     scan = report["scan"]
-    facts = [counted(scan["entries_total"], "entry", "entries"), counted(scan["patterns_found"], "pattern")]
+    facts = [plural(scan["entries_total"], "entry", "entries"), plural(scan["patterns_found"], "pattern")]
     if scan["copies_collapsed"]:
-        facts.append(f"{counted(scan['copies_collapsed'], 'copy', 'copies')} not counted")
+        facts.append(f"{plural(scan['copies_collapsed'], 'copy', 'copies')} not counted")
     return f"Scanned {scanned + ' ' if scanned else ''}on {report['source']['scan_date']}: {', '.join(facts)}."
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from aggregator.report import escaping
-from aggregator.report.agenda import Item, counted
+from aggregator.report.agenda import Item
+from aggregator.text import plural, shorten
 
 T = TypeVar("T")
 
@@ -80,8 +81,8 @@ class Writer:
         change = self.change(list_name, pattern)
         return escaping.row(
             self._key(pattern) + (f" **{change}**" if change else ""),
-            f"{pattern['recurrence_count']:,}",
-            f"{pattern['distinct_tasks']:,}",
+            f"{pattern['recurrence_count']}",
+            f"{pattern['distinct_tasks']}",
             pattern["priority"],
             pattern["needs"],
         )
@@ -92,8 +93,8 @@ class Writer:
         return escaping.row(self._key(pattern) + (f" **{change}**" if change else ""), pattern["last_seen"], steps)
 
     def held_row(self, pattern: Item) -> str:
-        quiet = counted(pattern["days_since_promotion"], "day")
-        return escaping.row(self._key(pattern), pattern["promoted_on"], f"{pattern['sightings_before']:,}", quiet)
+        quiet = plural(pattern["days_since_promotion"], "day")
+        return escaping.row(self._key(pattern), pattern["promoted_on"], f"{pattern['sightings_before']}", quiet)
 
     def closed_row(self, pattern: Item) -> str:
         return escaping.row(self._key(pattern), self._prose(pattern["status"], _NAME), pattern["closed_on"] or "")
@@ -116,7 +117,7 @@ class Writer:
         before = self.previous.get(list_name, {}).get(item.get("pattern_key") or item["suggested_key"])
         if before is None:
             return "new"
-        return f"+{item['recurrence_count'] - before:,}" if item["recurrence_count"] > before else ""
+        return f"+{item['recurrence_count'] - before}" if item["recurrence_count"] > before else ""
 
     def _title(self, key: str, change: str) -> str:
         return f"**{escaping.code(self._clip(key, _NAME))}**" + (f" **{change}**" if change else "")
@@ -127,17 +128,17 @@ class Writer:
         return escaping.link(label, self._url(pattern["locations"][-1]))
 
     def _seen(self, item: Item) -> str:
-        tasks = f" in {item['distinct_tasks']:,} tasks" if item["distinct_tasks"] > 1 else ""
-        return counted(item["recurrence_count"], "time") + tasks
+        tasks = f" in {item['distinct_tasks']} tasks" if item["distinct_tasks"] > 1 else ""
+        return plural(item["recurrence_count"], "time") + tasks
 
     def _since_closed(self, pattern: Item) -> str:
         if "promoted_on" not in pattern:
-            return f"reopened, {counted(pattern['recurrence_count'], 'time')} since it was closed"
-        since = counted(pattern["sightings_since"], "time")
+            return f"reopened, {plural(pattern['recurrence_count'], 'time')} since it was closed"
+        since = plural(pattern["sightings_since"], "time")
         if similar := pattern["similar_since"]:
-            alike = counted(len(similar), "similar entry", "similar entries")
+            alike = plural(len(similar), "similar entry", "similar entries")
             since = f"{since} and {alike}" if pattern["sightings_since"] else alike
-        return f"{since} since the rule of {pattern['promoted_on']} ({pattern['sightings_before']:,} before)"
+        return f"{since} since the rule of {pattern['promoted_on']} ({pattern['sightings_before']} before)"
 
     def _steps(self, item: Item) -> list[str]:
         return [escaping.commands(item["next_steps"])] if item["next_steps"] else []
@@ -171,10 +172,10 @@ class Writer:
         """The entries to list, and words for the rest."""
         if not self.brief or len(entries) <= _LISTED + 1:
             return entries, ""
-        return entries[-_LISTED:], f"and {len(entries) - _LISTED:,} earlier"
+        return entries[-_LISTED:], f"and {len(entries) - _LISTED} earlier"
 
     def _prose(self, value: str, length: int) -> str:
         return escaping.text(self._clip(value, length))
 
     def _clip(self, value: str, length: int) -> str:
-        return value[: length - 1].rstrip() + "…" if self.brief and len(value) > length else value
+        return shorten(value, length) if self.brief else value

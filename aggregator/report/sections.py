@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-_LEFT_OUT = "\n\n_{count:,} more in the full report._"
+_LEFT_OUT = "\n\n_{count} more in the full report._"
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +25,7 @@ class Section:
         if len(written) < len(self.items):
             body += _LEFT_OUT.format(count=len(self.items) - len(written))
         if self.folded:
-            return f"<details><summary>{self.title} ({len(self.items):,})</summary>\n\n{body.lstrip()}\n\n</details>"
+            return f"<details><summary>{self.title} ({len(self.items)})</summary>\n\n{body.lstrip()}\n\n</details>"
         return f"### {self.title}\n\n{body.lstrip()}"
 
 
