@@ -1,0 +1,95 @@
+"""Finds out which repository and commit were really checked out, which need not be the workflow's own."""
+
+import re
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote, urlsplit
+
+from aggregator.github.runner import Runner
+from aggregator.model import Origin
+from aggregator.report import escaping
+
+_REMOTE = re.compile(r"(?:\w+://)?(?:[^/]*@)?(?P<host>[^/:]+)(?::\d+)?[:/](?P<name>[\w.-]+/[\w.-]+?)(?:\.git)?/?")
+
+
+@dataclass(frozen=True, slots=True)
+class Checkout:
+    """A commit of a repository on the workflow's server. What is not known is empty."""
+
+    server_url: str
+    repository: str
+    commit: str
+    ref: str
+
+    @property
+    def origin(self) -> Origin:
+        known = self.repository and self.commit
+        return Origin(self.repository, f"{self.server_url}/{self.repository}/blob/{self.commit}" if known else "")
+
+    def describe(self, own_repository: str) -> str:
+        """The ref and commit in Markdown, and the repository where it is another."""
+        names = [self.repository if self.repository != own_repository else "", self.ref]
+        words = [escaping.code(name) for name in names if name]
+        if self.origin.url:
+            url = f"{self.server_url}/{self.repository}/tree/{self.commit}"
+            words.append(f"at {escaping.link(escaping.code(self.commit[:7]), url)}")
+        return " ".join(words)
+
+
+class Checkouts:
+    """The checkouts in a workspace: one at its root, or several in folders of their own."""
+
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
+        self._by_folder: dict[Path, tuple[Path, Checkout]] = {}
+
+    def holding(self, path: str) -> Checkout:
+        """The checkout that a path relative to the workspace is in."""
+        return self._find(Path() if _is_outside(path) else Path(path))[1]
+
+    def link(self, location: str) -> str | None:
+        """The address of a `path:line` at the commit that was scanned."""
+        path, _, line = location.rpartition(":")
+        if _is_outside(path):
+            return None
+        top, checkout = self._find(Path(path).parent)
+        inside = quote(Path(path).relative_to(top).as_posix())
+        # Without `plain`, GitHub renders a Markdown file and ignores the line.
+        return f"{checkout.origin.url}/{inside}?plain=1#L{line}" if checkout.origin.url else None
+
+    def _find(self, folder: Path) -> tuple[Path, Checkout]:
+        if folder not in self._by_folder:
+            is_top = folder == folder.parent or (self._runner.workspace / folder / ".git").exists()
+            self._by_folder[folder] = (folder, self._read(folder)) if is_top else self._find(folder.parent)
+        return self._by_folder[folder]
+
+    def _read(self, top: Path) -> Checkout:
+        """Ask git. At the root, the workflow's own context stands in for what git cannot say."""
+        runner, at_root = self._runner, top == top.parent
+        remote = _REMOTE.fullmatch(self._git(top, "config", "remote.origin.url"))
+        if remote and remote["host"].lower() == urlsplit(runner.server_url).hostname:
+            repository = remote["name"]
+        else:
+            repository = runner.repository if at_root else ""
+        commit = self._git(top, "rev-parse", "--verify", "--quiet", "HEAD") or (
+            runner.get("GITHUB_SHA") if at_root else ""
+        )
+        ref = self._git(top, "branch", "--show-current")
+        if not ref and commit == runner.get("GITHUB_SHA"):
+            ref = runner.get("GITHUB_REF_NAME")
+        return Checkout(runner.server_url, repository, commit, ref)
+
+    def _git(self, top: Path, *arguments: str) -> str:
+        folder = self._runner.workspace / top
+        if not (folder / ".git").exists():
+            return ""
+        try:
+            done = subprocess.run(["git", *arguments], cwd=folder, capture_output=True, timeout=30, check=True)
+        except (OSError, subprocess.SubprocessError):
+            return ""
+        return done.stdout.decode(errors="replace").strip()
+
+
+def _is_outside(path: str) -> bool:
+    return Path(path).is_absolute() or ".." in Path(path).parts
