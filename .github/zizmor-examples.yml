@@ -1,0 +1,12 @@
+# The examples name actions by tag, to stay readable. The action and the project's workflows pin commits.
+rules:
+  self-repository:
+    disable: true
+  unpinned-uses:
+    config:
+      policies:
+        "actions/*": ref-pin
+        org/learning-aggregator: ref-pin
+  # The slash command checks out the default branch only, runs none of it, and asks for write access first.
+  dangerous-triggers:
+    ignore: [weekly.yml]
