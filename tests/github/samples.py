@@ -1,0 +1,54 @@
+"""Small logs, events and repositories for the action's tests."""
+
+import os
+import subprocess
+
+from tests.github.fake_api import SERVER, user
+
+SCAN_DATE = "2026-04-01"
+# Unlike one another, so that they make no repeat.
+_WORDS = ("anchor", "basket", "candle", "dagger", "engine", "falcon", "garden", "hammer", "island", "jacket", "kettle")
+
+
+def entry(number, key="", *, day="2026-03-20", task="", status="pending", summary="", count=1, extra=""):
+    """One entry in the standard form."""
+    word = _WORDS[number % len(_WORDS)]
+    fields = {"Pattern-Key": key, "Task-ID": task, "Recurrence-Count": count if count > 1 else ""}
+    return (
+        f"## [LRN-{day.replace('-', '')}-{number:03}] correction\n\n"
+        f"**Logged**: {day}T10:00:00Z\n**Status**: {status}\n\n"
+        f"### Summary\n{summary or f'{word}{number} {word}s{number}'}\n\n"
+        "### Metadata\n" + "".join(f"- {name}: {value}\n" for name, value in fields.items() if value) + f"{extra}\n"
+    )
+
+
+def ready(key="api.page_size", first=1):
+    """Three entries from two tasks: a pattern that is ready."""
+    return "".join(entry(first + place, key, day=f"2026-03-{20 + place}", task=f"T{place % 2}") for place in range(3))
+
+
+def comment_event(body="/aggregate-learnings", login="maintainer", number=1, **fields):
+    comment = {"id": 7, "body": body, "user": user(login), "author_association": "OWNER"}
+    return {"action": "created", "issue": {"number": number}, "comment": comment, **fields}
+
+
+def git(folder, *arguments):
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    environ = {"PATH": os.environ["PATH"], "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+    done = subprocess.run(["git", *identity, *arguments], cwd=folder, env=environ, check=True, capture_output=True)
+    return done.stdout.decode().strip()
+
+
+def commit(folder, repository, message="Add the log"):
+    """Commit what is in a folder, as a clone of `repository` would hold it. Returns the commit."""
+    if not (folder / ".git").exists():
+        git(folder, "init", "--quiet", "--initial-branch=main")
+        git(folder, "remote", "add", "origin", f"{SERVER}/{repository}")
+    git(folder, "add", "--all")
+    git(folder, "commit", "--quiet", "--allow-empty", "--message", message)
+    return git(folder, "rev-parse", "HEAD")
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")

@@ -1,0 +1,183 @@
+"""Where a report goes, and when a run stays quiet."""
+
+import pytest
+
+from tests.github.fake_api import BOT
+from tests.github.samples import comment_event, entry, ready
+
+
+def states(api):
+    return [issue["state"] for issue in api.issues]
+
+
+def test_a_scheduled_run_opens_an_issue(job, api):
+    step = job.run(labels="learnings, needs triage", flags=[])
+    (issue,) = api.issues
+    assert issue["title"] == "Gap report, 2026-04-01: 1 pattern is ready for a rule"
+    assert issue["body"].startswith("<!-- learning-aggregator report= run=100 findings=")
+    assert [label["name"] for label in issue["labels"]] == ["learnings", "needs triage"]
+    assert (step.status, step.outputs["comment-url"]) == (0, issue["html_url"])
+    assert not step.annotations("warning")
+
+
+def test_the_same_findings_write_nothing_though_date_commit_and_lines_differ(job, api):
+    job.run()
+    job.log("# Learnings\n\n" + entry(50) + ready())
+    job.environ["GITHUB_SHA"] = "6" * 40
+    step = job.run(as_of="2026-04-08")
+    assert api.writes == ["issues/create"]
+    assert step.outputs["comment-url"] == api.issues[0]["html_url"]
+
+
+def test_new_findings_open_an_issue_before_the_old_one_is_closed(job, api):
+    job.run()
+    job.log(ready() + entry(4, "api.page_size", day="2026-03-30") + ready("db.lock", 5))
+    job.run()
+    assert api.writes == ["issues/create", "issues/create", "issues/update"]
+    assert states(api) == ["closed", "open"]
+    assert "**new**" not in api.issues[0]["body"]
+    assert "**`api.page_size`** **+1**" in api.issues[1]["body"]
+    assert "**`db.lock`** **new**" in api.issues[1]["body"]
+
+
+def test_with_nothing_to_say_a_scheduled_run_closes_our_issue_and_opens_none(job, api):
+    job.run()
+    job.log(entry(1, "seen.once") + entry(2))
+    step = job.run()
+    assert (states(api), step.outputs["comment-url"]) == (["closed"], "")
+    job.run()
+    assert api.writes == ["issues/create", "issues/update"]
+
+
+def test_repeats_alone_are_worth_an_issue(job, api):
+    job.log("".join(entry(n, "cache.cold", day=f"2026-03-0{n}", status="resolved") for n in (1, 2, 3)))
+    step = job.run()
+    assert step.outputs["followup-required"] == "false"
+    assert api.issues[0]["title"].endswith("1 problem looks repeated")
+
+
+def test_a_dispatch_always_answers(job, api):
+    job.run()
+    job.run("workflow_dispatch")
+    job.log("")
+    job.run("workflow_dispatch")
+    assert states(api) == ["closed", "closed", "open"]
+    assert api.issues[2]["title"].endswith("nothing recurs")
+
+
+def test_a_repeated_run_edits_its_issue(job, api):
+    job.run("workflow_dispatch", run_id=7)
+    job.log(ready("db.lock"))
+    job.run("workflow_dispatch", run_id=7, attempt=2)
+    (issue,) = api.open_issues
+    assert api.writes == ["issues/create", "issues/update"]
+    assert "db.lock" in issue["body"]
+
+
+@pytest.mark.parametrize("log", [ready("other.key"), ""], ids=["findings", "none"])
+def test_repeating_an_old_run_leaves_the_newer_issue_alone(job, api, log):
+    job.run(run_id=7)
+    job.log(ready("db.lock"))
+    job.run(run_id=8)
+    job.log(log)
+    job.run(run_id=7, attempt=2)
+    assert states(api) == ["closed", "open"]
+    assert "db.lock" in api.issues[1]["body"]
+
+
+def test_update_mode_keeps_one_living_issue(job, api):
+    job.run(issue_mode="update")
+    job.run(issue_mode="update")
+    job.log(ready() + ready("db.lock", 4))
+    job.run(issue_mode="update")
+    (issue,) = api.open_issues
+    assert api.writes == ["issues/create", "issues/update"]
+    assert "2 patterns are ready" in issue["title"]
+
+
+def test_report_ids_keep_issues_apart(job, api):
+    for report_id in ("", "api", "API", "api-v2", "a/b", "a-b", "x --> <b>", "é" * 300):
+        job.run("workflow_dispatch", run_id=7, report_id=report_id)
+        job.run("workflow_dispatch", run_id=7, report_id=report_id)
+    assert states(api) == ["open"] * 8
+    assert all(issue["body"].partition("\n")[0].count("--") == 2 for issue in api.issues)
+
+
+def test_imitations_are_never_edited_or_closed(job, api):
+    job.run("workflow_dispatch", run_id=7)
+    body = api.issues.pop()["body"]
+    api.add_issue(body, "someone")
+    api.add_issue(f"See this:\n{body}", BOT)
+    api.add_pull_request(body, BOT)
+    api.add_issue(None, BOT)
+    api.add_comment(1, body, "someone")
+    api.calls.clear()
+    job.run(run_id=7)
+    job.run(run_id=7, issue_number=1, issue_mode="update")
+    assert api.writes == ["issues/create", "issues/create-comment"]
+
+
+def test_our_issue_and_comment_are_found_past_the_first_page(job, api):
+    job.run(run_id=7)
+    for _ in range(120):
+        api.add_issue("Another job's", BOT)
+        api.add_comment(1, "A remark")
+    job.run(run_id=8)
+    job.run(run_id=9, issue_number=1)
+    job.run(run_id=9, issue_number=1, attempt=2)
+    assert api.writes == ["issues/create", "issues/create-comment", "issues/update-comment"]
+
+
+@pytest.mark.parametrize("event", ["schedule", "workflow_dispatch", "pull_request"])
+def test_issue_number_gets_a_comment_from_each_run(job, api, event):
+    api.add_issue()
+    job.run(event, issue_number=1)
+    step = job.run(event, issue_number=1)
+    assert api.writes == ["issues/create-comment"] * 2
+    assert step.outputs["comment-url"] == api.comments[1]["html_url"]
+
+
+def test_update_mode_keeps_one_living_comment(job, api):
+    api.add_pull_request()
+    for key in ("db.lock", "db.lock", "db.index"):
+        job.log(ready(key))
+        job.run("pull_request", issue_number=1, issue_mode="update")
+    assert api.writes == ["issues/create-comment", "issues/update-comment"]
+    assert "db.index" in api.comments[0]["body"]
+
+
+def test_each_command_gets_its_own_answer_even_in_update_mode(job, api):
+    api.add_issue()
+    for run_id in (7, 8, 8):
+        job.run("issue_comment", comment_event(), run_id=run_id, issue_mode="update")
+    assert api.writes == ["issues/create-comment", "issues/create-comment", "issues/update-comment"]
+
+
+@pytest.mark.parametrize(("event", "inputs"), [("push", {}), ("pull_request", {}), ("schedule", {"post": "false"})])
+def test_runs_that_post_nothing_need_no_token(job, api, event, inputs):
+    step = job.run(event, github_token="", **inputs)
+    assert (step.status, step.outputs["ran"], step.outputs["comment-url"], api.calls) == (0, "true", "", [])
+
+
+def test_the_trigger_input_decides_where_the_report_goes(job, api):
+    step = job.run("push", trigger="schedule")
+    assert (len(api.issues), step.report["source"]["trigger"]) == (1, "schedule")
+    assert "set `issue-number`" in job.run("push", trigger="issue_comment").error
+
+
+@pytest.mark.parametrize(("login", "inputs"), [("robot", {}), ("my-app[bot]", {"bot_login": "My-App[bot]"})])
+def test_other_tokens_know_their_own_issue(job, api, login, inputs):
+    api.login = login
+    job.run(**inputs)
+    job.run(**inputs)
+    assert api.writes == ["issues/create"]
+
+
+def test_an_app_without_bot_login_is_told_what_to_set(job, api):
+    api.login = "my-app[bot]"
+    assert "set `bot-login: my-app[bot]`" in job.run().annotations("warning")[0]
+
+
+def test_dropped_labels_give_a_warning(job, api):
+    api.keeps_labels = False
+    assert "dropped the labels" in job.run(labels="learnings").annotations("warning")[0]
