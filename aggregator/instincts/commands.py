@@ -1,5 +1,6 @@
 """One function for each command. Each returns what is to be printed."""
 
+import gc
 import json
 import sys
 from argparse import Namespace
@@ -98,13 +99,16 @@ def export_entries(options: Namespace, project: Project, now: str) -> str:
 
 
 def import_files(options: Namespace, project: Project, now: str) -> str:
+    # An import makes many small objects and no cycles; looking for cycles would take a tenth of its time.
+    gc.set_threshold(100_000)
     reading = importer.read(options.files, project if options.project else None)
     for warning in reading.warnings:
         warn(warning)
     with ledger.opened(_WAIT_SECONDS) as book:
         catch_up(book, project, now)
-        new = importer.record(book, reading)
-        catch_up(book, project, now)
+        written = importer.record(book, reading)
+        catch_up(book, project, now, parsed=written)
+    new = len(written)
     known = f"; {len(reading.lines) - new:,} were known already" if new < len(reading.lines) else ""
     return f"Learned from {counted(new, 'tool call')} in {counted(len(reading.places), 'session')}{known}.\n"
 

@@ -6,8 +6,6 @@ import math
 import re
 from typing import Any
 
-import yaml
-
 from aggregator.instincts.capture.project import digest
 from aggregator.instincts.model import Json
 from aggregator.instincts.times import instant
@@ -15,7 +13,6 @@ from aggregator.instincts.times import instant
 FORMAT = 1
 MOST_BYTES = 256_000
 _MOST_HEAD_CHARS, _MOST_DEPTH = 16_000, 20
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _PARTS = re.compile(r"\s*+---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|\Z)")
 _PLAIN_TEXT = re.compile(r"[a-z]+[-_][a-z0-9_-]+|project|global|\d{4}-\d\d-\d\d")
 
@@ -71,24 +68,28 @@ class Document:
 
     def update(self, values: Json) -> None:
         """Set keys, each on its own line, so that comments and the order of the others stay."""
-        rewritable = not self._head.lstrip().startswith(("{", "?")) and not self._head.startswith((" ", "\t"))
-        for key, value in values.items():
-            if key in self.meta and self.meta[key] == value:
-                continue
-            plain = isinstance(value, str) and _PLAIN_TEXT.fullmatch(value)
-            line = f"{key}: {value if plain else json.dumps(value)}"
-            old = re.compile(rf"(?m)^[\"']?{key}[\"']?[ \t]*:(?:[^\"'\n]*?([ \t]+#.*)|.*)\n(?:[ \t-].*\n)*")
-            self._head, count = old.subn(lambda match, line=line: f"{line}{match[1] or ''}\n", self._head)  # type: ignore[misc]
-            self._head += "" if count else f"{line}\n"
-            self.meta[key] = value
-        if not rewritable or not self._says_what_is_meant():
+        changed = {key: value for key, value in values.items() if key not in self.meta or self.meta[key] != value}
+        self.meta |= changed
+        if not self._head:
+            self._head = "".join(f"{_line(key, value)}\n" for key, value in changed.items())
+            return
+        for key, value in changed.items():
+            old = re.search(rf"(?m)^{key}[ \t]*:(?:[^\"'\n]*?([ \t]#.*)|.*)\n(?:[ \t-].*\n)*", self._head)
+            start, end = old.span() if old else (len(self._head),) * 2
+            remark = f" {old[1]}" if old and old[1] else ""
+            self._head = f"{self._head[:start]}{_line(key, value)}{remark}\n{self._head[end:]}"
+        if changed and not self._says(changed):
+            import yaml
+
             self._head = yaml.safe_dump(self.meta, sort_keys=False, allow_unicode=True)
 
-    def _says_what_is_meant(self) -> bool:
+    def _says(self, values: Json) -> bool:
+        """False where the front matter is laid out in some way that does not take a line for each key."""
         try:
-            return _load(self._head).keys() == self.meta.keys()
+            loaded = _load(self._head)
         except Unreadable:
             return False
+        return all(key in loaded and loaded[key] == value for key, value in values.items())
 
     def section(self, title: str) -> str:
         span = self._span(title)
@@ -143,18 +144,26 @@ class Document:
         return heading.end(), at
 
 
+def _line(key: str, value: object) -> str:
+    plain = isinstance(value, str) and _PLAIN_TEXT.fullmatch(value)
+    return f"{key}: {value if plain else json.dumps(value)}"
+
+
 def _mark(line: str) -> str:
     return digest(line.strip(), 6)
 
 
 def _load(head: str) -> Json:
+    import yaml
+
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     if len(head) > _MOST_HEAD_CHARS:
         raise Unreadable(f"its front matter is longer than {_MOST_HEAD_CHARS:,} characters")
     try:
         # A few aliases can stand for more values than fit in memory.
-        if "&" in head and any(isinstance(event, yaml.AliasEvent) for event in yaml.parse(head, _LOADER)):
+        if "&" in head and any(isinstance(event, yaml.AliasEvent) for event in yaml.parse(head, loader)):
             raise Unreadable("its front matter uses a YAML alias; write the value out")
-        meta = _plain(yaml.load(head, _LOADER), 0)
+        meta = _plain(yaml.load(head, loader), 0)
     except yaml.MarkedYAMLError as error:
         line = f" at line {error.problem_mark.line + 2}" if error.problem_mark else ""
         raise Unreadable(f"its front matter is not YAML{line}: {error.problem}") from None

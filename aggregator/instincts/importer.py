@@ -12,7 +12,7 @@ from aggregator.instincts import log
 from aggregator.instincts.capture import home, observe
 from aggregator.instincts.capture.project import Project
 from aggregator.instincts.ledger import Ledger
-from aggregator.instincts.model import Json
+from aggregator.instincts.model import Json, Observation
 from aggregator.instincts.times import instant
 
 LINE_CHARS = 64_000_000
@@ -56,8 +56,8 @@ def read(files: list[Path], claimant: Project | None) -> Reading:
     return reading
 
 
-def record(ledger: Ledger, reading: Reading) -> int:
-    """Add the calls that are not known yet to the log, and say how many they were."""
+def record(ledger: Ledger, reading: Reading) -> dict[bytes, Observation]:
+    """Add the calls that are not known yet to the log, and return them by their lines."""
     for project, _ in reading.places.values():
         ledger.add_project(project.id, project.root)
     session_of = cache(ledger.session)
@@ -66,9 +66,10 @@ def record(ledger: Ledger, reading: Reading) -> int:
         key = (line["project"], line["session"])
         if session_of(*key).is_new(line["id"], line["ts"]):
             fresh.setdefault((*key, line["id"]), line)
-    if fresh:
-        home.append(home.path(home.LOG), b"".join(map(observe.encode, fresh.values())))
-    return len(fresh)
+    written = {observe.encode(line)[:-1]: log.observation(line) for line in fresh.values()}
+    if written:
+        home.append(home.path(home.LOG), b"\n".join([*written, b""]))
+    return written
 
 
 def _payloads(file: Path, warnings: list[str]) -> Iterator[Json]:
@@ -79,7 +80,8 @@ def _payloads(file: Path, warnings: list[str]) -> Iterator[Json]:
         if "hook_event_name" in row and ts and row.get("session_id"):
             known += 1
             if row["hook_event_name"] in _TOOL_EVENTS and row.get("tool_name") in _TOOLS:
-                yield row | {"timestamp": ts}
+                row["timestamp"] = ts
+                yield row
         elif "hook_event_name" in row:
             skipped.append((number, "has no session_id" if ts else "has no timestamp such as 2026-03-20T10:00:00Z"))
         elif "sessionId" in row or row.get("type") in ("summary", "file-history-snapshot"):

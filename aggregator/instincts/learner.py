@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date, timedelta
 from pathlib import Path
@@ -10,24 +11,26 @@ from aggregator.instincts import log
 from aggregator.instincts.capture import home
 from aggregator.instincts.capture.project import Project
 from aggregator.instincts.ledger import Ledger
+from aggregator.instincts.model import Observation
 from aggregator.instincts.session import Session
 from aggregator.instincts.writer import refresh
 
 _MEMORY_DAYS = 30
 
 
-def catch_up(ledger: Ledger, project: Project, now: str, most_batches: int = -1) -> None:
-    """Learn from what the log gained since the last time."""
+def catch_up(
+    ledger: Ledger, project: Project, now: str, most_batches: int = -1, parsed: Mapping[bytes, Observation] = {}
+) -> None:
+    """Learn from what the log gained since the last time. `parsed` spares reading back what an import just wrote."""
     ledger.add_project(project.id, project.root)
     cursors, skipped, roots = ledger.fact("cursors", {}), Counter(ledger.fact("skipped", {})), ledger.roots()
     # Housekeeping goes by the machine's clock, whatever day it is said to be.
     clock = home.timestamp()
     for number, lines in enumerate(log.batches(cursors), 1):
         sessions: dict[tuple[str, str], Session] = {}
-        for line in map(log.load, lines):
-            seen = log.ours(line) if log.is_ours(line) else log.theirs(line, roots)
+        for line in lines:
+            seen = parsed.get(line) or _read(line, roots, skipped)
             if seen is None:
-                skipped["unusable" if line else "invalid"] += 1
                 continue
             key = (seen.project, seen.session)
             if key not in sessions:
@@ -47,6 +50,14 @@ def catch_up(ledger: Ledger, project: Project, now: str, most_batches: int = -1)
         _keep_private()
         log.rotate(clock)
     refresh(ledger, now)
+
+
+def _read(data: bytes, roots: dict[str, str], skipped: Counter[str]) -> Observation | None:
+    line = log.load(data)
+    seen = log.ours(line) if log.is_ours(line) else log.theirs(line, roots)
+    if seen is None:
+        skipped["unusable" if line else "invalid"] += 1
+    return seen
 
 
 def _keep_private() -> None:

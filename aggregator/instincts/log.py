@@ -21,12 +21,13 @@ from aggregator.masking import mask
 
 ROTATE_BYTES = 8_000_000
 _BATCH_BYTES, _LINE_BYTES, _MARK_BYTES = 2_000_000, 100_000, 64
-_EVENTS = {
-    "bash": "bash",
-    "edit": "edit",
-    "security_edit": "edit",
-    "search": "search",
-    "session_start": "session_start",
+_EVENTS = {"bash": "bash", "edit": "edit", "security_edit": "edit", "search": "search"}
+_TEXTS = ("id", "ts", "event", "session", "project", "outcome", "cmd", "file", "topic")
+_LISTS = {
+    "signatures": lambda text: text.partition(":")[0] in FAMILIES and is_signature(text),
+    "constructs": is_token,
+    "dependencies": is_token,
+    "told": bool,
 }
 _KEYS = re.compile(r"[0-9a-f]{12} [\w-]{1,80} [0-9a-f]{0,12}", re.ASCII)
 
@@ -89,25 +90,25 @@ def is_ours(line: Json) -> bool:
 
 def ours(line: Json) -> Observation | None:
     """Anyone may have edited the log, so what could reach a prompt or a path is checked again."""
-    ts, event = instant(line.get("ts")), _EVENTS.get(field(line, "event", str))
-    project, session, call = (field(line, key, str) for key in ("project", "session", "id"))
-    if not (ts and event and _KEYS.fullmatch(f"{project} {session} {call}")):
-        return None
-    lists = {key: [item for item in field(line, key, list) if isinstance(item, str)] for key in _LISTS if key in line}
-    checked = {key: tuple(filter(_LISTS[key], items[:100])) for key, items in lists.items()}
-    cmd, file, topic = (field(line, key, str)[:1000] for key in ("cmd", "file", "topic"))
-    call = call or digest(json.dumps(line))
-    outcome, created = field(line, "outcome", str), line.get("created") is True
-    topic = topic if is_token(topic) else ""
-    return Observation(call, ts, event, session, project, outcome, cmd, file, topic, created, **checked)
+    clean = {key: field(line, key, str)[:1000] for key in _TEXTS}
+    for key in _LISTS.keys() & line.keys():
+        clean[key] = [item for item in field(line, key, list)[:100] if isinstance(item, str) and _LISTS[key](item)]
+    clean["ts"], clean["created"] = instant(clean["ts"]), line.get("created") is True
+    clean["id"] = clean["id"] or digest(ascii(clean))
+    clean["topic"] = clean["topic"] if is_token(clean["topic"]) else ""
+    usable = clean["ts"] and _KEYS.fullmatch(f"{clean['project']} {clean['session']} {clean['id']}")
+    return observation(clean) if usable else None
 
 
-_LISTS = {
-    "signatures": lambda text: text.partition(":")[0] in FAMILIES and is_signature(text),
-    "constructs": is_token,
-    "dependencies": is_token,
-    "told": bool,
-}
+def observation(line: Json) -> Observation:
+    """From a line that is known to be sound."""
+    values = line | {"event": _EVENTS.get(line["event"], "other")}
+    values.pop("v", None)
+    if values["event"] == "edit":
+        file = line.get("file") or "/"
+        if line["outcome"] != "ok" or file[0] == "/" or file[1:3] == ":/":
+            values["event"] = "other"
+    return Observation(**values)
 
 
 def theirs(line: Json, roots: dict[str, str]) -> Observation | None:

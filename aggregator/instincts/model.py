@@ -1,7 +1,7 @@
 """What the detectors take in and give out."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ Json = dict[str, Any]
 
 
 class Observation(NamedTuple):
-    """A line of the log, checked. `event` is `bash`, `edit`, `search` or `session_start`."""
+    """A line of the log, checked. `event` is `bash`, `search`, `edit` (one made, inside the project) or `other`."""
 
     id: str
     ts: str
@@ -23,15 +23,10 @@ class Observation(NamedTuple):
     file: str = ""
     topic: str = ""
     created: bool = False
-    signatures: tuple[str, ...] = ()
-    constructs: tuple[str, ...] = ()
-    dependencies: tuple[str, ...] = ()
-    told: tuple[str, ...] = ()
-
-    @property
-    def edits_project(self) -> bool:
-        outside = self.file.startswith("/") or self.file[1:3] == ":/"
-        return self.event == "edit" and self.outcome == "ok" and bool(self.file) and not outside
+    signatures: Sequence[str] = ()
+    constructs: Sequence[str] = ()
+    dependencies: Sequence[str] = ()
+    told: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

@@ -65,7 +65,7 @@ def update_hints(
     """Put these files' hints into a scope's index; with `whole`, they are all its files."""
     before = hints.read_index(scope)
     if not whole and not Path(hints.index_file(scope)).exists():
-        documents = store.read_all(scope)[0]
+        documents = {**store.read_all(scope, but=documents)[0], **documents}
     index = {} if whole else {name: hint for name, hint in before.items() if name not in documents}
     present = {name: document for name, document in documents.items() if document}
     for instinct in weigh(scope, present, ledger.uses(scope), now):

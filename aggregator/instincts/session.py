@@ -24,6 +24,7 @@ class Session:
             self.floor = last
             self.memory = {"version": _MEMORY_VERSION, "calls": {}, "told": [], "said": {}, "moments": []}
         self.uses: dict[str, str] = {}
+        self._parts = [(detector, self.memory.setdefault(name, {})) for name, detector in DETECTORS.items()]
 
     def is_new(self, call: str, ts: str) -> bool:
         return ts > self.floor and call not in self.memory["calls"]
@@ -33,19 +34,19 @@ class Session:
             return
         self.memory["calls"][seen.id] = seen.ts
         self.last = max(self.last, seen.ts)
-        self.memory["told"] += [name for name in seen.told if name not in self.memory["told"]]
+        if seen.told:
+            self.memory["told"] = sorted({*self.memory["told"], *seen.told})
         for used in _used(seen):
             self.uses[used] = max(self.uses.get(used, ""), seen.ts)
-        for name, detector in DETECTORS.items():
-            detector.see(self.memory.setdefault(name, {}), seen)
+        for detector, memory in self._parts:
+            detector.see(memory, seen)
 
     def news(self) -> tuple[dict[str, Lesson | None], list[str]]:
         """The lessons that changed since the last time (None where one is taken back), and the new moments."""
-        parts = [(detector, self.memory.get(name, {})) for name, detector in DETECTORS.items()]
-        lessons = {lesson.name: lesson for detector, memory in parts for lesson in detector.lessons(memory)}
+        lessons = {lesson.name: lesson for detector, memory in self._parts for lesson in detector.lessons(memory)}
         before, said = self.memory["said"], {name: digest(repr(lesson), 8) for name, lesson in lessons.items()}
         changed = {name: lessons.get(name) for name in before | said if before.get(name) != said.get(name)}
-        moments = {moment for detector, memory in parts for moment in detector.moments(memory)}
+        moments = {moment for detector, memory in self._parts for moment in detector.moments(memory)}
         new = sorted(moments.difference(self.memory["moments"]))
         self.memory |= {"said": said, "moments": self.memory["moments"] + new}
         return changed, new
@@ -65,7 +66,7 @@ class Session:
 
 def _used(seen: Observation) -> Iterator[str]:
     """The tools and kinds of file that an observation shows to be in use."""
-    if seen.edits_project:
+    if seen.event == "edit":
         yield extension(seen.file) or "file"
     elif seen.event == "search":
         yield "search"

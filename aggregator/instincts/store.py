@@ -1,6 +1,7 @@
 """The folders of instinct files. A scope is a project's ID, or `global`."""
 
 import stat
+from collections.abc import Container
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -60,12 +61,12 @@ def read(scope: str, name: str) -> Document | None:
         raise Unreadable(str(error.strerror)) from None
 
 
-def read_all(scope: str) -> tuple[dict[str, Document], list[str]]:
+def read_all(scope: str, but: Container[str] = ()) -> tuple[dict[str, Document], list[str]]:
     """The readable files by name, and a line about each of the others."""
     documents, faults = {}, []
     for name in names(scope):
         try:
-            if document := read(scope, name):
+            if name not in but and (document := read(scope, name)):
                 documents[name] = document
         except Unreadable as error:
             faults.append(f"{file(scope, name)} is skipped: {error}")

@@ -8,6 +8,8 @@ def instant(value: object) -> str:
     try:
         if isinstance(value, str):
             moment = datetime.fromisoformat(value.strip())
+            if len(value) == 24 and value[4:20:3] == "--T::." and value[20:23].isdigit() and value[23] == "Z":
+                return value
         elif isinstance(value, int | float) and value > 1e9:
             moment = datetime.fromtimestamp(value / 1000 if value > 1e11 else value, UTC)
         else:

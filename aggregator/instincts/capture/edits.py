@@ -1,6 +1,7 @@
 """What an edit was, in words from fixed tables: the kind of file, the constructs and the dependencies that it added."""
 
 import re
+from functools import lru_cache
 
 from aggregator.instincts.capture.shell import is_token
 
@@ -103,6 +104,7 @@ _SEPARATORS = str.maketrans("/._-", "    ")
 _MOST_CHARS = 200_000
 
 
+@lru_cache(maxsize=4096)
 def extension(file: str) -> str:
     """`*.go`, or the name of a file that has no extension; empty if it would not be safe to show."""
     name = file.rpartition("/")[2]
@@ -118,7 +120,7 @@ def language(file: str) -> str:
 
 
 def constructs_added(file: str, old: str, new: str) -> list[str]:
-    name = language(file)
+    name = language(file) if new else ""
     old, new = f"\n{old[:_MOST_CHARS]}", f"\n{new[:_MOST_CHARS]}"
     return [
         f"{name}:{construct}"
@@ -137,6 +139,7 @@ def dependencies_added(file: str, old: str, new: str) -> list[str]:
     return sorted(name for name in after - before if is_token(name) and name not in _NOT_DEPENDENCIES)[:10]
 
 
+@lru_cache(maxsize=4096)
 def sensitive_topic(file: str) -> str:
     """Goes by whole words of the path: `author.py` has nothing to do with `auth`."""
     if file.rpartition("/")[2].startswith(".env"):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from functools import lru_cache
 
 from aggregator.instincts.capture.project import Project, digest
 from aggregator.instincts.capture.shell import CHECKS, is_token, steps, without_heredocs
@@ -22,6 +23,9 @@ SEARCHES = ("Grep", "Glob")
 _COMMAND_CHARS, _READ_CHARS = 1000, 20_000
 # What a check prints by these families' signatures may well be a passing test's log.
 _INDECISIVE = ("python:", "node:", "missing:", "option:", "system:")
+# An import meets the same commands and files again and again.
+_masked = lru_cache(maxsize=4096)(mask)
+_compact = json.JSONEncoder(separators=(",", ":")).encode
 _ABOUT_THE_CALL = ("missing:", "option:")
 _STOPPED = ("[Request interrupted", "The user doesn't want to", "<tool_use_error>", "Permission to use ")
 
@@ -45,14 +49,19 @@ def observe(payload: Json, project: Project, ts: str) -> Json | None:
 
 
 def envelope(payload: Json, project: Project, ts: str, event: str, outcome: str = "ok") -> Json:
-    session = field(payload, "session_id", str)
-    safe = 0 < len(session) <= 80 and session.isascii() and session.replace("-", "").replace("_", "").isalnum()
-    session = session if safe and mask(session) == session else digest(session or ts[:10])
+    session = _safe_session(field(payload, "session_id", str) or ts[:10])
     return {"v": VERSION, "ts": ts, "event": event, "session": session, "project": project.id, "outcome": outcome}
 
 
+@lru_cache(maxsize=256)
+def _safe_session(session: str) -> str:
+    """The ID names a folder and is exported, so an odd one is replaced by its digest."""
+    safe = len(session) <= 80 and session.isascii() and session.replace("-", "").replace("_", "").isalnum()
+    return session if safe and mask(session) == session else digest(session)
+
+
 def encode(line: Json) -> bytes:
-    return json.dumps(line, separators=(",", ":")).encode() + b"\n"
+    return f"{_compact(line)}\n".encode()
 
 
 def field(mapping: Json, key: str, kind: type) -> Any:
@@ -62,7 +71,7 @@ def field(mapping: Json, key: str, kind: type) -> Any:
 
 
 def _command(payload: Json, given: Json, failed: bool) -> Json:
-    command = mask(without_heredocs(given["command"][:_READ_CHARS]))[:_COMMAND_CHARS]
+    command = _masked(without_heredocs(given["command"][:_READ_CHARS]))[:_COMMAND_CHARS]
     response = field(payload, "tool_response", dict)
     line: Json = {"event": "bash", "cmd": command}
     if payload.get("is_interrupt") or response.get("interrupted") or _was_stopped(field(payload, "error", str)):
@@ -79,7 +88,7 @@ def _command(payload: Json, given: Json, failed: bool) -> Json:
 
     from aggregator.instincts.capture.signatures import FINDINGS, signatures
 
-    found = [signature for signature in signatures(output) if mask(signature) == signature]
+    found = [signature for signature in signatures(output) if _masked(signature) == signature]
     if failed:
         return line | {"signatures": [s for s in found if working or s.startswith(_ABOUT_THE_CALL)]}
     roles = {step.role for step in working}
@@ -100,7 +109,7 @@ def _was_stopped(error: str) -> bool:
 
 
 def _edit(payload: Json, given: Json, file: str) -> Json:
-    from aggregator.instincts.capture import edits
+    import aggregator.instincts.capture.edits as edits
 
     response = field(payload, "tool_response", dict)
     changes = [change for change in field(given, "edits", list) if isinstance(change, dict)] or [given]
@@ -111,7 +120,7 @@ def _edit(payload: Json, given: Json, file: str) -> Json:
     topic = edits.sensitive_topic(file)
     return {
         "event": "security_edit" if topic else "edit",
-        "file": mask(file),
+        "file": _masked(file),
         "topic": topic,
         "created": response.get("type") == "create",
         "constructs": edits.constructs_added(file, old, new),

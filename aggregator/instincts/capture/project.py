@@ -18,16 +18,16 @@ class Project:
         folder = os.path.realpath(folder)
         top = _work_tree(folder)
         self.root = top or folder
+        self._inside = os.path.join(self.root, "")
         self.in_git = bool(top)
         self.id = digest(_identity(top) if top else folder)
 
     def relative(self, file: str, cwd: str) -> str:
         """The file's path from the root, with forward slashes; or its whole path if it lies elsewhere."""
-        file = os.path.normpath(os.path.join(cwd, file))
-        start = os.path.join(self.root, "")
-        if not file.startswith(start):
+        file = os.path.normpath(file if file.startswith(self._inside) else os.path.join(cwd, file))
+        if not file.startswith(self._inside):
             file = os.path.realpath(file)
-        return file.removeprefix(start).replace(os.sep, "/")
+        return file.removeprefix(self._inside).replace(os.sep, "/")
 
 
 def digest(text: str, length: int = 12) -> str:

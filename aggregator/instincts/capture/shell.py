@@ -3,6 +3,11 @@
 import re
 from functools import lru_cache
 
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 CHECKS = ("format", "lint", "typecheck", "build", "test")
 
 # A tool, a subcommand or a word of a task's name, and the role that it gives away. The first row that fits decides.
@@ -22,7 +27,7 @@ _EXACT_ROLES = {
     **dict.fromkeys(("cp", "ln", "mkdir", "mv", "rm", "touch", "kill", "pkill"), "edit"),
     **dict.fromkeys(("git checkout", "git restore", "git stash", "git switch", "git reset", "git mv"), "edit"),
 }
-_LOOKING = (
+_LOOKING = _words(
     "[ [[ ag awk basename cat cd cut date diff dirname done du echo esac exit export false fd fi file find for git "
     "grep head jq less ls popd printf ps pushd pwd read rg sed set sleep sort stat tail tee test tr tree true type "
     "uniq wc which xargs Get-Content Get-ChildItem Select-String Select-Object"
@@ -38,9 +43,9 @@ _LAUNCHERS = {
     "go": ("tool",),
 }
 _RUNNERS = ("make", "just", "task", "mise", "npm", "pnpm", "yarn", "bun", "turbo", "nx", "poe", "gradlew", "mvn")
-_WITH_SUBCOMMANDS = "go cargo git gh docker ruff uv pip poetry pdm golangci-lint biome deno next pre-commit dotnet"
+_WITH_SUBCOMMANDS = _words("go cargo git gh docker ruff uv pip poetry pdm golangci-lint biome deno next pre-commit")
 _GROUPS = ("mod", "pip", "compose", "pr", "issue")
-_FLAGS_WITH_VALUE = (
+_FLAGS_WITH_VALUE = _words(
     "-C -c -f -F -w --filter --workspace --prefix --cwd --dir --directory --project --with --extra --group --python "
     "--package --manifest-path"
 )
@@ -70,7 +75,7 @@ class Step:
             if not (self.tool in _LAUNCHERS and _launches(_LAUNCHERS[self.tool], rest, form)):
                 break
         groups = ("run", "run-script") if self.tool in _RUNNERS else _GROUPS
-        named = _subcommands(rest, groups) if self.tool in (*_RUNNERS, *_WITH_SUBCOMMANDS.split()) else []
+        named = _subcommands(rest, groups) if self.tool in _RUNNERS or self.tool in _WITH_SUBCOMMANDS else []
         form += named
         self.form = " ".join(form) if all(map(is_token, form)) else ""
         self.role = _role(self.tool, named, rest, is_script="/" in program) if self.form else "look"
@@ -83,11 +88,13 @@ class Step:
 
 def is_token(text: str, length: int = 48) -> bool:
     """Whether an agent may be shown this: short, and with no room for a sentence or for markup."""
-    return 0 < len(text) <= length and _TOKEN_SIGNS.issuperset(text) and sum(map(text.count, "-_")) <= 6
+    return 0 < len(text) <= length and _TOKEN_SIGNS.issuperset(text) and text.count("-") + text.count("_") <= 6
 
 
 def without_heredocs(command: str) -> str:
     """The command less the documents fed to it, which are file contents."""
+    if "<<" not in command:
+        return command
     kept, end = [], ""
     for line in command.split("\n"):
         if end:
@@ -114,11 +121,11 @@ def steps(command: str) -> tuple[Step, ...]:
             words += [] if redirected else [word.strip("'\"")]
             redirected = False
         elif separator and words:
-            step = _step(words)
+            step = None if joint == "|" else _step(words)
             if found and joint in ("|", "||", ";", "\n"):
                 found[-1].unchecked = True
                 found[-1].filtered |= joint == "|" and words[0] in _FILTERS
-            if step and joint != "|":
+            if step:
                 step.filtered, step.unchecked = diverted or separator == "&", separator == "&"
                 found.append(step)
             words, joint, diverted = [], separator, False
@@ -149,7 +156,7 @@ def _skip_flags(rest: list[str]) -> list[str]:
     """Take the leading flags off, and return them."""
     skipped: list[str] = []
     while rest and rest[0].startswith(("-", "+")):
-        count = 2 if rest[0] in _FLAGS_WITH_VALUE.split() else 1
+        count = 2 if rest[0] in _FLAGS_WITH_VALUE else 1
         skipped.append(rest[0])
         del rest[:count]
     return skipped
@@ -185,7 +192,7 @@ def _role(tool: str, named: list[str], rest: list[str], is_script: bool) -> str:
         return exact
     if tool in ("sed", "perl") and any(word.startswith(("-i", "-pi")) for word in rest):
         return "edit"
-    if tool in _LOOKING.split() and not (tool == "git" and named and named[0] in _GIT_ACTS):
+    if tool in _LOOKING and not (tool == "git" and named and named[0] in _GIT_ACTS):
         return "look"
     if tool == "gh":
         return ""

@@ -17,7 +17,7 @@ _ESLINT_RULE = r"((?:@?[a-z][a-z0-9-]*/){0,2}[a-z][a-z0-9-]*)"
 
 # Cues, the family, and a pattern whose group is the token.
 _PATTERNS = (
-    ((" issue",), "golangci", r"^\* ([a-z][a-z0-9_]{2,23}): \d+$"),
+    (("\n* ",), "golangci", r"^\* ([a-z][a-z0-9_]{2,23}): \d+$"),
     ((".py:", ".pyi:", ".ipynb:"), "ruff", r":\d+:\d+: (?![CRWEF]\d{4}:)([A-Z]{1,5}\d{3,4})\b"),
     (("-->",), "ruff", r"^(?:\w+\[)?([A-Z]{1,5}\d{3,4})\b.*\n *--> .*\.(?:pyi?|ipynb):"),
     ((".py:",), "pylint", r"\.py:\d+:\d+: [CRWEF]\d{4}: .*\(([a-z-]+)\)$"),
@@ -106,10 +106,10 @@ _PYTHON_CUES = ("Traceback", ".py", "\nE   ", "ModuleNotFound", "ImportError", "
 def signatures(output: str) -> list[str]:
     text = _plain(output)
     found = _go(text) if ".go:" in text else []
-    for cues, family, pattern in _PATTERNS:
-        if any(cue in text for cue in cues):
-            found += [_signature(family, token, text) for token in re.findall(f"(?m){pattern}", text)]
-    found += [signature for signature, phrases in _PHRASES.items() if any(phrase in text for phrase in phrases)]
+    cued = {pattern: family for cues, family, pattern in _PATTERNS for cue in cues if cue in text}
+    for pattern, family in cued.items():
+        found += [_signature(family, token, text) for token in re.findall(f"(?m){pattern}", text)]
+    found += [signature for signature, phrases in _PHRASES.items() for phrase in phrases if phrase in text]
     if (" fail" in text or " error" in text) and re.search(_FAILED_COUNT, text):
         found.append(TESTS_FAILED)
     return [signature for signature in dict.fromkeys(found) if is_signature(signature)][:_MOST]
@@ -124,8 +124,8 @@ def is_signature(text: str) -> bool:
 def _is_brief(token: str) -> bool:
     """A rule's name has a few words. More would be room for an order to the agent."""
     name = token.rpartition("/")[2]
-    joints = sum(sign in "-_." for sign in name) + sum(a.islower() and b.isupper() for a, b in zip(name, name[1:]))  # noqa: B905, RUF007
-    return joints <= 4
+    humps = 0 if name.isupper() else sum(map(str.isupper, name[1:]))
+    return humps + sum(map(name.count, "-_.:+")) <= 4
 
 
 def _plain(output: str) -> str:

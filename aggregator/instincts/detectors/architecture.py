@@ -27,7 +27,7 @@ _VALUE_FLAGS = ("-r", "-e", "-c", "-p", "-F", "--features", "--filter", "--group
 
 
 def see(memory: Json, seen: Observation) -> None:
-    if seen.edits_project:
+    if seen.event == "edit":
         if seen.created and (new := kind(seen.file)).count("*"):
             tally(memory.setdefault("new", {}), new, seen.ts, most=20)
             for place in _places(seen.file, new):

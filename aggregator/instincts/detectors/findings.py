@@ -12,7 +12,7 @@ _MOST_RULES, _MOST_NAMES = 60, 3
 
 def see(memory: Json, seen: Observation) -> None:
     rules = memory.setdefault("rules", {})
-    if seen.edits_project:
+    if seen.event == "edit":
         if seen.topic:
             memory.setdefault("topics", {}).setdefault(seen.topic, [seen.ts, file_name(seen.file)])
         for rule in rules.values():

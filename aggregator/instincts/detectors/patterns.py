@@ -14,7 +14,7 @@ _MOST_KINDS = 6
 
 
 def see(memory: Json, seen: Observation) -> None:
-    if seen.edits_project:
+    if seen.event == "edit":
         for construct in seen.constructs:
             tally(memory.setdefault("constructs", {}), construct, seen.ts)
         if changed := kind(seen.file):

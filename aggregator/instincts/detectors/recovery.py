@@ -22,7 +22,7 @@ _NOT_INSTALLED = ("python:ModuleNotFoundError", "python:externally-managed-envir
 
 def see(memory: Json, seen: Observation) -> None:
     failures = memory.setdefault("open", {})
-    if seen.edits_project:
+    if seen.event == "edit":
         for failure in failures.values():
             _remember(failure["edits"], file_name(seen.file))
     if seen.event != "bash" or seen.outcome == "interrupted" or not (failures or seen.outcome == "fail"):

@@ -24,7 +24,7 @@ def see(memory: Json, seen: Observation) -> None:
         memory.update(runs={}, about={}, orders={}, recent=[], searched=False, edited=[], openings={})
     if seen.event == "search":
         memory["searched"] = True
-    elif seen.edits_project:
+    elif seen.event == "edit":
         memory["recent"] = []
         if not seen.created and seen.file not in memory["edited"] and len(memory["edited"]) < _MOST_FILES:
             memory["edited"].append(seen.file)
