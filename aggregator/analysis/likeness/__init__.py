@@ -6,7 +6,7 @@ from aggregator.analysis.likeness.clusters import clusters_of
 from aggregator.analysis.likeness.growth import Members, grown, sample
 from aggregator.analysis.likeness.index import candidates
 from aggregator.analysis.likeness.naming import name_of, shared_terms
-from aggregator.analysis.likeness.profiles import Profile, profiles_of, summed
+from aggregator.analysis.likeness.profiles import Profile, add_into, profiles_of
 from aggregator.analysis.likeness.words import Vocabulary
 from aggregator.model import Entry, Group
 
@@ -46,7 +46,7 @@ def _by_centrality(members: Members, profiles: Sequence[Profile]) -> Members:
     """Most like the others first, and the oldest on a tie."""
     if len(members) == 2:
         return members
-    total = summed(profiles[at].vector for at in members)
+    total = add_into({}, (profiles[at].vector for at in members))
 
     def unlikeness(at: int) -> int:
         return -sum([weight * (total[term] - weight) for term, weight in profiles[at].vector.items()])

@@ -5,11 +5,13 @@ from heapq import heapify, heappop, heappush
 from itertools import cycle
 from typing import NamedTuple
 
-from aggregator.analysis.likeness.profiles import PERCENT, Profile, likeness
+from aggregator.analysis.likeness.profiles import PERCENT, Profile, add_into, likeness
 
 WINDOW = 2  # the entries logged this near to one are its surroundings
 DISCOUNT = 125  # percent of the likeness to the surroundings that is taken off
 SUPPORT = 80  # percent of a pair's likeness that its headlines must account for; a term in both counts twice
+SURE = 75  # percent of likeness that no surroundings explain
+_NEARLY = 90  # percent of the best waiting pair's likeness that still counts as first in line
 
 
 class _Join(NamedTuple):
@@ -31,9 +33,7 @@ class _Cluster:
         self.join: _Join | None = None
 
     def absorb(self, other: "_Cluster", score: int) -> None:
-        total = self.total = self.total if self.join else dict(self.total)
-        for term, weight in other.total.items():
-            total[term] = total.get(term, 0) + weight
+        self.total = add_into(self.total if self.join else dict(self.total), (other.total,))
         split = len(self.members)
         self.members += other.members
         self.join = _Join(self.members[0], split, len(self.members), score, (self.join, other.join))
@@ -54,26 +54,27 @@ def surroundings(at: int, entries: int) -> range:
 def _trees(profiles: Sequence[Profile], pairs: Iterable[tuple[int, int]], least: int) -> list[_Cluster]:
     """Average linkage along the given pairs, best first. A pair that has lost its rank goes back in line once."""
     queue = [
-        (-score, one, other, 2)
+        (-score, one, other, 0)
         for one, other in pairs
         if (score := likeness(profiles[one].vector, profiles[other].vector)) >= least
-        and _in_headlines(profiles[one], profiles[other]) * 100 >= score * SUPPORT
     ]
     heapify(queue)
     cluster_of = [_Cluster(at, profile) for at, profile in enumerate(profiles)]
     while queue:
-        rank, one, other, scored_size = heappop(queue)
+        rank, one, other, requeued_at = heappop(queue)
         large, small = cluster_of[one], cluster_of[other]
         if large is small:
             continue
         if len(large.members) < len(small.members):
             large, small = small, large
         score, size = -rank, len(large.members) + len(small.members)
-        if size != scored_size:
+        if not requeued_at and _in_headlines(profiles[one], profiles[other]) * 100 < score * SUPPORT:
+            continue
+        if size > max(requeued_at, 2):
             score = likeness(large.total, small.total) // (len(large.members) * len(small.members))
         if score < least:
             continue
-        if scored_size == 2 and score < -rank:
+        if not requeued_at and queue and score < -queue[0][0] * _NEARLY // 100:
             heappush(queue, (-score, one, other, size))
             continue
         large.absorb(small, score)
@@ -103,6 +104,8 @@ def _stands_out(
     join: _Join, members: list[int], place: dict[int, int], profiles: Sequence[Profile], least: int
 ) -> bool:
     """Compare each part with the surroundings of the other, by two members of each."""
+    if join.likeness >= SURE * PERCENT:
+        return True
     start = place[join.first]
     span = range(start, start + join.size)
     one, other = (sorted({members[part[0]], members[part[-1]]}) for part in (span[: join.split], span[join.split :]))

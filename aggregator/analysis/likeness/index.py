@@ -7,8 +7,9 @@ from itertools import islice
 from aggregator.analysis.likeness.profiles import Profile
 
 TERMS = 16  # an entry is filed under its heaviest terms
-DEPTH = 6  # and meets the latest entries filed under each,
-CANDIDATES = 4  # of which those that it meets most often are compared with it
+DEPTH = 4  # and meets the latest entries filed under each;
+CANDIDATES = 3  # those that it meets most often are compared with it,
+MEETINGS = 2  # if that is more than once
 
 
 def candidates(profiles: Sequence[Profile]) -> Iterator[tuple[int, int]]:
@@ -16,12 +17,13 @@ def candidates(profiles: Sequence[Profile]) -> Iterator[tuple[int, int]]:
     filed: defaultdict[str, list[int]] = defaultdict(list)
     for at, profile in enumerate(profiles):
         met: list[int] = []
-        for term in islice(profile.vector, TERMS):
-            latest = filed[term]
+        for latest in map(filed.__getitem__, islice(profile.vector, TERMS)):
             met += latest
             latest.append(at)
             if len(latest) > DEPTH:
                 del latest[0]
         times = Counter(met)
-        for earlier in sorted(times, key=times.__getitem__, reverse=True)[:CANDIDATES]:
+        least = min(len(profile.vector), MEETINGS)
+        often = [earlier for earlier, count in times.items() if count >= least]
+        for earlier in sorted(often, key=times.__getitem__, reverse=True)[:CANDIDATES]:
             yield earlier, at

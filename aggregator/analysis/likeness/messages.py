@@ -3,47 +3,49 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, filterfalse, islice
 
-from aggregator.analysis.likeness.words import Vocabulary, term_of, words
+from aggregator.analysis.likeness.words import Vocabulary, term_of
 
 # Any failure might be reported in these words. It takes MIN_TERMS others to make a message.
 _STOCK_WORDS = """
     error exception fatal warning failed failure command process exit exited code status returned non zero
     traceback recent call last file line 错误 失败 命令
 """
-_STOCK = frozenset(map(term_of, words(_STOCK_WORDS)))
+_STOCK = frozenset(["", *map(term_of, _STOCK_WORDS.split())])
 MIN_TERMS = 3
 _PER_TERM = 4  # messages filed under one term
 _PER_ENTRY = 2
 _PARTICULAR = re.compile(r"[/\\0-9]|\.\w{1,4}\b")
 
 
-def message_terms(error: str, vocabulary: Vocabulary) -> tuple[str, ...]:
-    """The terms of an error, less the paths, file names and numbers that change from one time to the next."""
-    if not error.isascii():
-        error = re.sub("([!-~]+)", r" \1 ", error)
-    fixed = [chunk for chunk in error.split() if chunk.isalpha() or not _PARTICULAR.search(chunk)]
-    return tuple(sorted(vocabulary.terms(" ".join(fixed)) - _STOCK))
+Message = tuple[str, ...]
 
 
-def quoted_messages(errors: Sequence[tuple[str, ...]]) -> dict[tuple[str, ...], list[frozenset[str]]]:
-    """The messages that each error holds in full. A message is an error that holds no shorter one.
+def message_of(error: str, vocabulary: Vocabulary) -> Message:
+    """An error's terms, less the paths, file names and numbers that change from one time to the next."""
+    chunks = (error if error.isascii() else re.sub("([!-~]+)", r" \1 ", error)).split()
+    fixed = " ".join([each for each in chunks if each.isalpha() or not _PARTICULAR.search(each)])
+    return tuple(dict.fromkeys(filterfalse(_STOCK.__contains__, vocabulary.terms(fixed))))
+
+
+def shared_messages(errors: Sequence[Message]) -> dict[Message, list[Message]]:
+    """For each error, the messages that it has in common with another. A message is an error with no shorter in it.
 
     All of its terms must be there: "No module named yaml" is not "No module named torch".
     """
-    distinct = sorted(dict.fromkeys(error for error in errors if len(error) >= MIN_TERMS), key=len)
-    holders = Counter(chain.from_iterable(distinct))
-    by_rarest_term: dict[str, list[frozenset[str]]] = {}
-    quoted = {}
-    for error in distinct:
-        terms = frozenset(error)
+    times = Counter(error for error in errors if len(error) >= MIN_TERMS)
+    holders = Counter(chain.from_iterable(times))
+    by_rarest_term: dict[str, list[Message]] = {}
+    held = {}
+    for error in sorted(times, key=len):
         filed = chain.from_iterable(filter(None, map(by_rarest_term.get, error)))
-        found = list(filter(terms.issuperset, filed))[:_PER_ENTRY]
-        if not found:
-            found = [terms]
-            rarest = min(error, key=holders.__getitem__)
-            if holders[rarest] > 1 and len(shelf := by_rarest_term.setdefault(rarest, [])) < _PER_TERM:
-                shelf.append(terms)
-        quoted[error] = found
-    return quoted
+        if found := list(islice(filter(set(error).issuperset, filed), _PER_ENTRY)):
+            held[error] = found
+            continue
+        rarest = min(error, key=holders.__getitem__)
+        if holders[rarest] > 1 and len(shelf := by_rarest_term.setdefault(rarest, [])) < _PER_TERM:
+            shelf.append(error)
+        if times[error] > 1:
+            held[error] = [error]
+    return held | {message: [message] for message in chain.from_iterable(held.values())}

@@ -1,92 +1,83 @@
 """A group in words: its name, and the terms that show why it is one."""
 
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Sequence
 from itertools import chain, groupby
 
-from aggregator.analysis.likeness.profiles import Profile, opening, title_of
-from aggregator.analysis.likeness.words import Vocabulary, pairs, pieces, term_of, words
+from aggregator.analysis.likeness import sections
+from aggregator.analysis.likeness.profiles import Profile, add_into
+from aggregator.analysis.likeness.sections import ADVICE, ASIDE, ERROR, LABEL, SUMMARY
+from aggregator.analysis.likeness.words import Vocabulary, pairs, stretches, term_of, words
 from aggregator.model import Entry
 
 SHOWN = 6
 _LONGEST_WORD, _LONGEST_RUN = 24, 6
+_PROMINENCE = sections.totals({LABEL: 3, SUMMARY: 2, ERROR: 1, ADVICE: 1})
 # True of nearly every entry in a log of mistakes, so they name none.
-_BLAND = frozenset(
-    map(term_of, words("error failed failure issue problem caused repeated attempted 失败 错误 报错 问题"))
-)
+_BLAND_WORDS = "error failed failure issue problem caused repeated attempted 失败 错误 报错 问题"
+_BLAND = frozenset(map(term_of, _BLAND_WORDS.split()))
 
 
 def name_of(oldest: Entry, second: Entry, vocabulary: Vocabulary) -> str:
     """`area.symptom` from the two oldest members alone, so that nothing logged later changes it."""
-    ours, theirs = _prominence(oldest, vocabulary), _prominence(second, vocabulary)
-    shared = {term: ours[term] + theirs[term] for term in ours.keys() & theirs.keys()}
-    headline = _headline(oldest)
-    spelled = dict(_phrases(headline, shared, vocabulary))
+    texts, others = sections.texts_of(oldest), sections.texts_of(second)
+    del texts[ASIDE], others[ASIDE]
+    ours, theirs = sections.occurrences(texts, vocabulary), sections.occurrences(others, vocabulary)
+    shared = (ours.keys() & theirs.keys()) - _BLAND
+    spelled = _spellings(_headline(texts), shared, vocabulary)
     if len(spelled) < 2:
-        spelled = dict(_phrases(f"{headline} {_body(oldest)}", shared, vocabulary))
-    if not spelled:
-        spelled = dict(_phrases(headline, ours, vocabulary))
-    ranked = sorted(spelled, key=lambda term: -shared.get(term, 0))
-    # A third word has to be nearly as prominent as the second.
-    chosen = ranked[:2] + [term for term in ranked[2:3] if 5 * shared.get(term, 0) >= 4 * shared.get(ranked[1], 0)]
+        spelled |= _spellings(_body(texts), shared - spelled.keys(), vocabulary)
+    spelled = spelled or _spellings(_headline(texts), ours.keys() - _BLAND, vocabulary)
+    prominence = {term: _PROMINENCE[ours[term]] + _PROMINENCE[theirs.get(term, 0)] for term in spelled}
+    chosen = sorted(spelled, key=prominence.__getitem__, reverse=True)[:3]
+    if len(chosen) == 3 and 5 * prominence[chosen[2]] < 4 * prominence[chosen[1]]:
+        chosen.pop()  # a third word has to be nearly as prominent as the second
     symptom = "_".join(word for term, word in spelled.items() if term in chosen)
-    area = next((piece for piece, _ in pieces(oldest.area)), "")[:_LONGEST_WORD]
+    area = "".join(words(oldest.area)[:1])[:_LONGEST_WORD]
     return f"{_plain(area) or 'general'}.{_plain(symptom) or 'repeat'}"
 
 
 def shared_terms(entries: Sequence[Entry], profiles: Sequence[Profile], vocabulary: Vocabulary) -> tuple[str, ...]:
-    """The heaviest terms that half of the given members hold, as the first of them spell them."""
+    """The heaviest terms that half of the given members hold, from the headline of the first where it has enough."""
     holders = Counter(chain.from_iterable(profile.vector for profile in profiles))
     least = max(2, (len(profiles) + 1) // 2)
-    weights = {
-        term: sum([profile.vector.get(term, 0) for profile in profiles])
-        for term, count in holders.items()
-        if count >= least and term not in _BLAND
-    }
+    wanted = {term for term, count in holders.items() if count >= least} - _BLAND
     spelled: dict[str, str] = {}
-    for text in chain(map(_headline, entries[:2]), map(_body, entries[:2])):
-        spelled = dict(_phrases(text, weights, vocabulary)) | spelled
+    for text in (part(sections.texts_of(entry)) for entry in entries[:2] for part in (_headline, _body)):
+        spelled |= _spellings(text, wanted - spelled.keys(), vocabulary)
         if len(spelled) >= SHOWN:
             break
+    weights = add_into({}, (profile.vector for profile in profiles))
     shown: list[str] = []
-    for term in sorted(spelled, key=lambda term: (-weights[term], term)):
+    for term in sorted(spelled, key=weights.__getitem__, reverse=True):
         word = spelled[term]
-        if word.isascii() or not any(word in other or other in word for other in shown if not other.isascii()):
+        if word.isascii() or not any(term in other for other in shown):
             shown.append(word)
     return tuple(shown[:SHOWN])
 
 
-def _headline(entry: Entry) -> str:
-    return " ".join((title_of(entry), opening(entry.summary), opening(" ".join(entry.tags))))
+def _headline(texts: sections.Texts) -> str:
+    return f"{texts[LABEL]} {texts[SUMMARY]}"
 
 
-def _body(entry: Entry) -> str:
-    return " ".join(map(opening, (entry.error, entry.rule, entry.advice)))
+def _body(texts: sections.Texts) -> str:
+    return f"{texts[ERROR]} {texts[ADVICE]}"
 
 
-def _prominence(entry: Entry, vocabulary: Vocabulary) -> dict[str, int]:
-    """How much an entry makes of each term."""
-    found: dict[str, int] = {}
-    places = ((title_of(entry), 3), (" ".join(entry.tags), 2), (entry.summary, 2), (entry.error, 1), (entry.advice, 1))
-    for text, worth in places:
-        for term in vocabulary.terms(opening(text)) - _BLAND:
-            found[term] = found.get(term, 0) + worth
-    return found
-
-
-def _phrases(text: str, wanted: Container[str], vocabulary: Vocabulary) -> Iterator[tuple[str, str]]:
-    """Each wanted term once, in order, with its spelling. Wanted pairs in a row make one phrase, under the first."""
-    seen = set()
-    for piece, unspaced in pieces(text):
-        if not unspaced:
-            if (term := vocabulary[piece]) in wanted and term not in seen:
-                seen.add(term)
-                yield term, piece[:_LONGEST_WORD]
+def _spellings(text: str, wanted: Container[str], vocabulary: Vocabulary) -> dict[str, str]:
+    """Each wanted term in order, as first spelled. Wanted pairs in a row make one phrase, under the first of them."""
+    found: dict[str, str] = {}
+    for at, part in enumerate(stretches(text)):
+        if at % 2 == 0:
+            for word in words(part):
+                if (term := vocabulary[word]) in wanted and term not in found:
+                    found[term] = word[:_LONGEST_WORD]
             continue
-        for is_wanted, row in groupby(pairs(piece), wanted.__contains__):
-            if is_wanted and not seen.issuperset(terms := list(row)) and terms[0] not in seen:
-                seen.update(terms)
-                yield terms[0], (terms[0][0] + "".join(term[1] for term in terms))[:_LONGEST_RUN]
+        for is_wanted, row in groupby(pairs(part), wanted.__contains__):
+            first, *rest = row
+            if is_wanted and not any(first in phrase for phrase in found.values()):
+                found[first] = (first + "".join(pair[1] for pair in rest))[:_LONGEST_RUN]
+    return found
 
 
 def _plain(text: str) -> str:

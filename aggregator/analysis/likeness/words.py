@@ -1,8 +1,12 @@
 """Text as words, in spaced and unspaced scripts, and words as the terms that are compared."""
 
 import re
+import sys
 import unicodedata
 from collections.abc import Iterator
+from functools import cache
+from itertools import chain
+from operator import add
 
 # Words that any sentence might hold, whatever it is about.
 _FUNCTION_WORDS = """
@@ -21,41 +25,41 @@ _PARTICLES = (
     "因为|所以|如果|但是|由于|导致|需要|应该|必须|不要|可以|使用|进行|通过|然后|已经"
     "|[的了和与或及把被将是也都就而但这那]"
 )
-# Thai and Lao, kana, Han and Hangul. The patterns are compiled on first use: most logs never need them.
-_UNSPACED = "[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+"
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai and Lao, kana, Han and Hangul
 _ASCII_WORDS = bytes(ord(each.lower() if each.isascii() and each.isalnum() else " ") for each in map(chr, range(256)))
 _PLURALS = (("ies", "y"), ("ied", "y"), ("ss", "ss"), ("s", ""))
 _ENDINGS = ("ing", "ed", "ly")
 
 
-def pieces(text: str) -> Iterator[tuple[str, bool]]:
-    """Each word of a spaced script and each run of an unspaced one, in order, and whether it is such a run."""
-    text = unicodedata.normalize("NFKC", text).casefold()
+@cache
+def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """For particles, and for a run of an unspaced script. They are slow to compile, and most logs need neither."""
+    return re.compile(_PARTICLES), re.compile(f"([{_UNSPACED}]+)")
+
+
+def stretches(text: str) -> list[str]:
+    """A text cut where its script changes: spaced stretches at even places, and unspaced runs at odd ones."""
     if text.isascii():
-        yield from ((word, False) for word in words(text))
-        return
-    for at, part in enumerate(re.split(f"({_UNSPACED})", re.sub(_PARTICLES, " ", text))):
-        if at % 2:
-            yield part, True
-        else:
-            yield from ((word, False) for word in re.findall(r"[^\W_]+", part))
-
-
-def pairs(run: str) -> list[str]:
-    """The overlapping pairs of characters that stand in for the words of an unspaced run."""
-    return list(map(str.__add__, run, run[1:]))
+        return [text]
+    particles, run = _patterns()
+    return run.split(particles.sub(" ", unicodedata.normalize("NFKC", text)))
 
 
 def words(text: str) -> list[str]:
-    """The lower-case words of a text, with pairs of characters for an unspaced script."""
+    """The lower-case words of a spaced text."""
     if text.isascii():
         return text.encode().translate(_ASCII_WORDS).decode().split()
-    return [word for piece, unspaced in pieces(text) for word in (pairs(piece) if unspaced else (piece,))]
+    return re.findall(r"[^\W_]+", text.casefold())
+
+
+def pairs(run: str) -> Iterator[str]:
+    """The overlapping pairs of characters that stand in for the words of an unspaced run."""
+    return map(add, run, run[1:])
 
 
 def is_pair(term: str) -> bool:
     """Whether a term is two characters of an unspaced script."""
-    return len(term) == 2 and not term.isascii() and bool(re.fullmatch(_UNSPACED, term))
+    return len(term) == 2 and term >= _UNSPACED[0]
 
 
 def term_of(word: str) -> str:
@@ -78,11 +82,13 @@ class Vocabulary(dict[str, str]):
     """The term for each word met so far, so that a word is stemmed and stored once."""
 
     def __missing__(self, word: str) -> str:
-        term = self[word] = term_of(word)
+        term = self[word] = sys.intern(term_of(word))
         return term
 
-    def terms(self, text: str) -> set[str]:
-        """The distinct terms of a text."""
-        found = set(map(self.__getitem__, words(text)))
-        found.discard("")
-        return found
+    def terms(self, text: str) -> Iterator[str]:
+        """The terms of a text in a fixed order, with repeats, and with "" for each word that tells nothing."""
+        if text.isascii():
+            return map(self.__getitem__, words(text))
+        parts = stretches(text)
+        unspaced = map(sys.intern, chain.from_iterable(map(pairs, parts[1::2])))
+        return chain(map(self.__getitem__, words(" ".join(parts[::2]))), unspaced)
