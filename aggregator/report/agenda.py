@@ -19,7 +19,7 @@ def rule_failed(pattern: Item) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class Agenda:
-    """The findings, most pressing kind first. No pattern is in two of the lists."""
+    """The findings, most pressing kind first."""
 
     ready: list[Item]
     came_back: list[Item]
@@ -30,6 +30,7 @@ class Agenda:
     @classmethod
     def of(cls, report: Item) -> "Agenda":
         came_back = [pattern for pattern in report["approaching"] if pattern["reopened"]]
+        came_back += (pattern for pattern in report["stale"] if pattern.get("similar_since"))
         came_back += filter(rule_failed, report["history"])
         repeats = [repeat for repeat in report["repeats"] if repeat["recurrence_count"]]
         return cls(

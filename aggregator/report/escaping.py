@@ -18,24 +18,26 @@ _ACTIVE = re.compile(
     """,
     re.ASCII | re.IGNORECASE | re.VERBOSE,
 )
-_MARKUP = re.compile(r"[\\`*\[\]<>&~^]|(?<![^\W_])_|_(?![^\W_])")
+_MAYBE_ACTIVE = re.compile(r"[@$#:]|\.(?<=[wW]\.)|-(?<=[hH]-)|[0-9a-fA-F]{7}")  # much quicker, and nearly always false
+# An underscore is markup unless it stands between two letters or digits.
+_MARKUP = re.compile(r"[\\`*\[\]<>&~^_](?!(?<=[^\W_]_)[^\W_])")
 _BACKTICKS = re.compile(r"`+")
 _LONGEST_RUN = 8  # parsers give up on very long delimiters, which would let the content out
 
 
 def text(value: str) -> str:
     """Prose, with its own code spans kept."""
-    if "`" not in value and not _ACTIVE.search(value):
-        return _MARKUP.sub(r"\\\g<0>", value)
+    if "`" not in value and not _is_active(value):
+        return _escaped(value)
     pieces: list[tuple[bool, str]] = []
     for place, part in enumerate(_CODE_SPAN.split(value)):
-        if place % 2:
-            pieces.append((True, part))
-        else:
-            pieces += [(bool(_ACTIVE.search(word)), word) for word in _WORD.split(part) if word]
+        if place % 2 == 0 and _is_active(part):
+            pieces += [(_is_active(word), word) for word in _WORD.split(part) if word]
+        elif part:
+            pieces.append((place % 2 == 1, part))
     # Neighbours are joined first: two code spans that touch would read as one longer delimiter.
     runs = ((is_code, "".join(word for _, word in run)) for is_code, run in groupby(pieces, key=lambda p: p[0]))
-    return "".join(code(run) if is_code else _MARKUP.sub(r"\\\g<0>", run) for is_code, run in runs)
+    return "".join(code(run) if is_code else _escaped(run) for is_code, run in runs)
 
 
 def code(value: str) -> str:
@@ -59,6 +61,14 @@ def link(label: str, url: str | None) -> str:
 def row(*cells: str) -> str:
     """A table row of cells that are Markdown already."""
     return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
+
+
+def _is_active(value: str) -> bool:
+    return bool(_MAYBE_ACTIVE.search(value) and _ACTIVE.search(value))
+
+
+def _escaped(value: str) -> str:
+    return _MARKUP.sub(lambda found: "\\" + found[0], value)
 
 
 def _delimited(value: str, shortest: int) -> tuple[str, str]:

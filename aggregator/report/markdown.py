@@ -10,7 +10,8 @@ from aggregator.report.markdown_items import Writer
 from aggregator.report.sections import Section, assemble
 from aggregator.text import plural
 
-_ADVICE = "A guess from the entries' words and keys, closed entries included. Check it before you act.\n\n"
+_REPEATS = "Likely repeats (a guess: check before you act)"
+_IN_VIEW = 3  # items of a list that are not folded
 
 
 def render(
@@ -41,14 +42,18 @@ def _verdict(agenda: Agenda) -> str:
     if not phrases:
         return "**Nothing recurs, and nothing needs follow-up.**"
     lead = "" if agenda.ready else "Nothing is ready for a rule yet; "
-    return f"**{lead}{', '.join(phrases)}.**"
+    return f"**{lead}{', '.join(phrases[:3])}.**"
 
 
 def _scope(report: Item, scanned: str) -> str:
     scan = report["scan"]
     facts = [plural(scan["entries_total"], "entry", "entries"), plural(scan["patterns_found"], "pattern")]
+    if report["stale"]:
+        facts[-1] += f" ({len(report['stale'])} stale)"
     if scan["copies_collapsed"]:
         facts.append(f"{plural(scan['copies_collapsed'], 'copy', 'copies')} not counted")
+    if report["diagnostics"]:
+        facts.append(plural(len(report["diagnostics"]), "diagnostic"))
     return f"Scanned {scanned + ' ' if scanned else ''}on {report['source']['scan_date']}: {', '.join(facts)}."
 
 
@@ -57,27 +62,24 @@ def _table(*columns: str) -> str:
 
 
 def _sections(report: Item, agenda: Agenda, writer: Writer) -> list[Section]:
-    patterns = _table("Pattern", "Seen", "Tasks", "Priority", "Needs")
+    patterns = _table("Pattern", "Priority", "Seen", "Needs")
     # What changed comes first, or it would be lost in the fold of a long list.
     approaching = sorted(agenda.approaching, key=lambda pattern: not writer.change("approaching", pattern))
     hint = next((f"\n\n<sub>{escaping.text(p['hint'])}</sub>" for p in approaching if "hint" in p), "")
+    # Repeats take the room that the surer findings leave.
+    repeats_in_view = max(_IN_VIEW - len(agenda.ready) - bool(agenda.came_back or approaching), 1)
+    row = partial(writer.pattern_row, "approaching")
     leading = [  # each with the number of items that stay in view, and the title of the rest
-        (Section("Ready for a rule", agenda.ready, writer.ready, between="\n\n"), 3, "More that are ready"),
-        (Section("Came back", agenda.came_back, writer.came_back), 3, "More that came back"),
-        (Section("Likely repeats", agenda.repeats, writer.repeat, before=_ADVICE, between="\n\n"), 3, "More repeats"),
-        (
-            Section(
-                "Approaching", approaching, partial(writer.pattern_row, "approaching"), before=patterns, after=hint
-            ),
-            5,
-            "More that are approaching",
-        ),
+        (Section("Ready for a rule", agenda.ready, writer.ready, between="\n\n"), _IN_VIEW, "More that are ready"),
+        (Section("Came back", agenda.came_back, writer.came_back), _IN_VIEW, "More that came back"),
+        (Section(_REPEATS, agenda.repeats, writer.repeat, between="\n\n"), repeats_in_view, "More likely repeats"),
+        (Section("Approaching", approaching, row, before=patterns, after=hint), _IN_VIEW, "More that are approaching"),
     ]
     quiet = [pattern for pattern in report["history"] if not rule_failed(pattern)]
     folded = [
         *(replace(section, title=title, items=section.items[shown:], after="") for section, shown, title in leading),
         Section("Stale", agenda.stale, writer.stale_row, before=_table("Pattern", "Last seen", "To dismiss it")),
-        Section("Trouble in the logs", report["diagnostics"], writer.diagnostic),
+        Section("Diagnostics", report["diagnostics"], writer.diagnostic),
         Section(
             "Rules that held",
             [pattern for pattern in quiet if "promoted_on" in pattern],

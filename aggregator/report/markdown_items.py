@@ -12,13 +12,17 @@ T = TypeVar("T")
 
 _BARS = "▁▂▃▄▅▆▇█"
 # What a brief item keeps: characters of a name, a summary and a rule, and the newest entries of a list.
-_NAME, _SUMMARY, _RULE, _LISTED = 100, 140, 240, 4
+_NAME, _SUMMARY, _RULE, _LISTED = 100, 140, 220, 4
 
 
 def sparkline(counts: Sequence[int]) -> str:
     """One bar a count. Only zero gets the lowest bar."""
     top = max(*counts, 1)
     return "".join(_BARS[-(-count * (len(_BARS) - 1) // top)] for count in counts)
+
+
+def _times(count: int) -> str:
+    return "once" if count == 1 else f"{count} times"
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +41,8 @@ class Writer:
             pattern["gap_type"].replace("_", " "),
             f"`{sparkline(pattern['weekly_sightings'])}` in 12 weeks",
         ]
+        if pattern["last_seen"] and not any(pattern["weekly_sightings"]):
+            facts.append(f"last seen {pattern['last_seen']}")
         if pattern["reopened"]:
             facts.append(self._since_closed(pattern))
         evidence, more = self._newest(self._evidence(pattern))
@@ -51,17 +57,15 @@ class Writer:
         )
 
     def came_back(self, pattern: Item) -> str:
-        line = f"- {self._title(pattern['pattern_key'], self.change('approaching', pattern))}"
-        line += f" · {self._since_closed(pattern)}"
+        is_approaching = "needs" in pattern and "recommendation" not in pattern
+        change = self.change("approaching", pattern) if is_approaching else ""
+        similar = [(entry["id"], entry["location"]) for entry in pattern.get("similar_since", ())]
+        line = f"- {self._title(pattern['pattern_key'], change)} · {self._since_closed(pattern)}: "
         if "evidence" in pattern:
-            line += f": {self._references([entry[:2] for entry in self._evidence(pattern)])}"
-            line += f"<br>{self._prose(pattern['recommended_action'], _RULE)}"
-        elif pattern["sightings_since"]:
-            line += f", latest entry {self._place(pattern['locations'][-1])}"
-        if similar := pattern.get("similar_since"):
-            line += f"<br>Like it, with no key: {self._entries(similar)}"
-            line += f" · {self._prose(similar[-1]['summary'], _SUMMARY)}"
-        return line
+            live = [(id_, location) for id_, location, _ in self._evidence(pattern)]
+            return f"{line}{self._references(live + similar)}<br>{self._prose(pattern['recommended_action'], _RULE)}"
+        latest = [("latest", pattern["locations"][-1])] if pattern["sightings_since"] else []
+        return line + self._references(similar + latest)
 
     def repeat(self, repeat: Item) -> str:
         facts = [self._title(repeat["suggested_key"], self.change("repeats", repeat)), self._seen(repeat)]
@@ -70,27 +74,20 @@ class Writer:
         if repeat["basis"] == "key":
             facts.append("closed and logged again")
         elif repeat["shared_terms"]:
-            facts.append("shares " + ", ".join(self._prose(term, _NAME) for term in repeat["shared_terms"][:4]))
+            facts.append("shares " + ", ".join(self._prose(term, _NAME) for term in repeat["shared_terms"][:3]))
         lines = [" · ".join(facts)]
         if repeat["suggested_rule"]:
             lines.append(f"Suggested rule: {self._prose(repeat['suggested_rule'], _RULE)}")
-        lines.append(self._entries(repeat["entries"]))
+        lines.append(self._references([(entry["id"], entry["location"]) for entry in repeat["entries"]]))
         return "\n\n".join(["<br>".join(lines), *self._steps(repeat)])
 
     def pattern_row(self, list_name: str, pattern: Item) -> str:
-        change = self.change(list_name, pattern)
-        return escaping.row(
-            self._key(pattern) + (f" **{change}**" if change else ""),
-            f"{pattern['recurrence_count']}",
-            f"{pattern['distinct_tasks']}",
-            pattern["priority"],
-            pattern["needs"],
-        )
+        key = self._key(pattern, self.change(list_name, pattern))
+        return escaping.row(key, pattern["priority"], str(pattern["recurrence_count"]), pattern["needs"])
 
     def stale_row(self, pattern: Item) -> str:
-        change = self.change("stale", pattern)
         steps = ", then ".join(escaping.code(step) for step in pattern["next_steps"])
-        return escaping.row(self._key(pattern) + (f" **{change}**" if change else ""), pattern["last_seen"], steps)
+        return escaping.row(self._key(pattern, self.change("stale", pattern)), pattern["last_seen"], steps)
 
     def held_row(self, pattern: Item) -> str:
         quiet = plural(pattern["days_since_promotion"], "day")
@@ -112,7 +109,7 @@ class Writer:
 
     def change(self, list_name: str, item: Item) -> str:
         """How a live item differs from the last run: `new` in its list, `+N` sightings, or not at all."""
-        if self.previous is None or "recurrence_count" not in item:
+        if self.previous is None:
             return ""
         before = self.previous.get(list_name, {}).get(item.get("pattern_key") or item["suggested_key"])
         if before is None:
@@ -122,23 +119,23 @@ class Writer:
     def _title(self, key: str, change: str) -> str:
         return f"**{escaping.code(self._clip(key, _NAME))}**" + (f" **{change}**" if change else "")
 
-    def _key(self, pattern: Item) -> str:
-        """The key, leading to the pattern's latest entry."""
-        label = escaping.code(self._clip(pattern["pattern_key"], _NAME))
-        return escaping.link(label, self._url(pattern["locations"][-1]))
+    def _key(self, pattern: Item, change: str = "") -> str:
+        """The key for a table, leading to the pattern's latest entry."""
+        label = escaping.link(self._prose(pattern["pattern_key"], _NAME), self._url(pattern["locations"][-1]))
+        return f"{label} **{change}**" if change else label
 
     def _seen(self, item: Item) -> str:
         tasks = f" in {item['distinct_tasks']} tasks" if item["distinct_tasks"] > 1 else ""
-        return plural(item["recurrence_count"], "time") + tasks
+        return _times(item["recurrence_count"]) + tasks
 
     def _since_closed(self, pattern: Item) -> str:
         if "promoted_on" not in pattern:
-            return f"reopened, {plural(pattern['recurrence_count'], 'time')} since it was closed"
-        since = plural(pattern["sightings_since"], "time")
+            return f"reopened, seen {_times(pattern['recurrence_count'])} since it was closed"
+        signs = [f"seen {_times(pattern['sightings_since'])}"] if pattern["sightings_since"] else []
         if similar := pattern["similar_since"]:
-            alike = plural(len(similar), "similar entry", "similar entries")
-            since = f"{since} and {alike}" if pattern["sightings_since"] else alike
-        return f"{since} since the rule of {pattern['promoted_on']} ({pattern['sightings_before']} before)"
+            signs.append(plural(len(similar), "similar entry", "similar entries"))
+        before = f" ({pattern['sightings_before']} before)" if pattern["sightings_since"] else ""
+        return f"{' and '.join(signs) or 'reopened'} since the rule of {pattern['promoted_on']}{before}"
 
     def _steps(self, item: Item) -> list[str]:
         return [escaping.commands(item["next_steps"])] if item["next_steps"] else []
@@ -147,9 +144,6 @@ class Writer:
         """The ID, location and summary of each live entry."""
         parts = (line.partition(": ") for line in pattern["evidence"])
         return [(id_, place, summary) for (id_, _, summary), place in zip(parts, pattern["locations"], strict=True)]
-
-    def _entries(self, entries: Sequence[Item]) -> str:
-        return self._references([(entry["id"], entry["location"]) for entry in entries])
 
     def _references(self, entries: Sequence[tuple[str, str]]) -> str:
         shown, more = self._newest(entries)

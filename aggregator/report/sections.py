@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+_MOST_FOLDS_IN_VIEW = 3
 _LEFT_OUT = "\n\n_{count} more in the full report._"
 
 
@@ -25,8 +26,12 @@ class Section:
         if len(written) < len(self.items):
             body += _LEFT_OUT.format(count=len(self.items) - len(written))
         if self.folded:
-            return f"<details><summary>{self.title} ({len(self.items)})</summary>\n\n{body.lstrip()}\n\n</details>"
+            return _fold(f"{self.title} ({len(self.items)})", body.lstrip())
         return f"### {self.title}\n\n{body.lstrip()}"
+
+
+def _fold(title: str, body: str) -> str:
+    return f"<details><summary>{title}</summary>\n\n{body}\n\n</details>"
 
 
 def size(text: str) -> int:
@@ -39,8 +44,13 @@ def assemble(head: str, sections: list[Section], foot: str, limit: int | None) -
     sections = [section for section in sections if section.items]
 
     def page(contents: list[list[str]]) -> str:
-        framed = (section.frame(written) for section, written in zip(sections, contents, strict=True))
-        return "\n\n".join(part for part in (head, *framed, foot) if part) + "\n"
+        shown: list[str] = []
+        folds: list[str] = []
+        for section, written in zip(sections, contents, strict=True):
+            (folds if section.folded else shown).append(section.frame(written))
+        if len(folds) > _MOST_FOLDS_IN_VIEW:
+            folds = [_fold("Everything else", "\n\n".join(folds))]
+        return "\n\n".join(part for part in (head, *shown, *folds, foot) if part) + "\n"
 
     if limit is None:
         return page([[section.write(item) for item in section.items] for section in sections])
