@@ -1,7 +1,9 @@
 """Finds out which repository and commit were really checked out, which need not be the workflow's own."""
 
+import os
 import re
 import subprocess
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote, urlsplit
@@ -10,6 +12,7 @@ from aggregator.github.runner import Runner
 from aggregator.model import Origin
 from aggregator.report import escaping
 
+_MOST_NAMED = 3
 _REMOTE = re.compile(r"(?:\w+://)?(?:[^/]*@)?(?P<host>[^/:]+)(?::\d+)?[:/](?P<name>[\w.-]+/[\w.-]+?)(?:\.git)?/?")
 
 
@@ -48,6 +51,13 @@ class Checkouts:
         """The checkout that a path relative to the workspace is in."""
         return self._find(Path() if _is_outside(path) else Path(path))[1]
 
+    def describe(self, paths: Iterable[str]) -> str:
+        """Where these paths were read, in Markdown."""
+        read = dict.fromkeys(map(self.holding, paths))
+        if len(read) > _MOST_NAMED:
+            return f"{len(read)} repositories"
+        return ", ".join(filter(None, (checkout.describe(self._runner.repository) for checkout in read)))
+
     def link(self, location: str) -> str | None:
         """The address of a `path:line` at the commit that was scanned."""
         path, _, line = location.rpartition(":")
@@ -59,10 +69,14 @@ class Checkouts:
         return f"{checkout.origin.url}/{inside}?plain=1#L{line}" if checkout.origin.url else None
 
     def _find(self, folder: Path) -> tuple[Path, Checkout]:
+        """The top of the checkout that holds a folder, and that checkout."""
         if folder not in self._by_folder:
-            is_top = folder == folder.parent or (self._runner.workspace / folder / ".git").exists()
-            self._by_folder[folder] = (folder, self._read(folder)) if is_top else self._find(folder.parent)
+            top = next(filter(self._is_clone, (folder, *folder.parents)), Path())
+            self._by_folder[folder] = (top, self._read(top)) if top == folder else self._find(top)
         return self._by_folder[folder]
+
+    def _is_clone(self, folder: Path) -> bool:
+        return os.path.lexists(self._runner.workspace / folder / ".git")
 
     def _read(self, top: Path) -> Checkout:
         """Ask git. At the root, the workflow's own context stands in for what git cannot say."""
@@ -81,9 +95,9 @@ class Checkouts:
         return Checkout(runner.server_url, repository, commit, ref)
 
     def _git(self, top: Path, *arguments: str) -> str:
-        folder = self._runner.workspace / top
-        if not (folder / ".git").exists():
+        if not self._is_clone(top):
             return ""
+        folder = self._runner.workspace / top
         try:
             done = subprocess.run(["git", *arguments], cwd=folder, capture_output=True, timeout=30, check=True)
         except (OSError, subprocess.SubprocessError):

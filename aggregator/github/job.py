@@ -1,6 +1,7 @@
 """The action's job: check who asks, scan, keep the results, and only then post."""
 
 import contextlib
+import os
 from pathlib import Path
 
 from aggregator import pipeline
@@ -30,6 +31,7 @@ def run(runner: Runner) -> int:
     if asker is not None and not publisher.may_write(asker):
         return gate.skip(runner, f"{asker} has no write access to {runner.repository}")
 
+    covered = evals.covered_keys(runner.workspace / options.evals_path)
     with contextlib.chdir(runner.workspace):
         checkouts = Checkouts(runner)
         origin = checkouts.holding(".").origin
@@ -37,7 +39,7 @@ def run(runner: Runner) -> int:
         pages = Pages(runner, plan, settings, result, checkouts)
         files = _write_files(runner, plan, result, pages)
         runner.add_summary(pages.summary())
-        _set_outputs(runner, plan, options, result.report, files)
+        _set_outputs(runner, plan, result.report, covered, files)
 
     _annotate(runner, options, result.report["diagnostics"], placed=not settings.from_state)
     url = publisher.publish(pages.message(options.report_id)) if options.post else ""
@@ -65,8 +67,8 @@ def _write_files(runner: Runner, plan: Plan, result: pipeline.Result, pages: Pag
     return list(contents)
 
 
-def _set_outputs(runner: Runner, plan: Plan, options: Options, report: Item, files: list[Path]) -> None:
-    wanted = evals.candidates(report, evals.covered_keys(Path(options.evals_path)))
+def _set_outputs(runner: Runner, plan: Plan, report: Item, covered: set[str], files: list[Path]) -> None:
+    wanted = evals.candidates(report, covered)
     listed, count = evals.as_json(wanted)
     if count < len(wanted):
         runner.annotate("notice", f"eval-candidates has room for {count} of {len(wanted)}; the report lists them all")
@@ -93,7 +95,7 @@ def _annotate(runner: Runner, options: Options, diagnostics: list[Item], *, plac
         shown += (item for item in diagnostics if item["code"] not in SET_UP_CODES)
     for item in shown[:_SHOWN_ANNOTATIONS]:
         path, _, line = item["location"].rpartition(":")
-        if placed and (runner.workspace / path).is_file():
+        if placed and item["code"] != "no-logs" and os.path.lexists(runner.workspace / path):
             runner.annotate("warning", item["message"], file=path, line=line, title=item["code"])
         else:
             runner.annotate("warning", f"{item['location']}: {item['message']}", title=item["code"])

@@ -163,7 +163,9 @@ def _mounts(runner: Runner, plan: Plan) -> dict[Path, bool]:
     for name in ("path", "from-state", "evals-path"):
         read += [_before_wildcard(line.strip()) for line in runner.input(name).splitlines()]
     paths = (Path(os.path.normpath(runner.workspace / path)) for path in read if path)
-    outside = [path for path in paths if path.exists() and path != path.parent and runner.workspace not in path.parents]
+    outside = [
+        path for path in paths if path != path.parent and runner.workspace not in path.parents and os.path.lexists(path)
+    ]
     mounts = dict.fromkeys([runner.workspace, *outside], False)
     mounts.update({Path(runner.get(name)): True for name in _WRITTEN_FILES if runner.get(name)})
     for folder in (plan.report_file.parent, plan.cache_folder):

@@ -26,9 +26,7 @@ class Pages:
         if settings.from_state:
             link, scanned = result.link, "the saved states of other scans"
         else:
-            read = dict.fromkeys(checkouts.holding(path) for path in settings.path)
-            link = checkouts.link
-            scanned = ", ".join(filter(None, (checkout.describe(runner.repository) for checkout in read)))
+            link, scanned = checkouts.link, checkouts.describe(result.sources or settings.path)
         self._render = partial(markdown.render, result.report, link=link, scanned=scanned)
 
     def whole(self) -> str:

@@ -47,6 +47,13 @@ def test_a_checkout_in_a_folder_links_to_its_own_repository(job):
     assert f"({SERVER}/org/tools/blob/{sha}/{LOG}?plain=1#L1)" in summary
 
 
+def test_many_checkouts_are_counted(job):
+    for name in "abcd":
+        job.log(ready(f"{name}.key"), f"{name}/{LOG}")
+        commit(job.workspace / name, f"org/{name}")
+    assert "Scanned 4 repositories on" in job.run("push", path="*/.learnings").summary
+
+
 def test_the_events_ref_is_named_only_where_it_is_what_was_checked_out(job):
     sha = commit(job.workspace, "org/app")
     git(job.workspace, "checkout", "--quiet", "--detach")

@@ -133,7 +133,7 @@ def test_a_rule_that_did_not_work_opens_an_issue(job, api):
     assert not api.issues
     job.log(promoted + entry(2, "db.lock", day="2026-03-01", status="resolved"))
     job.run()
-    assert "1 time since the rule of 2026-02-01 (4 before)" in api.issues[0]["body"]
+    assert "seen once since the rule of 2026-02-01 (4 before)" in api.issues[0]["body"]
 
 
 def test_diagnostics_become_annotations_where_nothing_is_posted(job):
@@ -163,6 +163,19 @@ def test_workflow_commands_in_logs_and_file_names_stay_text(job, api):
     assert all(line.startswith(("learning-aggregator: ", "::warning ")) for line in step.log.splitlines())
     assert "##[" not in step.log + step.summary + "".join(step.outputs.values()) + api.comments[0]["body"]
     assert json.loads(step.outputs["eval-candidates"])[0]["pattern_key"] == "k##[error]z"
+
+
+@pytest.mark.parametrize("name", ["path", "evals_path", "report_path", "cache_path"])
+@pytest.mark.parametrize("value", ["x" * 300, "/" + "x" * 300, "x/" * 2500], ids=["long", "absolute", "deep"])
+def test_a_path_that_no_system_takes_gives_a_report_or_a_refusal(job, name, value):
+    step = job.run("push", **{name: value})
+    assert step.outputs.get("ran") == "true" or step.error
+
+
+def test_a_folder_whose_name_grows_when_it_is_escaped_is_reported(job):
+    job.log(ready("db.lock", 4) + entry(9, extra="- Recurrence-Count: lots\n"), ".learnings/" + "\x01" * 200 + "/a.md")
+    step = job.run("push")
+    assert (step.outputs["promotion-ready-total"], len(step.annotations("warning"))) == ("2", 1)
 
 
 def test_thousands_of_findings_fit_every_limit(job, api):
