@@ -1,7 +1,5 @@
 """`python -m aggregator` is `learning-aggregator`."""
 
-import sys
+from aggregator.cli import program
 
-from aggregator.cli import main
-
-sys.exit(main())
+program()

@@ -1,6 +1,7 @@
 """The `learning-aggregator` command: its arguments and exit codes. `--help` imports no dependency."""
 
 import argparse
+import gc
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -72,6 +73,14 @@ def _parse(words: list[str]) -> argparse.Namespace:
     command = commands[words[0]]
     parse = command.parse_args if "--" in words else command.parse_intermixed_args
     return parse(words[1:], argparse.Namespace(command=words[0]))
+
+
+def program() -> NoReturn:
+    """`main` as a whole process. Looking for cycles, while importing and again at exit, would take a fifth of a run."""
+    gc.disable()
+    code = main()
+    gc.freeze()
+    sys.exit(code)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -1,4 +1,7 @@
-"""What the pipeline passes along: entries, occurrences, patterns and diagnostics."""
+"""What the pipeline passes along: entries, occurrences, patterns and diagnostics.
+
+All are immutable. Those that are only ever built and read are named tuples, which cost less at start-up.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -39,12 +42,14 @@ class Moment(NamedTuple):
 
 def earliest(moments: list[Moment]) -> Moment:
     """The least moment; of two on one day, the one with a time stands."""
-    return min(moments, key=lambda m: (m.day, m.instant is None, m.instant or 0))
+    return moments[0] if len(moments) == 1 else min(moments, key=lambda m: (m.day, m.instant is None, m.instant or 0))
 
 
 def latest(moments: list[Moment]) -> Moment:
     """The greatest moment; of two on one day, the one with a time stands."""
-    return max(moments, key=lambda m: (m.day, m.instant is not None, m.instant or 0))
+    return (
+        moments[0] if len(moments) == 1 else max(moments, key=lambda m: (m.day, m.instant is not None, m.instant or 0))
+    )
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -161,8 +166,7 @@ class Event(NamedTuple):
     status: str
 
 
-@dataclass(frozen=True, slots=True)
-class Occurrence:
+class Occurrence(NamedTuple):
     """Records that are one occurrence. `entry` merges them; `records` are as read, the original first."""
 
     entry: Entry
@@ -180,16 +184,14 @@ class Sighting(NamedTuple):
     times: int
 
 
-@dataclass(frozen=True, slots=True)
-class Evidence:
+class Evidence(NamedTuple):
     """An occurrence and those of its sightings that are live."""
 
     occurrence: Occurrence
     sightings: tuple[Sighting, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Threshold:
+class Threshold(NamedTuple):
     """What it takes to be promotion-ready."""
 
     recurrences: int = 3
@@ -197,8 +199,7 @@ class Threshold:
     days: int = 30
 
 
-@dataclass(frozen=True, slots=True)
-class Window:
+class Window(NamedTuple):
     """A stretch of days, with its sightings and its tasks (the number known, and at least 1)."""
 
     first: int = 0
@@ -211,8 +212,7 @@ class Window:
         return max(threshold.recurrences - self.sightings, threshold.tasks - self.tasks, 0)
 
 
-@dataclass(frozen=True, slots=True)
-class Tally:
+class Tally(NamedTuple):
     """What a group of occurrences proves."""
 
     live: tuple[Evidence, ...]  # oldest first
@@ -231,8 +231,7 @@ class Tally:
         return self.boundary is not None and self.last_seen is not None
 
 
-@dataclass(frozen=True, slots=True)
-class Outcome:
+class Outcome(NamedTuple):
     """Whether a promoted rule worked."""
 
     promoted_on: int
@@ -241,8 +240,7 @@ class Outcome:
     similar_since: tuple[Occurrence, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Pattern:
+class Pattern(NamedTuple):
     """The occurrences that share a Pattern-Key, and the verdict on them."""
 
     key: str
@@ -265,8 +263,7 @@ class Group(NamedTuple):
     name: str  # a key made of the group's own words
 
 
-@dataclass(frozen=True, slots=True)
-class Repeat:
+class Repeat(NamedTuple):
     """Occurrences that look like one problem, closed ones included. It is advice, and feeds no pattern."""
 
     key: str
@@ -286,8 +283,7 @@ class Origin:
     url: str = ""  # such as https://github.com/OWNER/REPO/blob/COMMIT
 
 
-@dataclass(frozen=True, slots=True)
-class Findings:
+class Findings(NamedTuple):
     """Everything that one scan concluded."""
 
     occurrences: tuple[Occurrence, ...]  # oldest first

@@ -74,8 +74,8 @@ def _declared_copies(records: list[Entry]) -> Iterator[tuple[int, int]]:
     named: dict[Hashable, int] = {}
     for index in sorted(range(len(records)), key=lambda each: sources[each] in _names(records[each])):
         for name in _names(records[index]):
-            earliest = named.setdefault(name, index)
-            if sources[index] != name or sources[earliest] == name:
+            named.setdefault(name, index)
+            if sources[index] != name:
                 named.setdefault((name, records[index].evidence), index)
     for index, (record, source) in enumerate(zip(records, sources, strict=True)):
         if source:

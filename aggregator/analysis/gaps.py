@@ -55,7 +55,6 @@ _AFTER_PROMOTION = {
     "promoted": ("reasoning_failure", "seen again after its rule was promoted"),
     "promoted_to_skill": ("skill_gap", "seen again after it was promoted to a skill"),
 }
-_SEARCHES = [(signal.field, re.compile(signal.pattern).search) for signal in SIGNALS]
 
 
 def gap_type(newest_first: Sequence[Entry], reopened_after: Event | None) -> tuple[str, str]:
@@ -74,7 +73,7 @@ def gap_type(newest_first: Sequence[Entry], reopened_after: Event | None) -> tup
 
 
 def _first_signal(entry: Entry) -> int | None:
-    for row, (field, search) in enumerate(_SEARCHES):
-        if (text := getattr(entry, field)) and search(text.lower()):
+    for row, signal in enumerate(SIGNALS):
+        if (text := getattr(entry, signal.field)) and re.search(signal.pattern, text.lower()):
             return row
     return None

@@ -56,7 +56,7 @@ def _pattern(key: str, group: list[Occurrence], events: list[Event], rules: Rule
     if not counted.live:
         return Pattern(key, "history", tuple(group), counted)
     entries = [evidence.occurrence.entry for evidence in counted.live]
-    newest_first = sorted(entries[::-1], key=lambda entry: entry.logged is None)
+    newest_first = [entry for entry in reversed(entries) if entry.logged] + [e for e in entries if not e.logged]
     priority = min((entry.priority for entry in entries), key=PRIORITIES.index)
     areas = Counter(entry.area for entry in entries if entry.area)
     gap, reason = gap_type(newest_first, last_promotion(events) if counted.reopened else None)

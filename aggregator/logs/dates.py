@@ -2,7 +2,7 @@
 
 import re
 from datetime import date
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from aggregator.model import Moment
@@ -25,7 +25,7 @@ _FORMS = (
     rf"(?<![\d.])\d\d?{_DASH}\d\d?{_DASH}(?:19|20)\d\d(?!\d)",
 )
 _TIME = re.compile(
-    r"(?:[T_]|,?\s{1,3}(?:at )?)?(?P<hour>\d\d?)(?::|(?<=T\d\d))(?P<minute>[0-5]\d)"
+    r"(?:[T_]|,?\s{1,3}(?:at )?)?(?P<hour>[01]?\d|2[0-3])(?::|(?<=T\d\d))(?P<minute>[0-5]\d)"
     r"(?::?(?P<second>[0-5]\d)(?:[.,]\d+)?)?"
     r"(?:\s?(?P<half>[ap])\.?m\b\.?)?\s?(?:Z|UTC|GMT)?(?:(?P<sign>[-+−])(?P<hours>[01]?\d)(?::?(?P<minutes>[0-5]\d))?\b)?",
     re.IGNORECASE,
@@ -46,29 +46,36 @@ class Dated(NamedTuple):
 def find_date(text: str) -> Dated | None:
     """The date in a short text; where several forms are present, the least ambiguous."""
     if _YEAR.search(text):
-        for form in _FORMS:
-            if match := re.search(form, text, re.IGNORECASE):
-                return _read(match, _TIME.match(text, match.end()))
+        for form in range(len(_FORMS)):
+            if match := _compiled(form).search(text):
+                day = _day(*match.group("y", "m", "d")) if match.lastgroup else None
+                time = _TIME.match(text, match.end())
+                return (
+                    _timed(day, time, match.start())
+                    if day and time
+                    else Dated(Moment(day) if day else None, False, *match.span())
+                )
     return None
 
 
-def _read(match: re.Match[str], time: re.Match[str] | None) -> Dated:
-    day = _day(match)
-    if day is None or time is None or int(time["hour"]) > 23:
-        return Dated(None if day is None else Moment(day), False, *match.span())
-    hour = int(time["hour"])
-    if time["half"]:
-        hour = hour % 12 + (12 if time["half"] in "pP" else 0)
-    seconds = hour * 3600 + int(time["minute"]) * 60 + int(time["second"] or 0)
-    offset = (int(time["hours"] or 0) * 3600 + int(time["minutes"] or 0) * 60) * (1 if time["sign"] == "+" else -1)
-    return Dated(Moment(day, day * 86400 + seconds - offset), seconds > 0, match.start(), time.end())
+@cache
+def _compiled(form: int) -> re.Pattern[str]:
+    """Most logs never need the later forms, which are slow to compile."""
+    return re.compile(_FORMS[form], re.IGNORECASE)
 
 
-def _day(match: re.Match[str]) -> int | None:
-    if not match.lastgroup or int(match["y"]) not in YEARS:
-        return None
+@lru_cache(maxsize=4096)
+def _day(year: str, month: str, day: str) -> int | None:
     try:
-        month = int(match["m"]) if match["m"].isdigit() else _MONTHS.index(match["m"][:3].lower()) + 1
-        return date(int(match["y"]), month, int(match["d"])).toordinal()
+        number = int(month) if month.isdigit() else _MONTHS.index(month[:3].lower()) + 1
+        return date(int(year), number, int(day)).toordinal() if int(year) in YEARS else None
     except ValueError:
         return None
+
+
+def _timed(day: int, time: re.Match[str], start: int) -> Dated:
+    hour, minute, second, half, sign, zone_hours, zone_minutes = time.groups("0")
+    hours = int(hour) if half == "0" else int(hour) % 12 + 12 * (half in "pP")
+    seconds = hours * 3600 + int(minute) * 60 + int(second)
+    offset = (int(zone_hours) * 3600 + int(zone_minutes) * 60) * (1 if sign == "+" else -1)
+    return Dated(Moment(day, day * 86400 + seconds - offset), seconds > 0, start, time.end())

@@ -1,7 +1,6 @@
 """The fields and sections of one entry."""
 
 import re
-from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,39 +12,37 @@ _FIELD = re.compile(
     r"(?P<name>[^\W\d_][\w\s/‐‑–-]{0,40}+)(?:\*{1,2}|`)?\s?[:：](?:\*\*|__|\*(?=\s))?"
 )
 _JOINT = re.compile(r"(\s\|\s|｜)")
+MAX_FIELD_LINE = 50_000
 DECORATION = " \t*`\"'“”‘’"
+_SECTION_NAMES = frozenset(SECTIONS.values())
+_PROSE = _SECTION_NAMES - {"metadata", "resolution", "handoff"}
 _NOT_FROM_HANDOFF = frozenset({"status", "logged", "date", "resolved"})
 
 
 class Field(NamedTuple):
-    """One `Name: value`, with the line index that it is on and its place there."""
+    """One `Name: value`, with the line index that it is on."""
 
     value: str
     at: int
-    span: tuple[int, int]
     marked: bool  # bold or bulleted
     section: str
 
 
-@dataclass(slots=True)
-class Body:
+class Body(NamedTuple):
     """An entry's fields by name, and its other lines by section ("" holds those of no known section)."""
 
-    fields: dict[str, list[Field]] = field(default_factory=dict)
-    sections: dict[str, list[str]] = field(default_factory=dict)
+    fields: dict[str, list[Field]]
+    sections: dict[str, list[str]]
 
-    def all(self, name: str) -> list[Field]:
-        """The fields of a name that have a value. Bold or bulleted ones beat bare ones."""
-        found = self.fields.get(name)
-        if not found:
-            return []
-        if len(found) > 1:
-            found = [each for each in found if each.marked] or found
-        return [each for each in found if each.value]
-
-    def first(self, name: str) -> str:
-        found = self.all(name) if name in self.fields else None
-        return found[0].value if found else ""
+    def chosen(self) -> dict[str, list[Field]]:
+        """The fields that count: those with a value, where bold or bulleted ones beat bare ones."""
+        chosen = {}
+        for name, found in self.fields.items():
+            if len(found) > 1:
+                found = [each for each in [each for each in found if each.marked] or found if each.value]
+            if found and found[0].value:
+                chosen[name] = found
+        return chosen
 
     def text(self, *sections: str) -> str:
         """The first of these sections that has any text."""
@@ -99,54 +96,78 @@ def _section(title: str) -> tuple[str, str]:
 
 def read_body(markup: Markup, start: int, end: int, subheadings: list[Heading]) -> Body:
     """Sort the lines from `start` up to `end` into fields and sections."""
-    body = Body()
-    headings = {heading.at: heading for heading in subheadings}
-    as_fields: dict[str, list[str]] = {}
-    section, level = "", 0
-    text = body.sections[""] = []
-    for at, line in enumerate(markup.lines[start:end], start):
-        if not line:
-            continue
-        if at in markup.fenced:
-            text.append(line)
-        elif at in headings:
-            heading = headings[at]
-            name, rest = _section(heading.text)
-            if name or not section or heading.level <= level:
-                section, level = name, heading.level
-                text = body.sections.setdefault(section, [])
-                text.extend([rest] if name and rest else [])
-        elif (":" in line or "：" in line) and (parts := field_parts(line)):
-            for name, value, span, marked in parts:
-                if name in _SECTION_NAMES:
-                    if level and section in _PROSE and name != "distilled-rule":
-                        text.append(line[span[0] : span[1]] if name == section else line)
-                        continue
-                    text = as_fields.setdefault(name, []) if name not in as_fields else body.sections[""]
-                    text.extend([value] if value else [])
-                    if not level or name in ("resolution", "handoff"):
-                        section = name
-                elif not (section == "handoff" and name in _NOT_FROM_HANDOFF):
-                    if not (marked or text) and section in _PROSE:
-                        text.append(line)  # such as "Status: 500 came back", as the whole of a summary
-                    if name == "date" and section == "resolution":
-                        name = "resolved"
-                    body.fields.setdefault(name, []).append(Field(value, at, span, marked, section))
-        elif not (line.isspace() or (line[0] in "-*_ " and is_rule(line))):
-            if as_fields and text is not body.sections.get(section) and _starts_label(line):
-                section = section if level else ""
-                text = body.sections.setdefault(section, [])
-            text.append(line)
-    for name, lines in as_fields.items():
-        body.sections[name] = body.sections.get(name) or lines
-    return body
+    reader = _BodyReader(markup)
+    for heading in subheadings:
+        reader.read(start, heading.at)
+        reader.open(heading)
+        start = heading.at + 1
+    reader.read(start, end)
+    for name, lines in reader.labelled.items():
+        reader.sections[name] = reader.sections.get(name) or lines
+    return Body(reader.fields, reader.sections)
 
 
-def _starts_label(line: str) -> bool:
+class _BodyReader:
+    def __init__(self, markup: Markup) -> None:
+        self.markup = markup
+        self.fields: dict[str, list[Field]] = {}
+        self.sections: dict[str, list[str]] = {"": []}
+        self.labelled: dict[str, list[str]] = {}  # sections that a field opened, such as `**Summary**: …`
+        self.section = ""
+        self.level = 0  # of the subheading that opened the section
+        self.text = self.sections[""]
+
+    def open(self, heading: Heading) -> None:
+        """A deeper subheading of no known name goes on with the section that it is in."""
+        name, rest = _section(heading.text)
+        if name or not self.section or heading.level <= self.level:
+            self.section, self.level = name, heading.level if name else 0
+            self.text = self.sections.setdefault(name, [])
+            if name and rest:
+                self.text.append(rest)
+
+    def read(self, start: int, end: int) -> None:
+        fenced = self.markup.fenced
+        for at, line in enumerate(self.markup.lines[start:end], start):
+            if not line:
+                continue
+            if at in fenced:
+                self.text.append(line)
+            elif (":" in line or "：" in line) and (parts := field_parts(line[:MAX_FIELD_LINE])):
+                for part in parts:
+                    (self._label if part.name in _SECTION_NAMES else self._field)(part, at, line)
+            elif not (line[0] in "-*_ \t" and (line.isspace() or is_rule(line))):
+                if not self.level and self.section in _PROSE and _is_other_label(line):
+                    self.section, self.text = "", self.sections[""]
+                self.text.append(line)
+
+    def _field(self, part: _Part, at: int, line: str) -> None:
+        name, value, _, marked = part
+        if self.section in _PROSE:
+            if not (marked or self.text):
+                self.text.append(line)  # such as "Source: maps were missing", as the whole of a summary
+        elif self.section == "handoff" and name in _NOT_FROM_HANDOFF:
+            return
+        elif self.section == "resolution" and name == "date":
+            name = "resolved"
+        self.fields.setdefault(name, []).append(Field(value, at, marked, self.section))
+
+    def _label(self, part: _Part, _: int, line: str) -> None:
+        """A field with a section's name opens that section; under a subheading it is mostly just one line of text."""
+        name, value, _span, marked = part
+        text = self.labelled.setdefault(name, []) if name not in self.labelled else self.sections[""]
+        if value:
+            text.append(value)
+        if self.level and self.section in _PROSE and (name in _PROSE or not marked):
+            if name != "distilled-rule":
+                self.text.append(value if name == self.section else line)
+        elif name in _PROSE and self.section in ("resolution", "handoff"):
+            self.text = self.text if value else text
+        elif not (self.level and value) or name not in _PROSE:
+            self.section, self.level, self.text = name, 0, text
+
+
+def _is_other_label(line: str) -> bool:
     """Whether a line such as `**Cause**: …` ends a section that a field opened."""
     match = _FIELD.match(line)
     return bool(match and (match["bold"] or match["bullet"]))
-
-
-_SECTION_NAMES = frozenset(SECTIONS.values())
-_PROSE = _SECTION_NAMES - {"metadata", "resolution", "handoff"}

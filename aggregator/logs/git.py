@@ -14,7 +14,17 @@ _MAX_MOVES = 5
 _ENVIRONMENT = {"GIT_ALLOW_PROTOCOL": "none", "GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
 _INHERITED_NEVER = ("GIT_DIR", "GIT_WORK_TREE", "GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS")
 _LOG = (
-    *("-c", "log.follow=false", "log", "--first-parent", "-m", "--root", "--reverse", "--raw", "--no-renames"),
+    *(
+        "-c",
+        "log.follow=false",
+        "log",
+        "--first-parent",
+        "--diff-merges=first-parent",
+        "--root",
+        "--reverse",
+        "--raw",
+        "--no-renames",
+    ),
     *("--no-abbrev", "--no-show-signature", "--no-color", "--no-notes", "--encoding=UTF-8", "-z", "--date=short"),
     "--format=%x00%H%x00%P%x00%ct%x00%ad%x00%aN%x00%aE%x00%s",
 )

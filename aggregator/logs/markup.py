@@ -3,13 +3,13 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 _MARK = re.compile(
-    r"(?P<heading>\s{0,3}(?:#{2,6}(?!#)|#(?=[\s\[]|$)))"
+    r"(?=[-\s#*+>\d`~<=|])(?:(?P<heading>\s{0,3}(?:#{2,6}(?!#)|#(?=[\s\[]|$)))"
     r"|(?:\s*+(?:[-*+>]|\d{1,3}\.)(?=\s))?\s*+(?P<fence>`{3,}+(?!.*`)|~{3,}+)"
-    r"|(?P<conflict><{7}|={7}|>{7}|\|{7})(?:\s|$)"
+    r"|(?P<conflict><{7}|={7}|>{7}|\|{7})(?:\s|$))"
 )
 _ID = re.compile(
     r"[\W_]{0,12}?((?:[A-Z]{2,5}-\d{8}-[A-Z\d]{1,40}|(?:LRN|ERR|FEAT|HEAL)-\d[A-Z\d]{0,40})(?:[-_.][A-Z\d]{1,40}){0,8})",
@@ -28,15 +28,14 @@ class Heading(NamedTuple):
     text: str
 
 
-@dataclass(slots=True)
-class Markup:
+class Markup(NamedTuple):
     """A file's lines with comments, fence marks and conflict marks blanked, and what was found among them."""
 
     lines: list[str]
-    headings: list[Heading] = field(default_factory=list)
-    fenced: set[int] = field(default_factory=set)
-    unclosed: list[int] = field(default_factory=list)
-    conflicts: list[int] = field(default_factory=list)
+    headings: list[Heading]
+    fenced: set[int]
+    unclosed: list[int]
+    conflicts: list[int]
 
 
 def is_rule(line: str) -> bool:
@@ -49,12 +48,15 @@ def scan(text: str, starts_entry: Callable[[Heading], bool]) -> Markup:
     return _Scanner(text).run(starts_entry)
 
 
-def _heading(at: int, match: re.Match[str]) -> Heading:
-    text = match.string[match.end() : match.end() + 2000].strip().rstrip("#").rstrip()
-    level = match[0].count("#")
-    if found := _ID.match(text):
-        return Heading(at, level, found[1], text[found.end() :])
-    return Heading(at, level, "", text)
+@lru_cache(maxsize=256)
+def _heading(line: str) -> tuple[int, str, str]:
+    """A heading line's level, ID and other text."""
+    line = line.lstrip()
+    text = line.lstrip("#")
+    level = len(line) - len(text)
+    text = text[:2000].strip().rstrip("#").rstrip()
+    found = _ID.match(text)
+    return (level, found[1], text[found.end() :]) if found else (level, "", text)
 
 
 def _next(places: list[int], after: int, default: int) -> int:
@@ -65,9 +67,11 @@ def _next(places: list[int], after: int, default: int) -> int:
 class _Scanner:
     def __init__(self, text: str) -> None:
         self.lines = lines = text.split("\n")
-        self.markup = Markup(lines)
+        self.markup = Markup(lines, [], set(), [], [])
         self.marks = {at: match for at, match in enumerate(map(_MARK.match, lines)) if match}
-        self.headings = {at: _heading(at, match) for at, match in self.marks.items() if match.lastgroup == "heading"}
+        self.headings = {
+            at: Heading(at, *_heading(lines[at])) for at, match in self.marks.items() if match.lastgroup == "heading"
+        }
         self.seams = [at for at, heading in self.headings.items() if heading.id and self._follows_rule(at)]
         self.fence_ends = self._fence_ends()
         numbered = list(enumerate(lines)) if "<!--" in text else []
@@ -79,20 +83,21 @@ class _Scanner:
     def run(self, starts_entry: Callable[[Heading], bool]) -> Markup:
         commented = set(self.comment_starts)
         resume = 0
-        for at in sorted(self.marks.keys() | commented):
+        for at in sorted(self.marks.keys() | commented) if commented else self.marks:
             if at < resume:
                 continue
             mark = self.marks.get(at)
-            if mark and mark.lastgroup == "fence":
-                resume = self._fence(at)
-            elif mark and mark.lastgroup == "conflict":
-                self._conflict(at, mark[0][0])
-            else:
-                resume = self._comments(at) if at in commented else at
-                if mark and (mark := _MARK.match(self.lines[at]) if at in commented else mark):
-                    heading = _heading(at, mark) if at in commented else self.headings[at]
+            if at in self.headings or not mark:
+                if at in commented:
+                    resume = self._comments(at)
+                if mark:
+                    heading = Heading(at, *_heading(self.lines[at])) if at in commented else self.headings[at]
                     self.markup.headings.append(heading)
                     self.in_entries = self.in_entries or starts_entry(heading)
+            elif mark["fence"]:
+                resume = self._fence(at)
+            else:
+                self._conflict(at, mark["conflict"][0])
         return self.markup
 
     def _follows_rule(self, at: int) -> bool:

@@ -56,5 +56,5 @@ def _blocks(markup: Markup, standard: bool, starts_entry: Callable[[Heading], bo
 
 
 def _has_date_field(markup: Markup, heading: Heading, until: Heading) -> bool:
-    body = read_body(markup, heading.at + 1, until.at, [])
-    return any(find_date(body.first(name)[:200]) for name in ("logged", "date"))
+    fields = read_body(markup, heading.at + 1, until.at, []).chosen()
+    return any(find_date(fields[name][0].value[:200]) for name in ("logged", "date") if name in fields)

@@ -1,31 +1,45 @@
 """Reads the logs under some paths, reusing what an earlier scan made of unchanged content."""
 
 import hashlib
+import re
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import islice
 
 from aggregator.errors import UserError
 from aggregator.logs.files import Found, read_bytes
 from aggregator.logs.reader import read_log
 from aggregator.model import MAX_ENTRIES, LogFile, Progress
 
+_ENTRY_HEADING = re.compile(rb"\n#{1,6}+ ?\W?(?:[A-Za-z]{2,5}+-\d|\d{4}-\d\d-\d\d)")
+
 
 def read_files(found: Iterable[Found], earlier: Iterable[LogFile], progress: Progress) -> list[LogFile]:
     """One `LogFile` for each file found, in order."""
     known = {(file.path, file.digest): file for file in earlier}
+    contents = [(each, read_bytes(each)) for each in found]
+    _check_count(_estimate([data for _, data in contents]))
     files = []
     total = 0
-    for each in found:
-        data = read_bytes(each)
+    for each, data in contents:
         digest = hashlib.sha256(data).hexdigest()
         if file := known.get((each.path, digest)):
             files.append(_without_commits(replace(file, folder=each.folder)))
         else:
             files.append(LogFile(each.path, each.folder, digest, *read_log(data, each.path, progress)))
         total += len(files[-1].entries)
-        if total > MAX_ENTRIES:
-            raise UserError(f"the logs are over the limit of {MAX_ENTRIES:,} entries; name fewer folders")
+        _check_count(total)
     return files
+
+
+def _estimate(contents: list[bytes]) -> int:
+    """The headings that start with an ID or a date: a count that lets too many be refused before any is parsed."""
+    return sum(1 for data in contents for _ in islice(_ENTRY_HEADING.finditer(data), MAX_ENTRIES + 1))
+
+
+def _check_count(entries: int) -> None:
+    if entries > MAX_ENTRIES:
+        raise UserError(f"the logs are over the limit of {MAX_ENTRIES:,} entries; name fewer, or move old ones out")
 
 
 def _without_commits(file: LogFile) -> LogFile:

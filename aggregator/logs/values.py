@@ -12,27 +12,35 @@ from aggregator.text import shorten
 
 _REMARK = re.compile(r"[(（][^()（）]*+[)）]")
 _COMMA = re.compile(r"[,，、;；]")
-_BULLET = re.compile(r"^[ \t]*+(?:[-*+>]\s++)?", re.MULTILINE)
+_BULLET = re.compile(r"\n[ \t]*+[-*+>][ \t]")
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _ASCII_NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
+_AROUND_AN_ITEM = DECORATION + "[]"
 _NAME_LENGTH = 200
+_LONGEST_CREDENTIAL = 1000
 
 
-def prose(text: str, limit: int) -> str:
-    """Lines joined into one and cut to `limit` characters, after masking, so that no credential is cut in two."""
-    if not text:
-        return ""
-    text = mask(text[: limit + 2000])
-    if "\n" in text or text[0] in "-*+>":
-        text = _BULLET.sub("", text)
-    return shorten(" ".join(text.split()), limit)
+def prose(*parts: tuple[str, int]) -> list[str]:
+    """Each (text, limit) as one masked line of at most that length. Masking comes first, so that no cut hides a cue."""
+    texts = [text[: limit + _LONGEST_CREDENTIAL] for text, limit in parts]
+    # Nearly all entries hold no credential, and one look at the whole shows that.
+    whole = "\n".join(texts)
+    if mask(whole) != whole:
+        texts = list(map(mask, texts))
+    return [text and _one_line(text, limit) for text, (_, limit) in zip(texts, parts, strict=True)]
+
+
+def _one_line(text: str, limit: int) -> str:
+    if "\n" in text or "  " in text or not text.isprintable() or text[0] in "-*+> ":
+        text = " ".join(_BULLET.sub(" ", f"\n{text}").split())
+    return shorten(text.rstrip(), limit)
 
 
 @lru_cache(maxsize=4096)
 def name(text: str) -> str:
     """A key, an ID or a word. Where masking or length changes it, a digest keeps it apart from others."""
     text = " ".join(text.strip(DECORATION).split())
-    safe = mask(text[: _NAME_LENGTH + 2000])[:_NAME_LENGTH]
+    safe = mask(text[: _NAME_LENGTH + _LONGEST_CREDENTIAL])[:_NAME_LENGTH]
     return text if safe == text else f"{safe}~{digest(text)[:6]}"
 
 
@@ -45,14 +53,13 @@ def without_remarks(value: str) -> str:
 
 def items(value: str) -> tuple[str, ...]:
     """A comma list, in order and with repeats; an empty item keeps its place as ""."""
-    found = (item.strip(DECORATION + "[]") for item in _COMMA.split(without_remarks(value).rstrip(", ")))
+    found = (item.strip(_AROUND_AN_ITEM) for item in _COMMA.split(without_remarks(value).rstrip(", ")))
     return tuple("" if item.casefold() in EMPTY_VALUES else name(item) for item in found)
 
 
-def hints(value: str) -> tuple[str, ...]:
-    """A comma list that only likeness reads, such as tags: masked as a whole, and cut short."""
-    found = (item.strip(DECORATION + "[]") for item in _COMMA.split(prose(value, 1000)))
-    return tuple(filter(None, found))
+def hints(line: str) -> tuple[str, ...]:
+    """The items of a masked comma list that only likeness reads, such as tags."""
+    return tuple([hint for item in _COMMA.split(line) if (hint := item.strip(_AROUND_AN_ITEM))]) if line else ()
 
 
 def digest(text: str) -> str:

@@ -4,7 +4,7 @@ import re
 
 STANDARD_FILES = {"learnings.md": "LRN", "errors.md": "ERR", "feature_requests.md": "FEAT", "heals.md": "HEAL"}
 EMPTY_VALUES = frozenset({"", "none", "n/a", "unknown", "tbd", "-", "–", "—", "无"})
-CATEGORIES = frozenset({"correction", "insight", "knowledge gap", "best practice"})
+CATEGORIES = frozenset({"correction", "insight", "knowledge_gap", "knowledge gap", "best_practice", "best practice"})
 
 _SEPARATORS = re.compile(r"[\W_]+")
 

@@ -1,19 +1,16 @@
 """Lays text out for a terminal: wrapping by display width, tables, and colour."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
-
-from prettytable import PrettyTable, TableStyle
 
 from aggregator.text import inert
 
 _CODES = {"bold": "1", "dim": "2", "red": "1;31", "green": "1;32", "yellow": "1;33", "cyan": "36"}
-# Wide characters take two columns, and a line may break after any of them.
-_WIDE = "\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe6f\uff00-\uff60\U0001f300-\U0001faff"
 
 
 def _columns(text: str) -> int:
-    return len(text) if text.isascii() else len(text) + len(re.findall(f"[{_WIDE}]", text))
+    return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in text)
 
 
 class Console:
@@ -39,7 +36,8 @@ class Console:
         """Wrapped text of at most `most` lines, hanging from a label."""
         room = max(self.width - indent - _columns(label), 20)
         lines = [""]
-        for word in re.findall(r" ?[^ ]{1,40}" if text.isascii() else f" ?(?:[{_WIDE}]|[^ {_WIDE}]{{1,40}})", text):
+        # A line may break at a space, within a very long word, and after any character of an East Asian script.
+        for word in re.findall(r" ?(?:[!-\u0fff\u2000-\u206f]{1,40}|.)", text):
             if not lines[-1] or _columns(lines[-1] + word) < room:
                 lines[-1] += word
             elif len(lines) < most:
@@ -53,12 +51,10 @@ class Console:
 
     def table(self, header: Sequence[str], rows: Sequence[Sequence[object]], indent: int = 2) -> None:
         """Aligned columns with no borders."""
-        table = PrettyTable(header)
-        table.set_style(TableStyle.PLAIN_COLUMNS)
-        table.align = "l"
-        table.right_padding_width = 2
-        table.add_rows([list(row) for row in rows])
-        for number, line in enumerate(table.get_string().splitlines()):
+        cells = [[str(cell) for cell in row] for row in (header, *rows)]
+        widths = [max(map(_columns, column)) + 2 for column in zip(*cells, strict=True)]
+        for number, row in enumerate(cells):
+            line = "".join(cell + " " * (width - _columns(cell)) for cell, width in zip(row, widths, strict=True))
             self.line(line.rstrip(), "" if number else "dim", indent)
 
     def text(self) -> str:
