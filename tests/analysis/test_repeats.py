@@ -1,0 +1,103 @@
+import pytest
+
+from aggregator.analysis.findings import analyse
+from aggregator.model import Group, LogFile, Origin, Scan
+from aggregator.settings import load_settings
+from tests.logbook import LISTS, OPEN_RESOLVED, entry, mistake, others, pattern, read, scan
+
+pytestmark = pytest.mark.usefixtures("here")
+IDS = [f"LRN-2026030{day}-001" for day in range(1, 10)]
+THREE = [mistake(n, f"2026030{n + 1}", task_id=f"T{n}") for n in range(3)]
+
+
+def repeats(entries, *groups, **options):
+    """The repeats that come of given groups, so that likeness plays no part."""
+    logs = Scan(Origin(), (LogFile("x.md", "", "", read("".join(entries))[0], ()),), ())
+    given = [Group(members, ("term",), members[::-1], "own.name") for members in groups]
+    return analyse(logs, load_settings({"as_of": "2026-04-01", **options}), lambda _: given).repeats
+
+
+def test_resolved_lookalikes_are_a_repeat_and_only_advice():
+    report = scan(*THREE, *others())
+    (found,) = report["repeats"]
+    assert (found["basis"], found["recurrence_count"], found["distinct_tasks"]) == ("similarity", 3, 3)
+    assert found["meets_threshold"] and "offset" in found["shared_terms"]
+    assert [report[name] for name in LISTS] == [[]] * 5
+    assert (report["summary"]["followup_required"], report["summary"]["repeats_total"]) == (False, 1)
+    assert [found["suggested_key"] in each["recommendation"] for each in report["ungrouped"]] == [False] * 3 + [
+        True
+    ] * 3
+
+
+def test_a_key_resolved_again_and_again_is_a_repeat():
+    entries = [entry(id, status="resolved", advice=id) for id in IDS[:2]]
+    (found,) = repeats(entries)
+    assert (found.key, found.basis, found.tally.recurrences, found.rule) == ("a.b", "key", 2, IDS[1])
+    assert not found.meets_threshold
+    assert repeats(entries, terminal_statuses=OPEN_RESOLVED) == ()
+    assert repeats([entry(id) for id in IDS[:2]], (0, 1)) == ()
+    assert repeats([entry(IDS[0], status="resolved", recurrence_count=2)]) == ()
+
+
+@pytest.mark.parametrize(("status", "count"), [("promoted", 1), ("wont_fix", 1), ("resolved", 3), ("superseded", 2)])
+def test_only_a_decision_sets_a_repeats_boundary(status, count):
+    entries = [entry(IDS[0], key=""), entry(IDS[1], key="", status=status), entry(IDS[2], key="", status="resolved")]
+    assert repeats(entries, (0, 1, 2))[0].tally.recurrences == count
+
+
+@pytest.mark.parametrize(
+    ("keys", "suggested", "size"),
+    [
+        (["", "", "", "x"], "own.name", 3),
+        (["", "b", "a", "x"], "b", 3),
+        (["b, a", "a", "c, a", "x"], "a", 3),
+        (["", "", "a", "a"], "a", 4),
+        (["", "", "", "own.name"], "own.name_2", 3),
+    ],
+)
+def test_the_suggested_key(keys, suggested, size):
+    (found,) = repeats([entry(id, key=key, status="done") for id, key in zip(IDS, keys, strict=False)], (0, 1, 2))
+    assert (found.key, len(found.occurrences), found.shared_terms) == (suggested, size, ("term",))
+
+
+def test_the_rule_is_the_most_central_advice_else_summary():
+    entries = [
+        entry(IDS[0], key="", advice="Far"),
+        entry(IDS[1], key="", advice="Near"),
+        entry(IDS[2], "Centre", key=""),
+    ]
+    assert repeats(entries, (0, 1, 2))[0].rule == "Near"
+    assert repeats([entry(IDS[0], key=""), entries[2]], (0, 1))[0].rule == "Centre"
+
+
+def test_the_most_pressing_comes_first():
+    fields = [
+        {"task_id": "1"},
+        {"task_id": "2", "recurrence_count": 2},
+        {"recurrence_count": 9},
+        {},
+        {"task_id": "3"},
+        *[{}] * 3,
+    ]
+    entries = [entry(id, key="", **each) for id, each in zip(IDS, fields, strict=False)] + [
+        entry("LRN-20260310-001", key="")
+    ] * 1
+    entries.append(entry("LRN-20260311-001", key=""))
+    found = repeats(entries, (8, 9), (6, 7), (4, 5), (2, 3), (0, 1))
+    assert [each.key for each in found] == ["own.name", "own.name_2", "own.name_3", "own.name_5", "own.name_4"]
+
+
+@pytest.mark.parametrize("ignored", [IDS[0].lower(), f"x, {IDS[1]}", "own.name"])
+def test_a_wrong_group_can_be_silenced(ignored):
+    found = repeats([entry(id, key="") for id in IDS[:4]], (0, 1), (2, 3), ignore_repeats=ignored)
+    assert [each.key for each in found] == ["own.name_2"]
+
+
+def test_whether_the_rule_worked():
+    promoted = [mistake(n, f"2026030{n + 1}", "promoted", key="a.b", resolved="2026-03-10") for n in range(2)]
+    since = entry("LRN-20260312-001", status="resolved", recurrence_count=2)
+    keyless = [mistake(2, "20260309"), mistake(3, "20260310")]
+    found = pattern(scan(*promoted, since, entry("LRN-001", status="fixed"), *keyless, *others()))
+    assert (found["sightings_before"], found["sightings_since"], found["days_since_promotion"]) == (3, 2, 22)
+    assert [each["id"] for each in found["similar_since"]] == ["ERR-20260310-004"]
+    assert "sightings_since" not in pattern(scan(since))
