@@ -5,7 +5,7 @@ from heapq import heapify, heappop, heappush
 from itertools import cycle
 from typing import NamedTuple
 
-from aggregator.analysis.likeness.profiles import PERCENT, Profile, add_into, likeness
+from aggregator.analysis.likeness.profiles import MARK, PERCENT, Profile, add_into, likeness
 
 WINDOW = 2  # the entries logged this near to one are its surroundings
 DISCOUNT = 125  # percent of the likeness to the surroundings that is taken off
@@ -68,7 +68,7 @@ def _trees(profiles: Sequence[Profile], pairs: Iterable[tuple[int, int]], least:
         if len(large.members) < len(small.members):
             large, small = small, large
         score, size = -rank, len(large.members) + len(small.members)
-        if not requeued_at and _in_headlines(profiles[one], profiles[other]) * 100 < score * SUPPORT:
+        if not requeued_at and not _is_supported(profiles[one], profiles[other], score):
             continue
         if size > max(requeued_at, 2):
             score = likeness(large.total, small.total) // (len(large.members) * len(small.members))
@@ -83,10 +83,16 @@ def _trees(profiles: Sequence[Profile], pairs: Iterable[tuple[int, int]], least:
     return [cluster for at, cluster in enumerate(cluster_of) if cluster.join and cluster.members[0] == at]
 
 
-def _in_headlines(one: Profile, other: Profile) -> int:
-    """The likeness owed to terms in each headline. A template's words are in neither."""
+def _is_supported(one: Profile, other: Profile, score: int) -> bool:
+    """Whether a likeness rests on the headlines or on a whole error message. A template's words are in neither."""
     mine, theirs = one.vector, other.vector
-    return sum([mine[term] * theirs[term] for term in one.headline + other.headline if term in mine and term in theirs])
+    lacking = score * SUPPORT // 100
+    for term in one.headline + other.headline:
+        if term in mine and term in theirs:
+            lacking -= mine[term] * theirs[term]
+            if lacking <= 0 or term[0] == MARK:
+                return True
+    return False
 
 
 def _standing_out(tree: _Cluster, profiles: Sequence[Profile], least: int) -> Iterator[list[int]]:

@@ -25,9 +25,12 @@ _ROOTS = bytes(isqrt(total << 8) for total in sections.totals(WORTH))
 _IS_HEADLINE = bytes(bool(bits & sections.HEADLINE) for bits in range(256))
 
 # Rarity is in sixteenths of a bit. A small log says little about it, so every log counts as that much longer.
-# A mistake that fills a log makes its own words common, hence the floor.
 UNSEEN_ENTRIES = 25
-HEADLINE_FLOOR, CEILING = 35, 92
+CEILING = 92
+# A mistake that fills a log makes its own words common, so a headline's terms have a floor. It is lower for a request
+# or a finding, whose headline names a topic.
+MISTAKE_FLOOR, TOPIC_FLOOR = 56, 32
+NOT_MISTAKES = frozenset({"best_practice", "insight"})
 
 Vector = dict[str, int]
 
@@ -45,6 +48,7 @@ class _Bag(NamedTuple):
     terms: tuple[str, ...]
     roots: bytes
     in_headline: int  # the first so many terms
+    floor: int  # the least rarity of those
     error: Message
 
 
@@ -82,7 +86,8 @@ def _bag(entry: Entry, vocabulary: Vocabulary, cited: bool) -> _Bag:
         found[f"@{link}"] = sections.ASIDE
     bits = bytes(found.values())
     error = message_of(texts[sections.ERROR], vocabulary)
-    return _Bag(tuple(found), bits.translate(_ROOTS), bits.translate(_IS_HEADLINE).count(1), error)
+    floor = TOPIC_FLOOR if entry.kind == "FEAT" or entry.category in NOT_MISTAKES else MISTAKE_FLOOR
+    return _Bag(tuple(found), bits.translate(_ROOTS), bits.translate(_IS_HEADLINE).count(1), floor, error)
 
 
 def _rarities(bags: list[_Bag]) -> dict[str, int]:
@@ -111,9 +116,9 @@ def _marks(bags: list[_Bag]) -> list[list[str]]:
 
 def _profile(bag: _Bag, rarity: dict[str, int], marks: list[str]) -> Profile:
     """A term that no other entry has adds to the length, and is then dropped."""
-    terms, roots, in_headline, _ = bag
+    terms, roots, in_headline, floor, _ = bag
     rarities = list(map(rarity.__getitem__, terms))
-    rarities[:in_headline] = [HEADLINE_FLOOR if 0 < each < HEADLINE_FLOOR else each for each in rarities[:in_headline]]
+    rarities[:in_headline] = [floor if 0 < each < floor else each for each in rarities[:in_headline]]
     weights = list(map(mul, rarities, roots))
     length = isqrt(sum(map(mul, weights, weights)))
     half = length // 2
