@@ -205,9 +205,8 @@ def test_only_replaced_bytes_are_pointed_out():
 
 
 def test_every_text_is_masked_and_masked_names_stay_apart():
-    names = (
-        ["Area", "Status", "Pattern-Key", "Task-ID", "Session-ID", "Source-Ref", "Tags", "Related-Files", "Summary", "Fix", "Error", "Last-Seen"]
-    )
+    names = ["Area", "Status", "Pattern-Key", "Task-ID", "Session-ID", "Source-Ref", "Tags", "Related-Files"]
+    names += ["Summary", "Fix", "Error", "Last-Seen"]
     text = f"## [LRN-1] {TOKEN}\n" + "".join(f"- {name}: {TOKEN}\n" for name in names) + "x" * 590 + f" {TOKEN}"
     assert TOKEN[:8] not in repr(read_log(text.encode(), "LEARNINGS.md"))
     assert len(set(one(f"- Task-ID: {TOKEN}, {TOKEN}x").tasks)) == 2
