@@ -6,6 +6,8 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,6 +27,9 @@ _FORMAT_BY_SUFFIX = {".yaml": "yaml", ".yml": "yaml", ".json": "json", ".md": "m
 def run_command(arguments: Namespace) -> int:
     """Scan with the given options, then print what the command asks for."""
     settings = load_settings({name: getattr(arguments, name, None) for name in SettingsSchema().fields})
+    if arguments.command == "lint":
+        # Today's entry is no fault where the day has already begun, up to 14 hours before it does in UTC.
+        settings = replace(settings, today=(datetime.now(UTC) + timedelta(hours=14)).date())
     with _progress() as progress:
         result = pipeline.run(settings, log=_say, progress=progress)
     return _COMMANDS[arguments.command](arguments, result)

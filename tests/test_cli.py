@@ -4,6 +4,7 @@ import pty
 import subprocess
 import sys
 import termios
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 import pytest
@@ -54,6 +55,13 @@ def test_lint(cli):
     code, out, _ = cli("lint")
     assert (code, out.count("\n")) == (1, 1)
     assert out.startswith(".learnings/LEARNINGS.md:19: unknown-status Status 'odd'")
+
+
+def test_lint_takes_todays_entry_from_any_zone(cli):
+    write(entry("LRN-001", logged=datetime.now(timezone(timedelta(hours=14))).isoformat()))
+    assert cli("lint")[0] == 0
+    write(entry("LRN-001", logged=datetime.now(timezone(timedelta(hours=14))) + timedelta(days=2)))
+    assert "future-date" in cli("lint")[1]
 
 
 def test_explain_shows_copies_and_cuts_a_long_list_short(cli):
