@@ -41,7 +41,7 @@ def run(runner: Runner) -> int:
         runner.add_summary(pages.summary())
         _set_outputs(runner, plan, result.report, covered, files)
 
-    _annotate(runner, options, result.report["diagnostics"], placed=not settings.from_state)
+    _annotate(runner, options, result.report["diagnostics"])
     url = publisher.publish(pages.message(options.report_id)) if options.post else ""
     # Until the report is delivered the cache keeps the older state, so that what is new stays marked as new.
     runner.set_outputs({"comment-url": url, "delivered": True})
@@ -88,14 +88,14 @@ def _set_outputs(runner: Runner, plan: Plan, report: Item, covered: set[str], fi
     )
 
 
-def _annotate(runner: Runner, options: Options, diagnostics: list[Item], *, placed: bool) -> None:
+def _annotate(runner: Runner, options: Options, diagnostics: list[Item]) -> None:
     """Warn of trouble in the logs. A run that posts has it in the comment, and warns only of a wrong set-up."""
     shown = [item for item in diagnostics if item["code"] in SET_UP_CODES]
     if options.trigger not in ("schedule", "workflow_dispatch", "issue_comment"):
         shown += (item for item in diagnostics if item["code"] not in SET_UP_CODES)
     for item in shown[:_SHOWN_ANNOTATIONS]:
         path, _, line = item["location"].rpartition(":")
-        if placed and item["code"] != "no-logs" and os.path.lexists(runner.workspace / path):
+        if item["code"] != "no-logs" and os.path.lexists(runner.workspace / path):
             runner.annotate("warning", item["message"], file=path, line=line, title=item["code"])
         else:
             runner.annotate("warning", f"{item['location']}: {item['message']}", title=item["code"])

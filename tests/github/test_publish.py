@@ -40,6 +40,16 @@ def test_new_findings_open_an_issue_before_the_old_one_is_closed(job, api):
     assert "**`db.lock`** **new**" in api.issues[1]["body"]
 
 
+@pytest.mark.parametrize("status", ["pending", "resolved"])
+def test_one_more_sighting_is_a_new_finding(job, api, status):
+    """Of a ready pattern, or after a rule that did not hold."""
+    before = ready() if status == "pending" else entry(1, "api.page_size", day="2026-02-01", status="promoted")
+    for count in (1, 2):
+        job.log(before + entry(4, "api.page_size", day="2026-03-30", status=status, count=count))
+        job.run(ignore_repeats="api.page_size")
+    assert states(api) == ["closed", "open"]
+
+
 def test_with_nothing_to_say_a_scheduled_run_closes_our_issue_and_opens_none(job, api):
     job.run()
     job.log(entry(1, "seen.once") + entry(2))
