@@ -30,6 +30,7 @@ FAMILIES = {
     "pylint": Family(LINT, "lint", "Python lint failures", "pylint", "pylint", "python"),
     "mypy": Family(LINT, "mypy", "Python type errors", "mypy", "mypy", "python"),
     "pyright": Family(LINT, "pyright", "Python type errors", "pyright", "pyright", "python"),
+    "ty": Family(LINT, "ty", "Python type errors", "ty", "ty", "python"),
     "eslint": Family(LINT, "lint", "JavaScript lint failures", "ESLint", "eslint", "js"),
     "biome": Family(LINT, "lint", "JavaScript lint failures", "Biome", "biome", "js"),
     "clippy": Family(LINT, "clippy", "Rust lint findings", "Clippy", "cargo", "rust"),

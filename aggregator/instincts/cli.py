@@ -40,7 +40,7 @@ def main(arguments: list[str] | None = None) -> int:
         options = _parser().parse_args(arguments)
     except SystemExit as stop:
         # Status 2 from a hook would block the agent.
-        if stop.code and "hook" in arguments[:1]:
+        if stop.code and next((word for word in arguments if word in _COMMANDS), "") == "hook":
             home.note_trouble(f"bad arguments: {' '.join(arguments)}")
             return 0
         raise

@@ -2,12 +2,15 @@
 
 import gc
 import json
+import sqlite3
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
-from aggregator.instincts import confidence, curate, export, importer, install, ledger, recall, sessions, status, store
+from aggregator.errors import UserError
+from aggregator.instincts import confidence, curate, export, importer, install, ledger, recall, start, status, store
 from aggregator.instincts.briefing import one_line
 from aggregator.instincts.capture import home
 from aggregator.instincts.capture.project import Project
@@ -22,8 +25,12 @@ _WAIT_SECONDS = 60
 @contextmanager
 def _up_to_date(project: Project, now: str) -> Iterator[ledger.Ledger]:
     with ledger.opened(_WAIT_SECONDS) as book:
-        if not home.why_not_learning():
-            catch_up(book, project, now)
+        try:
+            if not home.why_not_learning():
+                catch_up(book, project, now)
+        except (OSError, sqlite3.OperationalError) as error:
+            book.rollback()
+            warn(f"the latest sessions are left out, since the store cannot be updated: {error}")
         yield book
 
 
@@ -89,7 +96,7 @@ def decide(options: Namespace, project: Project, now: str) -> str:
 
 def context(options: Namespace, project: Project, now: str) -> str:
     with _up_to_date(project, now) as book:
-        text = sessions.briefing(book, project, now).text
+        text = start.briefing(book, project, now).text
     return f"{text}\n" if text else ""
 
 
@@ -114,6 +121,8 @@ def import_files(options: Namespace, project: Project, now: str) -> str:
 
 
 def wire(options: Namespace, project: Project, now: str) -> str:
+    if not Path(project.root).is_dir():
+        raise UserError(f"{project.root} is no folder; give --project the project's folder")
     file = install.settings_file(options.scope or ("project" if options.project else "user"), project.root)
     if options.command == "uninstall":
         return f"Removed the hooks from {file}.\n" if install.uninstall(file) else f"No hooks of ours in {file}.\n"

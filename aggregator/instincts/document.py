@@ -13,6 +13,8 @@ from aggregator.instincts.times import instant
 FORMAT = 1
 MOST_BYTES = 256_000
 _MOST_HEAD_CHARS, _MOST_DEPTH = 16_000, 20
+# By key: its type, its greatest value and an example.
+_NUMBERS = {"confidence": (float, 1, "0.65"), "observations": (int, 10**9, "3")}
 _PARTS = re.compile(r"\s*+---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|\Z)")
 _PLAIN_TEXT = re.compile(r"[a-z]+[-_][a-z0-9_-]+|project|global|\d{4}-\d\d-\d\d")
 
@@ -46,7 +48,7 @@ class Document:
         meta = self.meta
         if meta.get("format", FORMAT) != FORMAT and isinstance(meta["format"], int):
             raise Unreadable(f"it has format {meta['format']}, and this release reads {FORMAT}; upgrade")
-        for key, kind, most, wanted in (("confidence", float, 1, "0.65"), ("observations", int, 10**9, "3")):
+        for key, (kind, most, wanted) in _NUMBERS.items():
             value = meta.get(key, 0 if kind is int else None)
             try:
                 meta[key] = kind(str(value))
@@ -78,18 +80,19 @@ class Document:
             start, end = old.span() if old else (len(self._head),) * 2
             remark = f" {old[1]}" if old and old[1] else ""
             self._head = f"{self._head[:start]}{_line(key, value)}{remark}\n{self._head[end:]}"
-        if changed and not self._says(changed):
+        if changed and not self._is_in_step(changed):
             import yaml
 
             self._head = yaml.safe_dump(self.meta, sort_keys=False, allow_unicode=True)
 
-    def _says(self, values: Json) -> bool:
+    def _is_in_step(self, changed: Json) -> bool:
         """False where the front matter is laid out in some way that does not take a line for each key."""
         try:
             loaded = _load(self._head)
         except Unreadable:
             return False
-        return all(key in loaded and loaded[key] == value for key, value in values.items())
+        as_typed = {key: self.meta[key] for key in _NUMBERS if key in self.meta and key not in changed}
+        return loaded | as_typed == self.meta
 
     def section(self, title: str) -> str:
         span = self._span(title)

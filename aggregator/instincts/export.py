@@ -41,7 +41,7 @@ In this session, {note}.
 def entries(ledger: Ledger, instincts: list[Instinct]) -> list[str]:
     """Oldest first. ProductionOS's lines name no session, so they make no entry."""
     found = [
-        (evidence.lesson.ts, _entry(instinct, evidence))
+        (evidence.ts, _entry(instinct, evidence))
         for instinct in instincts
         if instinct.type in _FORMS and instinct.confidence >= confidence.STRONG and not instinct.is_routine
         for evidence in ledger.confirmations(
@@ -54,7 +54,7 @@ def entries(ledger: Ledger, instincts: list[Instinct]) -> list[str]:
 
 def _entry(instinct: Instinct, evidence: Evidence) -> str:
     prefix, category, advice_heading = _FORMS[instinct.type]
-    ts = evidence.lesson.ts
+    ts = evidence.ts
     # Not the project's ID: it changes with the remote, and the same session must stay the same occurrence.
     occurrence = digest(f"{instinct.name} {evidence.session}", 20)
     return _ENTRY.format(

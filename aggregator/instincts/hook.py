@@ -87,7 +87,7 @@ def _after_tool(payload: Json, project: Project, now: str) -> str:
 
 
 def _at_start(payload: Json, project: Project, now: str) -> str:
-    from aggregator.instincts.sessions import begin
+    from aggregator.instincts.start import begin
 
     briefing = begin(project, now)
     _record(envelope(payload, project, now, "session_start") | {"told": briefing.names})
@@ -96,7 +96,7 @@ def _at_start(payload: Json, project: Project, now: str) -> str:
 
 def _at_stop(payload: Json, project: Project, now: str) -> str:
     if not home.why_not_learning():
-        from aggregator.instincts.sessions import end_turn
+        from aggregator.instincts.stop import end_turn
 
         end_turn(project, now)
     return ""

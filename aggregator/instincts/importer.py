@@ -17,6 +17,7 @@ from aggregator.instincts.times import instant
 
 LINE_CHARS = 64_000_000
 _TOOL_EVENTS = ("PostToolUse", "PostToolUseFailure")
+_BEFORE_THE_CALL = ("PreToolUse", "PermissionRequest", "PermissionDenied")
 _TOOLS = (*observe.SHELLS, *observe.EDITORS, *observe.SEARCHES)
 
 
@@ -37,8 +38,9 @@ def read(files: list[Path], claimant: Project | None) -> Reading:
     from elsewhere, and it takes those whose folder is not on this machine.
     """
     reading, project_of = Reading(), cache(Project)
+    rows_met: set[str] = set()
     for file in files:
-        for payload in _payloads(file, reading.warnings):
+        for payload in _payloads(file, reading.warnings, rows_met):
             session = observe.field(payload, "session_id", str)
             if session not in reading.places:
                 folder = observe.field(payload, "cwd", str).replace("\0", "")[:4000]
@@ -72,12 +74,14 @@ def record(ledger: Ledger, reading: Reading) -> dict[bytes, Observation]:
     return written
 
 
-def _payloads(file: Path, warnings: list[str]) -> Iterator[Json]:
+def _payloads(file: Path, warnings: list[str], rows_met: set[str]) -> Iterator[Json]:
     calls: dict[str, Json] = {}
     known, skipped = 0, []
     for number, row in _rows(file):
         ts = instant(row.get("timestamp"))
-        if "hook_event_name" in row and ts and row.get("session_id"):
+        if "tool_name" in row and row.get("hook_event_name") not in (*_TOOL_EVENTS, *_BEFORE_THE_CALL):
+            skipped.append((number, "is a tool call whose hook_event_name is not PostToolUse or PostToolUseFailure"))
+        elif "hook_event_name" in row and ts and row.get("session_id"):
             known += 1
             if row["hook_event_name"] in _TOOL_EVENTS and row.get("tool_name") in _TOOLS:
                 row["timestamp"] = ts
@@ -86,7 +90,11 @@ def _payloads(file: Path, warnings: list[str]) -> Iterator[Json]:
             skipped.append((number, "has no session_id" if ts else "has no timestamp such as 2026-03-20T10:00:00Z"))
         elif "sessionId" in row or row.get("type") in ("summary", "file-history-snapshot"):
             known += 1
-            yield from _from_transcript(row, ts, calls) if ts else ()
+            # A forked session's transcript starts with its parent's rows, which are no second sighting.
+            mark = f"{row['uuid']} {ts}" if len(observe.field(row, "uuid", str)) >= 32 else ""
+            if ts and not (mark and mark in rows_met):
+                yield from _from_transcript(row, ts, calls)
+            rows_met.add(mark)
         else:
             skipped.append((number, "is no hook payload or transcript row" if row else "is not one JSON object"))
     if skipped and not known:

@@ -36,8 +36,7 @@ def catch_up(
             if key not in sessions:
                 sessions[key] = ledger.session(*key)
             sessions[key].see(seen)
-        for key, session in sessions.items():
-            ledger.save_session(*key, session, clock)
+        ledger.save_sessions(sessions, clock)
         ledger.set_fact("cursors", cursors)
         ledger.set_fact("skipped", dict(skipped))
         if number == most_batches:

@@ -4,15 +4,16 @@ One transaction holds a stretch of the log and all that was learned from it, so 
 """
 
 import json
-import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, fields
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from aggregator.errors import UserError
+from aggregator.instincts import lock
 from aggregator.instincts.capture import home
 from aggregator.instincts.capture.home import GLOBAL
 from aggregator.instincts.confidence import HABITS, WINDOW
@@ -46,10 +47,26 @@ COMMIT;
 # ProductionOS's lines have no session, so each day of them stands for one.
 FOREIGN = "productionos-"
 _LESSON_KEYS = {field.name for field in fields(Lesson)}
+_IN_COLUMNS = ("ts", "confirms")
 
-
-class Busy(UserError):
-    """Another process is learning."""
+# The time of the first sighting stands.
+_VOTE = """INSERT INTO evidence VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (project, name, session)
+    DO UPDATE SET vote = excluded.vote, lesson = excluded.lesson"""
+_USE = """INSERT INTO uses VALUES (?, ?, ?) ON CONFLICT (project, used)
+    DO UPDATE SET last = excluded.last WHERE excluded.last > last"""
+_MAKE_STALE = """INSERT INTO standings (project, name, stale) VALUES (?, ?, 1) ON CONFLICT (project, name)
+    DO UPDATE SET stale = 1"""
+# Where both tools saw a day's work, ProductionOS's lines are not a session of their own.
+_CONFIRMING = f"""FROM evidence AS one WHERE project = :project AND name = :name AND vote = 1 AND ts > :since
+    AND NOT (session GLOB '{FOREIGN}*' AND EXISTS (
+        SELECT 1 FROM evidence WHERE project = :project AND name = :name AND vote = 1 AND session != one.session
+        AND ts BETWEEN substr(one.ts, 1, 10) AND substr(one.ts, 1, 10) || 'U'))"""
+_FAILED_FIXES = """SELECT session, ts FROM evidence
+    WHERE project = :project AND name = :name AND vote = -1 AND ts > :since ORDER BY ts DESC LIMIT :most"""
+_PASSED_OVER = """SELECT session, ts FROM (
+        SELECT session, ts FROM moments WHERE project = :project AND moment = :moment AND ts > :since
+        ORDER BY ts DESC LIMIT :most) AS moment
+    WHERE NOT EXISTS (SELECT 1 FROM evidence WHERE project = :project AND name = :name AND session = moment.session)"""
 
 
 @dataclass
@@ -74,43 +91,53 @@ class Standing:
 
 class Evidence(NamedTuple):
     session: str
+    ts: str
     lesson: Lesson
 
 
 @contextmanager
 def opened(wait: float) -> Iterator["Ledger"]:
-    """The ledger and with it the whole store, for this process alone. The system frees the lock of a killed one."""
-    with closing(_connect(home.LOCK, wait)) as lock:
+    """The ledger and with it the whole store, for this process alone."""
+    with lock.held(wait), connected() as ledger:
+        yield ledger
+
+
+@contextmanager
+def connected() -> Iterator["Ledger"]:
+    """For a process that holds the lock."""
+    with closing(_sound_connection()) as connection:
         try:
-            lock.execute("PRAGMA journal_mode = OFF")
-            lock.execute("BEGIN EXCLUSIVE")
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                raise
-            raise Busy("another pos-instincts is still learning; try again when it is done") from None
-        try:
-            with closing(_connect(home.LEDGER, wait)) as connection:
-                yield Ledger(connection)
-                connection.commit()
+            yield Ledger(connection)
+            connection.commit()
         except sqlite3.DatabaseError as error:
-            if getattr(error, "sqlite_errorcode", 0) not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-                raise
-            aside = Path(home.path(home.LEDGER)).replace(home.path(f"{home.LEDGER}.damaged"))
-            message = f"the ledger was damaged and is now {aside}; the next run starts from the instinct files"
-            raise UserError(message) from None
+            connection.close()
+            raise UserError(f"{_set_aside(error)}; run this again") from None
 
 
-def _connect(name: str, wait: float) -> sqlite3.Connection:
-    # Closing any descriptor of a file drops the process's locks on it, so an existing file is left to SQLite.
-    if not Path(home.path(name)).exists():
-        os.close(home.open_private(home.path(name), os.O_WRONLY))
-    return sqlite3.connect(home.path(name), timeout=wait)
+def _sound_connection() -> sqlite3.Connection:
+    connection = lock.connect(home.LEDGER, 5)
+    try:
+        connection.execute("SELECT count(*) FROM sqlite_master")
+    except sqlite3.DatabaseError as error:
+        connection.close()
+        _set_aside(error)
+        return lock.connect(home.LEDGER, 5)
+    return connection
+
+
+def _set_aside(error: sqlite3.DatabaseError) -> str:
+    """If the error means damage. A new ledger counts on from the instinct files."""
+    if getattr(error, "sqlite_errorcode", 0) not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        raise error
+    aside = Path(home.path(home.LEDGER)).replace(home.path(f"{home.LEDGER}.damaged"))
+    home.note_trouble(message := f"the ledger was damaged, and is set aside as {aside}")
+    return message
 
 
 class Ledger:
     def __init__(self, connection: sqlite3.Connection) -> None:
-        self._run = connection.execute
-        self.commit = connection.commit
+        self._run, self._run_many = connection.execute, connection.executemany
+        self.commit, self.rollback = connection.commit, connection.rollback
         self._run("PRAGMA secure_delete = ON")
         version = self._run("PRAGMA user_version").fetchone()[0]
         if version > VERSION:
@@ -141,38 +168,33 @@ class Ledger:
     def count_sessions(self, project: str) -> int:
         return int(self._run("SELECT count(*) FROM sessions WHERE project = ?", (project,)).fetchone()[0])
 
-    def save_session(self, project: str, key: str, session: Session, now: str) -> None:
-        """Store its memory and its news, and mark the instincts that the news bears on as stale."""
-        lessons, moments = session.news()
-        for name, lesson in lessons.items():
-            if lesson is None:
-                self._run("DELETE FROM evidence WHERE project = ? AND name = ? AND session = ?", (project, name, key))
-                continue
-            vote = 0 if lesson.type in HABITS and session.was_told(name) else 1 if lesson.confirms else -1
-            text = json.dumps({field: value for field, value in vars(lesson).items() if value or field == "confirms"})
-            # A vote earned before the session was told stands, and so does the time of the first sighting.
-            self._run(
-                "INSERT INTO evidence VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE"
-                " SET vote = max(vote, excluded.vote), lesson = iif(excluded.vote < vote, lesson, excluded.lesson)",
-                (project, name, key, lesson.ts, vote, text),
-            )
-            for moment in lesson.moments:
-                self._run("INSERT OR IGNORE INTO watches VALUES (?, ?, ?)", (project, moment, name))
-        stale = set(lessons)
-        for moment in moments:
-            self._run("INSERT OR IGNORE INTO moments VALUES (?, ?, ?, ?)", (project, moment, session.last, key))
-            watching = self._run("SELECT name FROM watches WHERE project = ? AND moment = ?", (project, moment))
-            stale.update(name for (name,) in watching)
-        for name in stale:
-            query = "INSERT INTO standings (project, name, stale) VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET stale = 1"
-            self._run(query, (project, name))
-        for used, last in session.uses.items():
-            query = "INSERT INTO uses VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET last = max(last, excluded.last)"
-            self._run(query, (project, used, last))
-        memory = session.dump()
-        self._run(
-            "REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?)", (project, key, session.floor, session.last, now, memory)
-        )
+    def save_sessions(self, sessions: Mapping[tuple[str, str], Session], now: str) -> None:
+        """Store their memories and their news, and mark the instincts that the news bears on as stale."""
+        stale, arisen = set(), set()
+        for (project, key), session in sessions.items():
+            lessons, moments = session.news()
+            for name, lesson in lessons.items():
+                self._save_lesson((project, name, key), lesson, session.was_told(name))
+                stale.add((project, name))
+            arisen |= {(project, moment) for moment in moments}
+            rows = [(project, moment, session.last, key) for moment in moments]
+            self._run_many("INSERT OR IGNORE INTO moments VALUES (?, ?, ?, ?)", rows)
+            self._run_many(_USE, [(project, used, last) for used, last in session.uses.items()])
+            memory = session.dump()
+            row = (project, key, session.floor, session.last, now, memory)
+            self._run("REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?)", row)
+        for pair in arisen:
+            stale.update(self._run("SELECT project, name FROM watches WHERE project = ? AND moment = ?", pair))
+        self._run_many(_MAKE_STALE, stale)
+
+    def _save_lesson(self, key: tuple[str, str, str], lesson: Lesson | None, told: bool) -> None:
+        if lesson is None:
+            self._run("DELETE FROM evidence WHERE project = ? AND name = ? AND session = ?", key)
+            return
+        vote = 0 if told and lesson.type in HABITS else 1 if lesson.confirms else -1
+        text = json.dumps({name: value for name, value in vars(lesson).items() if value and name not in _IN_COLUMNS})
+        self._run(_VOTE, (*key, lesson.ts, vote, text))
+        self._run_many("INSERT OR IGNORE INTO watches VALUES (?, ?, ?)", [(key[0], m, key[1]) for m in lesson.moments])
 
     def close_sessions(self, saved_before: str) -> None:
         self._run("UPDATE sessions SET memory = NULL WHERE memory IS NOT NULL AND saved < ?", (saved_before,))
@@ -197,7 +219,7 @@ class Ledger:
         """The latest first."""
         query = f"SELECT session, ts, lesson {_CONFIRMING} ORDER BY ts DESC, session DESC LIMIT :most"
         rows = self._run(query, {"project": project, "name": name, "since": since, "most": most})
-        return [Evidence(session, _lesson(text, ts)) for session, ts, text in rows]
+        return [Evidence(session, ts, _lesson(text)) for session, ts, text in rows]
 
     def span(self, project: str, name: str, since: str) -> tuple[int, str, str]:
         """How many sessions confirmed it, when the first did and when the last."""
@@ -221,19 +243,8 @@ class Ledger:
         self._run("DELETE FROM evidence WHERE project = ? AND name = ?", (project, name))
 
 
-_CONFIRMING = f"""FROM evidence AS one WHERE project = :project AND name = :name AND vote = 1 AND ts > :since
-    AND NOT (session GLOB '{FOREIGN}*' AND EXISTS (
-        SELECT 1 FROM evidence WHERE project = :project AND name = :name AND vote = 1 AND session != one.session
-        AND ts BETWEEN substr(one.ts, 1, 10) AND substr(one.ts, 1, 10) || 'U'))"""
-_FAILED_FIXES = """SELECT session, ts FROM evidence
-    WHERE project = :project AND name = :name AND vote = -1 AND ts > :since ORDER BY ts DESC LIMIT :most"""
-_PASSED_OVER = """SELECT session, ts FROM (
-        SELECT session, ts FROM moments WHERE project = :project AND moment = :moment AND ts > :since
-        ORDER BY ts DESC LIMIT :most) AS moment
-    WHERE NOT EXISTS (SELECT 1 FROM evidence WHERE project = :project AND name = :name AND session = moment.session)"""
-
-
-def _lesson(text: str, ts: str) -> Lesson:
-    stored = {"application": ""} | json.loads(text) | {"ts": ts}
+@lru_cache(maxsize=1024)
+def _lesson(text: str) -> Lesson:
+    stored = {"application": "", "ts": ""} | json.loads(text)
     values: dict[str, Any] = {key: tuple(v) if isinstance(v, list) else v for key, v in stored.items()}
     return Lesson(**{key: value for key, value in values.items() if key in _LESSON_KEYS})

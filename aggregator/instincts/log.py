@@ -38,10 +38,6 @@ def files() -> list[Path]:
     return [path for path in [*sorted(live.parent.glob(f"{live.stem}.[0-9]*.jsonl")), live] if path.is_file()]
 
 
-def size() -> int:
-    return sum(path.stat().st_size for path in files())
-
-
 def batches(cursors: Json) -> Iterator[list[bytes]]:
     """The whole lines past each file's cursor, which is moved past them. A cursor follows its file through a rename.
 
@@ -102,7 +98,7 @@ def ours(line: Json) -> Observation | None:
 
 def observation(line: Json) -> Observation:
     """From a line that is known to be sound."""
-    values = line | {"event": _EVENTS.get(line["event"], "other")}
+    values: Json = line | {"event": _EVENTS.get(line["event"], "other")}
     values.pop("v", None)
     if values["event"] == "edit":
         file = line.get("file") or "/"

@@ -1,6 +1,7 @@
 """Which instincts hold on a given day and in a given project, and the index of hints made from them."""
 
 import json
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from itertools import islice
@@ -11,6 +12,7 @@ from aggregator.instincts.briefing import sentence
 from aggregator.instincts.capture import hints, home
 from aggregator.instincts.capture.edits import LANGUAGES, extension
 from aggregator.instincts.capture.project import Project
+from aggregator.instincts.capture.shell import CHECKS, steps
 from aggregator.instincts.document import Document
 from aggregator.instincts.ledger import Ledger
 from aggregator.instincts.store import Instinct
@@ -22,6 +24,7 @@ _MARKERS = {
     "package.json": ("*.js",),
     **dict.fromkeys(("pyproject.toml", "setup.py", "requirements.txt"), LANGUAGES["python"]),
 }
+_LANGUAGE_WORDS = {"Go": "go", "Python": "python", "Rust": "rust", "JavaScript": "js", "TypeScript": "js"}
 _MOST_HINTS, _MOST_ENTRIES = 200, 500
 
 
@@ -45,9 +48,16 @@ def relevant(project: Project, own: list[Instinct], shared: list[Instinct], uses
 
 
 def _reaches(instinct: Instinct, project: Project, in_use: set[str]) -> bool:
-    tools, files = instinct.document.words("tools"), instinct.document.words("files")
-    if instinct.document.meta.get("promoted_from") == project.id:
+    document = instinct.document
+    if document.meta.get("promoted_from") == project.id and store.file(project.id, instinct.name).exists():
         return False
+    tools, files = document.words("tools"), document.words("files")
+    if not {"tools", "files"} & document.meta.keys():
+        # Someone else wrote this file, so go by the checks and the languages that it mentions.
+        text = f"{document.section('Pattern')} {document.section('Application')}"[:1000]
+        tools = [step.tool for code in text.split("`")[1::2] for step in steps(code) if step.role in CHECKS][:1]
+        named = {language for word, language in _LANGUAGE_WORDS.items() if re.search(rf"\w {word}\b", text)}
+        files = [kind for language in named for kind in LANGUAGES[language]]
     return not (tools or files) or (bool(tools) and in_use.issuperset(tools)) or not in_use.isdisjoint(files)
 
 

@@ -34,16 +34,20 @@ class Session:
             return
         self.memory["calls"][seen.id] = seen.ts
         self.last = max(self.last, seen.ts)
-        if seen.told:
-            self.memory["told"] = sorted({*self.memory["told"], *seen.told})
         for used in _used(seen):
             self.uses[used] = max(self.uses.get(used, ""), seen.ts)
         for detector, memory in self._parts:
             detector.see(memory, seen)
+        if seen.told:
+            # What the session had done before it was told, it did of its own accord.
+            self.memory["told"] = sorted({*self.memory["told"], *(set(seen.told) - self._lessons().keys())})
+
+    def _lessons(self) -> dict[str, Lesson]:
+        return {lesson.name: lesson for detector, memory in self._parts for lesson in detector.lessons(memory)}
 
     def news(self) -> tuple[dict[str, Lesson | None], list[str]]:
         """The lessons that changed since the last time (None where one is taken back), and the new moments."""
-        lessons = {lesson.name: lesson for detector, memory in self._parts for lesson in detector.lessons(memory)}
+        lessons = self._lessons()
         before, said = self.memory["said"], {name: digest(repr(lesson), 8) for name, lesson in lessons.items()}
         changed = {name: lessons.get(name) for name in before | said if before.get(name) != said.get(name)}
         moments = {moment for detector, memory in self._parts for moment in detector.moments(memory)}

@@ -86,7 +86,7 @@ def _updated(ledger: Ledger, standing: Standing, document: Document | None) -> t
     lesson = consensus(recent)
     count, first, last = ledger.span(project, name, standing.since)
     against = ledger.contradictions(project, name, standing.since, lesson.moments)
-    votes = [(ts, False) for ts in against] + [(e.lesson.ts, True) for e in recent if e.lesson.ts > standing.since]
+    votes = [(ts, False) for ts in against] + [(e.ts, True) for e in recent if e.ts > standing.since]
     window = Counter(vote for _, vote in sorted(votes)[-confidence.WINDOW :])
     standing.writing = confidence.score(standing.start, count, window[True], window[False])
     standing.until = max([standing.since, *(ts for ts, _ in votes)])
@@ -99,8 +99,8 @@ def _updated(ledger: Ledger, standing: Standing, document: Document | None) -> t
         standing.writing = None
         return None, None
     document = document or Document()
-    first = min(filter(None, (document.time("first_seen"), first, recent[-1].lesson.ts)))
-    last = max(document.time("last_seen") if standing.start else "", recent[0].lesson.ts)
+    first = min(filter(None, (document.time("first_seen"), first, recent[-1].ts)))
+    last = max(document.time("last_seen") if standing.start else "", recent[0].ts)
     values = {"name": name, "confidence": standing.writing, "observations": standing.earlier + count}
     values |= {"first_seen": first[:10], "last_seen": last[:10], "scope": "project", "promoted_from": None}
     values |= _about(lesson, lesson.tools) | {"counted_until": standing.until}
@@ -138,7 +138,7 @@ def _commonest(items: Iterable[T], count: int) -> tuple[T, ...]:
 
 def _evidence_line(evidence: Evidence) -> str:
     source = "ProductionOS's log" if evidence.session.startswith(FOREIGN) else evidence.session[:8]
-    return f"- Session {evidence.lesson.ts[:10]} ({source}): {evidence.lesson.note}"
+    return f"- Session {evidence.ts[:10]} ({source}): {evidence.lesson.note}"
 
 
 def _about(lesson: Lesson, tools: tuple[str, ...]) -> Json:
@@ -177,10 +177,7 @@ def promote(project: str, name: str, source: Document, lesson: Lesson | None) ->
         texts |= {title: shared[title] for title in _SHOWN if source.is_ours(title)}
     else:
         about = {key: [word for word in source.words(key) if "/" not in word] for key in ("tools", "files", "triggers")}
-        commands = [code for code in re.findall(r"`([\w -]{1,60})`", source.section("Pattern")) if not about["files"]]
-        values |= (
-            {"type": source.meta.get("type"), "format": FORMAT} | about | {"tools": about["tools"] or commands[:1]}
-        )
+        values |= {"type": source.meta.get("type"), "format": FORMAT} | {key: v for key, v in about.items() if v}
     if not source.is_unedited():
         values |= {"group": "", "label": ""}
     evidence = ["- Learned in another project, where the evidence stays."]

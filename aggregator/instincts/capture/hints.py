@@ -23,8 +23,9 @@ def read_index(scope: str) -> Json:
     """By instinct name: its weight, its triggers and its text."""
     try:
         with open(index_file(scope), "rb") as stream:
-            return dict(json.loads(stream.read()))
-    except (OSError, ValueError, TypeError):
+            index = json.loads(stream.read())
+        return {name: [float(weight), list(cues), str(text)] for name, (weight, cues, text) in index.items()}
+    except (OSError, ValueError, TypeError, AttributeError):
         return {}
 
 

@@ -8,7 +8,10 @@ import re
 
 from aggregator.instincts.capture.shell import is_token
 
-FINDINGS = ("golangci", "ruff", "pylint", "mypy", "pyright", "eslint", "biome", "clippy", "rustlint", "shellcheck")
+FINDINGS = (
+    *("golangci", "ruff", "pylint", "mypy", "pyright", "ty"),
+    *("eslint", "biome", "clippy", "rustlint", "shellcheck"),
+)
 TESTS_FAILED = "test:failed"
 
 _EDGE_CHARS, _LINE_CHARS, _MOST = 30_000, 600, 24
@@ -19,7 +22,9 @@ _ESLINT_RULE = r"((?:@?[a-z][a-z0-9-]*/){0,2}[a-z][a-z0-9-]*)"
 _PATTERNS = (
     (("\n* ",), "golangci", r"^\* ([a-z][a-z0-9_]{2,23}): \d+$"),
     ((".py:", ".pyi:", ".ipynb:"), "ruff", r":\d+:\d+: (?![CRWEF]\d{4}:)([A-Z]{1,5}\d{3,4})\b"),
-    (("-->",), "ruff", r"^(?:\w+\[)?([A-Z]{1,5}\d{3,4})\b.*\n *--> .*\.(?:pyi?|ipynb):"),
+    ((".py:", " fixable with ", " error.\n", " errors.\n"), "ruff", r"^([A-Z]{1,5}\d{3,4}) (?:\[\*\] |[A-Z`])"),
+    ((".py:",), "ruff", r"^([a-z]+(?:-[a-z]+)+): .*\n *--> .*\.py:"),
+    ((".py:",), "ty", r"(?:^|\d: )(?:error|warning)\[([a-z]+(?:-[a-z]+)+)\]"),
     ((".py:",), "pylint", r"\.py:\d+:\d+: [CRWEF]\d{4}: .*\(([a-z-]+)\)$"),
     ((": error: ",), "mypy", r"(?:\.pyi?:[\d:]+ error: .*| {4}.*\S)  \[([a-z-]+)\]$"),
     (("(report",), "pyright", r"\((report[A-Z][A-Za-z]+)\)$"),
@@ -27,7 +32,7 @@ _PATTERNS = (
     (("  Error: ", "  Warning: "), "eslint", rf"^ *\d+:\d+  (?:Error|Warning): .*\S  {_ESLINT_RULE}$"),
     (("[Error/", "[Warning/"), "eslint", rf"\[(?:Error|Warning)/{_ESLINT_RULE}\]$"),
     (("eslint(", "eslint-plugin-"), "eslint", r" eslint[a-z-]{0,30}\(([a-z-]+)\): "),
-    ((" lint/",), "biome", r":\d+:\d+ lint/[a-z0-9]+/([a-zA-Z]+)\b"),
+    ((" lint/", " assist/"), "biome", r":\d+:\d+ (?:lint|assist)/[a-z0-9]+/([a-zA-Z]+)\b"),
     (("error TS",), "tsc", r"\berror (TS\d{4,5}):"),
     (("clippy",), "clippy", r"(?:clippy/\S{1,30}/index\.html#|(?:`-[DW] |#\[(?:warn|deny)\()clippy::)([a-z0-9_-]+)"),
     (("= note: `",), "rustlint", r"= note: `(?:-[DW] |#\[(?:warn|deny)\()(?!warnings)([a-z_-]+)(?:\)\])?`"),
@@ -66,6 +71,7 @@ _PHRASES = {
     "node:outdated-lockfile": ("ERR_PNPM_OUTDATED_LOCKFILE", "lockfile had changes, but lockfile is frozen"),
     "python:externally-managed-environment": ("error: externally-managed-environment",),
     "python:ModuleNotFoundError": (": No module named ",),
+    "rustlint:dead_code": ("` is never used\n", "` is never read\n", "` is never constructed\n"),
     "rustlint:unused_imports": ("\nwarning: unused import", "\nerror: unused import"),
     "rustlint:unused_variables": ("\nwarning: unused variable", "\nerror: unused variable"),
     "system:permission-denied": (": Permission denied\n", ": permission denied: "),
@@ -124,7 +130,7 @@ def is_signature(text: str) -> bool:
 def _is_brief(token: str) -> bool:
     """A rule's name has a few words. More would be room for an order to the agent."""
     name = token.rpartition("/")[2]
-    humps = 0 if name.isupper() else sum(map(str.isupper, name[1:]))
+    humps = sum(sign.isupper() and name[at + 1 : at + 2].islower() for at, sign in enumerate(name) if at)
     return humps + sum(map(name.count, "-_.:+")) <= 4
 
 

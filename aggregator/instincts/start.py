@@ -1,4 +1,4 @@
-"""What happens when an agent's session starts, and when one of its turns ends."""
+"""What happens when an agent's session starts."""
 
 import shutil
 import sqlite3
@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from aggregator.errors import UserError
-from aggregator.instincts import ledger, log, recall, store
+from aggregator.instincts import ledger, recall, store
 from aggregator.instincts.briefing import Briefing, brief
 from aggregator.instincts.capture import home
 from aggregator.instincts.capture.project import Project
@@ -16,17 +16,6 @@ from aggregator.instincts.learner import catch_up
 
 _TOLD_SECONDS = 14 * 86_400
 _WAIT_SECONDS = 2
-
-
-def end_turn(project: Project, now: str) -> None:
-    """Of many Stops at once, one learns and the others leave. It looks again for what they came to report."""
-    with suppress(ledger.Busy):
-        for _ in range(3):
-            size = log.size()
-            with ledger.opened(wait=0) as book:
-                catch_up(book, project, now)
-            if log.size() == size:
-                break
 
 
 def begin(project: Project, now: str) -> Briefing:
@@ -50,7 +39,8 @@ def briefing(book: ledger.Ledger | None, project: Project, now: str) -> Briefing
         uses[scope] = book.uses(scope) if book else {}
         found.append(recall.weigh(scope, documents, uses[scope], now))
         if book:
-            recall.update_hints(book, scope, documents, now, whole=True)
+            with suppress(OSError):
+                recall.update_hints(book, scope, documents, now, whole=True)
     return brief(recall.relevant(project, found[0], found[1], uses[project.id]))
 
 
