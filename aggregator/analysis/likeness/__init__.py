@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from aggregator.analysis.likeness.clusters import clusters_of
-from aggregator.analysis.likeness.growth import Members, grown, sample
+from aggregator.analysis.likeness.clusters import clusters_of, sample
+from aggregator.analysis.likeness.growth import Members, grown
 from aggregator.analysis.likeness.index import candidates
 from aggregator.analysis.likeness.naming import name_of, shared_terms
 from aggregator.analysis.likeness.profiles import Profile, add_into, profiles_of

@@ -11,6 +11,7 @@ WINDOW = 2  # the entries logged this near to one are its surroundings
 DISCOUNT = 125  # percent of the likeness to the surroundings that is taken off
 SUPPORT = 80  # percent of a pair's likeness that its headlines must account for; a term in both counts twice
 SURE = 75  # percent of likeness that no surroundings explain
+_EXACT = 8  # members of the smaller cluster that are compared with the larger
 _NEARLY = 90  # percent of the best waiting pair's likeness that still counts as first in line
 
 
@@ -46,6 +47,11 @@ def clusters_of(profiles: Sequence[Profile], pairs: Iterable[tuple[int, int]], t
     return [tuple(sorted(found)) for tree in trees for found in _standing_out(tree, profiles, least)]
 
 
+def sample(members: Sequence[int], most: int) -> Sequence[int]:
+    """At most so many members, evenly spread."""
+    return members[:: -(-len(members) // most)]
+
+
 def surroundings(at: int, entries: int) -> range:
     """The entries logged just before and after one, and that one."""
     return range(max(at - WINDOW, 0), min(at + WINDOW + 1, entries))
@@ -71,7 +77,7 @@ def _trees(profiles: Sequence[Profile], pairs: Iterable[tuple[int, int]], least:
         if not requeued_at and not _is_supported(profiles[one], profiles[other], score):
             continue
         if size > max(requeued_at, 2):
-            score = likeness(large.total, small.total) // (len(large.members) * len(small.members))
+            score = _average(large, small, profiles)
         if score < least:
             continue
         if not requeued_at and queue and score < -queue[0][0] * _NEARLY // 100:
@@ -81,6 +87,14 @@ def _trees(profiles: Sequence[Profile], pairs: Iterable[tuple[int, int]], least:
         for at in small.members:
             cluster_of[at] = large
     return [cluster for at, cluster in enumerate(cluster_of) if cluster.join and cluster.members[0] == at]
+
+
+def _average(large: _Cluster, small: _Cluster, profiles: Sequence[Profile]) -> int:
+    """The mean likeness between two clusters. A sample stands in for a big one, so that the cost is bounded."""
+    if len(small.members) <= _EXACT:
+        return likeness(large.total, small.total) // (len(large.members) * len(small.members))
+    chosen = sample(small.members, _EXACT)
+    return sum(likeness(large.total, profiles[at].vector) for at in chosen) // (len(large.members) * len(chosen))
 
 
 def _is_supported(one: Profile, other: Profile, score: int) -> bool:

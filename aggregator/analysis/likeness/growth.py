@@ -8,21 +8,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
-from aggregator.analysis.likeness.clusters import DISCOUNT, surroundings
+from aggregator.analysis.likeness.clusters import DISCOUNT, sample, surroundings
 from aggregator.analysis.likeness.profiles import MARK, Profile, Vector
 
 # A newcomer holds COVERAGE + CHANCE / members percent of the core: what a few entries share is partly chance.
 COVERAGE, CHANCE = 30, 80
-MIN_CORE = 3
-MIN_IN_HEADLINE = 2
+MIN_CORE = 3  # terms
+MIN_IN_HEADLINE = 2  # of the core's terms, in the newcomer's own headline
 _ROUNDS = 2
 
 Members = tuple[int, ...]
-
-
-def sample(members: Members, most: int) -> Members:
-    """At most so many members, evenly spread."""
-    return members[:: -(-len(members) // most)]
 
 
 def grown(groups: list[Members], profiles: Sequence[Profile], pairs: Sequence[tuple[int, int]]) -> list[Members]:
@@ -66,7 +61,7 @@ def _guests(
 def _fits(
     host: Members, guests: Iterable[int], group_of: dict[int, Members], profiles: Sequence[Profile]
 ) -> Iterator[tuple[int, int]]:
-    """Each guest that holds enough more of the host's core than the entries around the two do, after that surplus."""
+    """Each guest that holds enough more of the host's core than the entries around the two do, and by how much."""
     core = _core([profiles[at] for at in sample(host, 12)])
     if len(core) < MIN_CORE:
         return
@@ -88,8 +83,7 @@ def _fits(
         if (fit := coverage(sample(guest, 3))) < needed:
             continue
         around_host = around(host) if around_host is None else around_host
-        if (fit := fit - around_host * DISCOUNT // 200) >= needed:
-            fit -= around(guest) * DISCOUNT // 200
+        fit -= (around_host + around(guest)) * DISCOUNT // 200
         if fit >= needed:
             yield fit, first
 

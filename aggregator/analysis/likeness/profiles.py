@@ -97,7 +97,9 @@ def _rarities(bags: list[_Bag]) -> dict[str, int]:
     by_count = {count: min((entries // count**16).bit_length(), CEILING) for count in {1, *holders.values()}}
     word = -by_count[1]
     pair = word * 2 // 3  # about half of the pairs of characters that occur once straddle two words
-    return {term: by_count[n] if n > 1 else pair if is_pair(term) else word for term, n in holders.items()}
+    for term, count in holders.items():  # in place: a Chinese log can have a million terms
+        holders[term] = by_count[count] if count > 1 else pair if is_pair(term) else word
+    return holders
 
 
 def _marks(bags: list[_Bag]) -> list[list[str]]:

@@ -19,7 +19,7 @@ _FUNCTION_WORDS = """
     very via was wasn we were what when where whether which while who whose why will with within without would yet you
     your
 """
-FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split())
+_IGNORED = frozenset(_FUNCTION_WORDS.split())
 # Their Chinese kin. Each ends a run of characters, so that no pair is made across it.
 _PARTICLES = (
     "因为|所以|如果|但是|由于|导致|需要|应该|必须|不要|可以|使用|进行|通过|然后|已经"
@@ -58,13 +58,13 @@ def pairs(run: str) -> Iterator[str]:
 
 
 def is_pair(term: str) -> bool:
-    """Whether a term is two characters of an unspaced script."""
+    """Whether a term is two characters of an unspaced script, going by the first code point of any."""
     return len(term) == 2 and term >= _UNSPACED[0]
 
 
 def term_of(word: str) -> str:
     """A word less its English inflection, or "" for one that tells nothing."""
-    if len(word) < 2 or word in FUNCTION_WORDS or word.isdigit():
+    if len(word) < 2 or word in _IGNORED or word.isdigit():
         return ""
     if len(word) < 4 or not word.isascii():
         return word
