@@ -53,7 +53,7 @@ def promote(findings: Findings, settings: Settings, key: str, into: str, rule: s
     if not patch.data:
         return patch
     pattern, repeat = look_up(findings, key)
-    if Path(into).resolve() in {Path(record.path).resolve() for record in _records(findings.occurrences)}:
+    if os.path.realpath(into) in map(os.path.realpath, {record.path for record in _records(findings.occurrences)}):
         raise UserError(f"{into} is one of the logs; name an instruction file, such as AGENTS.md")
     text = mask(" ".join(rule.split())) or plain_rule(_rule(pattern, repeat))
     return patch._replace(data=_file_patch(into, lambda data: add_rule(data, into, text)) + patch.data)

@@ -1,6 +1,7 @@
 """The whole job: read, collapse, group, rank, report. The command line and the action both call this."""
 
 import gc
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -109,7 +110,7 @@ def _merge(settings: Settings, cache: Cache) -> tuple[Scan, Sources, Settings]:
     if settings.path != Settings().path:
         raise UserError("paths and from-state exclude each other; scan the paths into a state of their own")
     files = state.find_states(expand(settings.from_state))
-    if cache.file and cache.file.resolve() in map(Path.resolve, files):
+    if cache.file and os.path.realpath(cache.file) in map(os.path.realpath, files):
         raise UserError(f"the cache would overwrite the state {cache.file}; give the merge a cache-path of its own")
     scan, sources = merge_scans(state.load_scans(files))
     if settings.lineage == "git" and scan.lineage != "git":

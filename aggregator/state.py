@@ -211,7 +211,7 @@ def find_states(paths: list[Path]) -> list[Path]:
     """The state files given, and those in the folders given."""
     files = []
     for path in paths:
-        found = sorted(path.rglob("*.json")) if path.is_dir() else [path]
+        found = sorted(path.rglob("*.json")) if os.path.isdir(path) else [path]  # noqa: PTH112
         if not found or not os.path.lexists(found[0]):
             raise UserError(f"there is no state at {path}; scan with --cache-path DIR, and pass DIR/{FILE_NAME}")
         files += found

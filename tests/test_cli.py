@@ -86,6 +86,9 @@ def test_explain_shows_copies_and_cuts_a_long_list_short(cli):
         (["report", "--terminal-statuses", "done"], "promoted, promoted_to_skill, resolved, wont_fix"),
         (["report", "--output", ".learnings"], "cannot write .learnings"),
         (["report", "--output", ".learnings/LEARNINGS.md"], "is one of the logs"),
+        (["report", "--from-state", "x" * 300], "there is no state at"),
+        (["report", "--output", "x" * 300], "cannot write"),
+        (["promote", "a.b", "--into", "x" * 300], "cannot read"),
         (["explain", "zzz"], "no pattern or repeat"),
     ],
 )

@@ -19,7 +19,7 @@ def find_repeats(
     rules: Rules,
     ignored: Collection[str],
 ) -> list[Repeat]:
-    """Every repeat that says more than the patterns do, most pressing first."""
+    """Every repeat, most pressing first."""
     place = {id(occurrence): index for index, occurrence in enumerate(occurrences)}
     alike: dict[str, list[Group]] = {key: [] for key, pattern in patterns.items() if len(pattern.occurrences) > 1}
     for key, group in _keyed(occurrences, groups, patterns):
@@ -33,7 +33,9 @@ def find_repeats(
         if silenced and not silenced.isdisjoint(_names(key, members)):
             continue
         repeat = _repeat(key, members, [occurrences[index] for index in central], parts, rules)
-        if repeat.basis == "similarity" or repeat.tally.recurrences > patterns[key].tally.recurrences:
+        # Under one key, entries are a repeat if they read alike and are still live, or if resolving hides some.
+        known = 0 if parts else patterns[key].tally.recurrences
+        if repeat.basis == "similarity" or repeat.tally.recurrences > known:
             repeats.append(repeat)
     return sorted(repeats, key=_urgency)
 

@@ -53,8 +53,10 @@ class Steps:
         if not repeat.tally.live:
             return steps
         lacks_tasks = repeat.tally.window.tasks < self.settings.min_tasks
-        has_resolved = any(each.status == "resolved" for each in repeat.occurrences)
-        return [*steps, f"learning-aggregator report{self._tail('report', lacks_tasks, has_resolved)}"]
+        has_resolved = any(record.status == "resolved" for each in repeat.occurrences for record in each.records)
+        tail = self._tail("report", lacks_tasks, has_resolved)
+        shows_more = repeat.meets_threshold or tail != self._tail("report")
+        return [*steps, f"learning-aggregator report{tail}"] if shows_more else steps
 
     def _patch(self, command: str, key: str) -> str:
         word, tail = shlex.quote(key), self._tail(command)

@@ -17,6 +17,18 @@ def rule_failed(pattern: Item) -> bool:
     return bool(pattern.get("sightings_since") or pattern.get("similar_since"))
 
 
+def open_repeats(report: Item) -> list[Item]:
+    """The repeats that are neither promoted nor dismissed, and that a pattern does not already show in full."""
+    lists = ("promotion_ready", "approaching", "stale")
+    shown = {(pattern["pattern_key"], pattern["recurrence_count"]) for name in lists for pattern in report[name]}
+    return [
+        repeat
+        for repeat in report["repeats"]
+        if repeat["recurrence_count"]
+        and (repeat["basis"] != "key" or (repeat["suggested_key"], repeat["recurrence_count"]) not in shown)
+    ]
+
+
 @dataclass(frozen=True, slots=True)
 class Agenda:
     """The findings, most pressing kind first."""
@@ -32,11 +44,10 @@ class Agenda:
         came_back = [pattern for pattern in report["approaching"] if pattern["reopened"]]
         came_back += (pattern for pattern in report["stale"] if pattern.get("similar_since"))
         came_back += filter(rule_failed, report["history"])
-        repeats = [repeat for repeat in report["repeats"] if repeat["recurrence_count"]]
         return cls(
             ready=report["promotion_ready"],
             came_back=sorted(came_back, key=lambda pattern: "promoted_on" not in pattern),
-            repeats=sorted(repeats, key=lambda repeat: -repeat["recurrence_count"]),
+            repeats=sorted(open_repeats(report), key=lambda repeat: -repeat["recurrence_count"]),
             approaching=[pattern for pattern in report["approaching"] if not pattern["reopened"]],
             stale=report["stale"],
         )

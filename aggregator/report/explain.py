@@ -19,7 +19,7 @@ _VERDICTS = {
 def render(
     pattern: Pattern | None, repeat: Repeat | None, outcome: Outcome | None, settings: Settings, out: Console
 ) -> str:
-    """The account of a pattern, of a repeat, or of both where they share the key."""
+    """The account of a pattern, of a repeat, or of both where the repeat says more."""
     if pattern:
         out.heading(f"{pattern.key} is in {pattern.verdict}", note=_VERDICTS[pattern.verdict])
         _counts(pattern.tally, settings, out)
@@ -29,7 +29,7 @@ def render(
         if outcome:
             _outcome(outcome, out)
         _occurrences(pattern.occurrences, pattern.tally, out)
-    if repeat:
+    if repeat and not (pattern and repeat.basis == "key" and repeat.tally.recurrences == pattern.tally.recurrences):
         out.heading(f"{repeat.key} is a repeat, by {repeat.basis}", note="advice: resolved entries count here")
         _counts(repeat.tally, settings, out)
         _fact("Shared", ", ".join(repeat.shared_terms), out)

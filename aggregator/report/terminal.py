@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator
 
+from aggregator.report.agenda import Item, open_repeats, rule_failed
 from aggregator.report.console import Console
-from aggregator.report.document import LIVE_LISTS, Report
+from aggregator.report.document import LIVE_LISTS
 from aggregator.text import plural, shorten
 
 _MOST_ITEMS = 10
 _MOST_ENTRIES = 5
 
 
-def render(report: Report, out: Console) -> str:
+def render(report: Item, out: Console) -> str:
     """The whole view."""
-    repeats = [each for each in report["repeats"] if each["recurrence_count"]]
+    repeats = open_repeats(report)
     reopened = [each for name in LIVE_LISTS[1:] for each in report[name] if each["reopened"]]
     _opening(report, repeats, reopened, out)
     for pattern in _section("Ready to promote", report["promotion_ready"], out, "green"):
@@ -36,13 +37,14 @@ def render(report: Report, out: Console) -> str:
     return out.text()
 
 
-def _opening(report: Report, repeats: list[Report], reopened: list[Report], out: Console) -> None:
+def _opening(report: Item, repeats: list[Item], reopened: list[Item], out: Console) -> None:
     scan = report["scan"]
+    approaching = sum(not each["reopened"] for each in report["approaching"])
     parts = (
         (len(report["promotion_ready"]), f"{plural(len(report['promotion_ready']), 'pattern')} ready to promote"),
         (len(reopened), f"{len(reopened)} reopened"),
         (len(repeats), plural(len(repeats), "likely repeat")),
-        (len(report["approaching"]), f"{len(report['approaching'])} approaching"),
+        (approaching, f"{approaching} approaching"),
         (len(report["stale"]), f"{len(report['stale'])} stale"),
     )
     quiet = "Nothing recurs" if scan["entries_total"] else "No entries were found"
@@ -52,7 +54,7 @@ def _opening(report: Report, repeats: list[Report], reopened: list[Report], out:
     out.line(f"{read}{copies}, as of {report['source']['scan_date']}", "dim")
 
 
-def _section(title: str, items: list[Report], out: Console, style: str = "bold", note: str = "") -> list[Report]:
+def _section(title: str, items: list[Item], out: Console, style: str = "bold", note: str = "") -> list[Item]:
     """Write the heading of a list that has items, and return those that get room."""
     if items:
         count = f"first {_MOST_ITEMS} of {len(items)}" if len(items) > _MOST_ITEMS else len(items)
@@ -60,7 +62,7 @@ def _section(title: str, items: list[Report], out: Console, style: str = "bold",
     return items[:_MOST_ITEMS]
 
 
-def _title(key: str, item: Report, remarks: list[str], out: Console) -> None:
+def _title(key: str, item: Item, remarks: list[str], out: Console) -> None:
     seen = f"seen {plural(item['recurrence_count'], 'time')} in {plural(item['distinct_tasks'], 'task')}"
     out.line()
     out.line(f"{out.paint(key, 'bold')}  {', '.join([seen, *remarks])}", indent=2)
@@ -76,12 +78,12 @@ def _entries(entries: list[tuple[str, str]], out: Console) -> None:
         out.paragraph(text, indent=4, label=f"{location:{width}}  ", most=1)
 
 
-def _steps(item: Report, out: Console) -> None:
+def _steps(item: Item, out: Console) -> None:
     for step in item.get("next_steps", ()):
         out.line(f"$ {step}", "cyan", 4)
 
 
-def _pattern(pattern: Report, out: Console) -> None:
+def _pattern(pattern: Item, out: Console) -> None:
     _title(pattern["pattern_key"], pattern, [f"{pattern['priority']} priority", pattern["gap_type"]], out)
     out.paragraph(pattern["recommended_action"], indent=4, most=4)
     summaries = (evidence.partition(": ")[2] for evidence in pattern["evidence"])
@@ -91,7 +93,7 @@ def _pattern(pattern: Report, out: Console) -> None:
     _steps(pattern, out)
 
 
-def _repeat(repeat: Report, out: Console) -> None:
+def _repeat(repeat: Item, out: Console) -> None:
     _title(repeat["suggested_key"], repeat, ["meets the threshold"] * repeat["meets_threshold"], out)
     out.paragraph(repeat["suggested_rule"], indent=4, label="Rule: ", most=3)
     out.paragraph(", ".join(repeat["shared_terms"]), indent=4, label="Shared: ", most=1)
@@ -99,14 +101,14 @@ def _repeat(repeat: Report, out: Console) -> None:
     _steps(repeat, out)
 
 
-def _approaching(pattern: Report, width: int) -> tuple[object, ...]:
+def _approaching(pattern: Item, width: int) -> tuple[object, ...]:
     key = shorten(pattern["pattern_key"], max(width - 60, 30))
     return key, pattern["recurrence_count"], pattern["distinct_tasks"], pattern["priority"], pattern["needs"]
 
 
-def _promoted(report: Report, out: Console) -> None:
+def _promoted(report: Item, out: Console) -> None:
     promoted = [each for name in (*LIVE_LISTS, "history") for each in report[name] if "promoted_on" in each]
-    failing = [each for each in promoted if each["sightings_since"] or each["similar_since"]]
+    failing = [each for each in promoted if rule_failed(each)]
     if not promoted:
         return
     out.heading("Did the rules work?")
@@ -124,7 +126,7 @@ def _promoted(report: Report, out: Console) -> None:
             _entries([(entry["location"], entry["summary"]) for entry in each["similar_since"]], out)
 
 
-def _closing(report: Report, out: Console) -> None:
+def _closing(report: Item, out: Console) -> None:
     def rest() -> Iterator[str]:
         for name, words in (("watching", "watched"), ("history", "closed"), ("ungrouped", "with no key")):
             if report[name]:

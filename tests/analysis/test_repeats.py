@@ -2,6 +2,7 @@ import pytest
 
 from aggregator.analysis.findings import analyse
 from aggregator.model import Group, LogFile, Origin, Scan
+from aggregator.report.agenda import open_repeats
 from aggregator.settings import load_settings
 from tests.logbook import LISTS, OPEN_RESOLVED, entry, mistake, others, pattern, read, scan
 
@@ -29,13 +30,32 @@ def test_resolved_lookalikes_are_a_repeat_and_only_advice():
     ] * 3
 
 
+@pytest.mark.parametrize(
+    ("fields", "options", "steps", "shown"),
+    [
+        ([{}, {}], {}, ["keys", "report --lineage git --terminal-statuses promoted,promoted_to_skill,wont_fix"], 1),
+        ([{"task_id": n, "status": "new"} for n in "ab"], {}, ["keys"], 1),
+        ([{"task_id": n, "status": "new"} for n in "abc"], {}, ["keys", "report"], 1),
+        ([{"task_id": n, "key": "a.b"} for n in "abc"], {"terminal_statuses": "promoted"}, ["promote"], 0),
+        ([{"status": "promoted"}] * 2, {}, ["keys"], 0),
+    ],
+)
+def test_next_steps_are_what_it_still_takes(fields, options, steps, shown):
+    report = scan(*(mistake(n, f"2026030{n + 1}", **each) for n, each in enumerate(fields)), *others(), **options)
+    found = [step.replace(" --as-of 2026-04-01", "").split(" ", 1)[1] for step in report["repeats"][0]["next_steps"]]
+    assert [step.split()[0] if step.endswith("| git apply") else step for step in found] == steps
+    assert len(open_repeats(report)) == shown
+
+
 def test_a_key_resolved_again_and_again_is_a_repeat():
     entries = [entry(id, status="resolved", advice=id) for id in IDS[:2]]
     (found,) = repeats(entries)
     assert (found.key, found.basis, found.tally.recurrences, found.rule) == ("a.b", "key", 2, IDS[1])
     assert not found.meets_threshold
     assert repeats(entries, terminal_statuses=OPEN_RESOLVED) == ()
-    assert repeats([entry(id) for id in IDS[:2]], (0, 1)) == ()
+    assert repeats([entry(id) for id in IDS[:2]]) == ()
+    assert [each.basis for each in repeats([entry(id) for id in IDS[:2]], (0, 1))] == ["key"]
+    assert repeats([entry(id, status="promoted") for id in IDS[:2]], (0, 1)) == ()
     assert repeats([entry(IDS[0], status="resolved", recurrence_count=2)]) == ()
 
 
