@@ -116,7 +116,7 @@ def import_files(options: Namespace, project: Project, now: str) -> str:
         written = importer.record(book, reading)
         catch_up(book, project, now, parsed=written)
     new = len(written)
-    known = f"; {len(reading.lines) - new:,} were known already" if new < len(reading.lines) else ""
+    known = f"; {len(reading.lines) - new:,} known already" if new < len(reading.lines) else ""
     return f"Learned from {counted(new, 'tool call')} in {counted(len(reading.places), 'session')}{known}.\n"
 
 

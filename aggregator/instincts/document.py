@@ -117,7 +117,7 @@ class Document:
         marks: list[str] = []
         for title, lines in sections.items():
             if not self._span(title):
-                self._body = f"{self._body.rstrip()}\n\n## {title}\n".removeprefix("\n")
+                self._body = f"{self._body.rstrip()}\n\n## {title}\n" if self._body.strip() else f"\n## {title}\n"
             start, end = self._span(title) or (0, 0)
             old = self._body[start:end].strip("\n").split("\n") if self.section(title) else []
             ours = [index for index, line in enumerate(old) if self._generated(line)]

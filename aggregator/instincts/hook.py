@@ -9,7 +9,7 @@ import sys
 from aggregator.instincts.capture import home
 from aggregator.instincts.capture.hints import hints_for
 from aggregator.instincts.capture.observe import encode, envelope, field, observe
-from aggregator.instincts.capture.project import Project
+from aggregator.instincts.capture.project import Project, native
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def respond(data: bytes, folder: str | None = None, now: str | None = None) -> s
         from aggregator.instincts.times import instant
 
         now = instant(payload["timestamp"]) or now
-    folder = folder or os.environ.get("CLAUDE_PROJECT_DIR") or field(payload, "cwd", str).replace("\0", "") or "."
+    folder = folder or os.environ.get("CLAUDE_PROJECT_DIR") or native(field(payload, "cwd", str)) or "."
     event = payload["hook_event_name"]
     handler = _HANDLERS.get(event)
     text = handler(payload, Project(folder), now or home.timestamp()) if handler else ""

@@ -10,7 +10,7 @@ from pathlib import Path
 from aggregator.errors import UserError
 from aggregator.instincts import log
 from aggregator.instincts.capture import home, observe
-from aggregator.instincts.capture.project import Project
+from aggregator.instincts.capture.project import Project, native
 from aggregator.instincts.ledger import Ledger
 from aggregator.instincts.model import Json, Observation
 from aggregator.instincts.times import instant
@@ -27,8 +27,8 @@ class Reading:
 
     lines: list[Json] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    # By session: its project, and the folder that it started in.
-    places: dict[str, tuple[Project, str]] = field(default_factory=dict)
+    # Each session's project.
+    places: dict[str, Project] = field(default_factory=dict)
 
 
 def read(files: list[Path], claimant: Project | None) -> Reading:
@@ -43,13 +43,13 @@ def read(files: list[Path], claimant: Project | None) -> Reading:
         for payload in _payloads(file, reading.warnings, rows_met):
             session = observe.field(payload, "session_id", str)
             if session not in reading.places:
-                folder = observe.field(payload, "cwd", str).replace("\0", "")[:4000]
+                folder = native(observe.field(payload, "cwd", str))
                 project = project_of(folder or (claimant.root if claimant else "."))
                 inside = claimant and not project.in_git and Path(project.root).is_relative_to(claimant.root)
-                reading.places[session] = (claimant if claimant and inside else project, folder)
-            if line := observe.observe(payload, reading.places[session][0], payload["timestamp"]):
+                reading.places[session] = claimant if claimant and inside else project
+            if line := observe.observe(payload, reading.places[session], payload["timestamp"]):
                 reading.lines.append(line)
-    projects = {project.id: project for project, _ in reading.places.values()}
+    projects = {project.id: project for project in reading.places.values()}
     if claimant and claimant.id not in projects:
         absent = {key for key, project in projects.items() if not Path(project.root).exists()}
         for line in reading.lines:
@@ -60,7 +60,7 @@ def read(files: list[Path], claimant: Project | None) -> Reading:
 
 def record(ledger: Ledger, reading: Reading) -> dict[bytes, Observation]:
     """Add the calls that are not known yet to the log, and return them by their lines."""
-    for project, _ in reading.places.values():
+    for project in reading.places.values():
         ledger.add_project(project.id, project.root)
     session_of = cache(ledger.session)
     fresh: dict[tuple[str, ...], Json] = {}

@@ -11,7 +11,7 @@ from aggregator.instincts.advice import FAMILIES
 from aggregator.instincts.capture import home
 from aggregator.instincts.capture.edits import sensitive_topic
 from aggregator.instincts.capture.observe import VERSION, field
-from aggregator.instincts.capture.project import Project, digest
+from aggregator.instincts.capture.project import Project, digest, native
 from aggregator.instincts.capture.shell import is_token
 from aggregator.instincts.capture.signatures import is_signature
 from aggregator.instincts.ledger import FOREIGN
@@ -109,12 +109,12 @@ def observation(line: Json) -> Observation:
 
 def theirs(line: Json, roots: dict[str, str]) -> Observation | None:
     """ProductionOS's edits are usable where the line tells its project; its commands have no outcome to learn from."""
-    ts, file = instant(line.get("ts")), mask(field(line, "file", str)[:1000].replace("\0", ""))
+    ts, file = instant(line.get("ts")), mask(field(line, "file", str)[:1000])
     if not (ts and file and line.get("event") in ("edit", "security_edit") and file.isprintable()):
         return None
     if Path(file).is_absolute():
         holders = sorted((root for root in roots.values() if Path(file).is_relative_to(root)), key=len)
-        project = Project(str(Path(file).parent))
+        project = Project(native(str(Path(file).parent)))
         if not project.in_git and not holders:
             return None
         project = project if project.in_git else Project(holders[-1])

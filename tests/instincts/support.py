@@ -24,7 +24,7 @@ class Agent:
         root.mkdir(parents=True, exist_ok=True)
         self.root, self.id = root, Project(str(root)).id
         self.send = send or (lambda payload: hook.respond(json.dumps(payload).encode()))
-        self.sent, self.day, self.session, self.clock = [], -1, "", START
+        self.sent, self.day, self.session, self.clock = [], -1, "session", START
 
     def begin(self, day=None):
         self.day = self.day + 1 if day is None else day

@@ -21,7 +21,7 @@ def test_what_people_write_survives_updates(agent, pos):
         "state.go\n", "state.go (rushed)\n", 1
     )
     notes = "\n## Notes\n```\n## Evidence\n---\n```\n你好\n"
-    file.write_text(text.replace("## Pattern\n", "Preamble.\n\n## Pattern\nSee the wiki.\n") + notes, "utf-8")
+    file.write_text(text.replace("\n\n## Pattern\n", "\nPreamble.\n\n## Pattern\nSee the wiki.\n") + notes, "utf-8")
     agent.hits_errcheck(6)
     after = file.read_text("utf-8")
     kept = ("# ours\nowner: {team: core}\nconfidence: 0.939  # rising", "Preamble.\n\n## Pattern\nSee the wiki.\n`make")

@@ -30,7 +30,7 @@ def test_twice_is_the_same_as_once_in_either_form(pos, home, recorded, tmp_path)
     )
     assert pos.confidence("lint-errcheck") == 0.65
     once = snapshot(home)
-    assert "18 were known already" in pos("import", tmp_path / "t.jsonl", write_lines(tmp_path / "p.jsonl", recorded))
+    assert "18 known already" in pos("import", tmp_path / "t.jsonl", write_lines(tmp_path / "p.jsonl", recorded))
     assert snapshot(home) == once
 
 

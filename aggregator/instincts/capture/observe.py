@@ -38,7 +38,7 @@ def observe(payload: Json, project: Project, ts: str) -> Json | None:
     if tool in SHELLS and field(given, "command", str):
         line |= _command(payload, given, failed)
     elif tool in EDITORS and (file := field(given, "file_path", str) or field(given, "notebook_path", str)):
-        file = project.relative(file[:_COMMAND_CHARS].replace("\0", ""), field(payload, "cwd", str).replace("\0", ""))
+        file = project.relative(file[:_COMMAND_CHARS], field(payload, "cwd", str))
         line |= _edit(payload, given, file)
     elif tool not in SEARCHES:
         return None

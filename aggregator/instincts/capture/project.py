@@ -20,14 +20,24 @@ class Project:
         self.root = top or folder
         self._inside = os.path.join(self.root, "")
         self.in_git = bool(top)
-        self.id = digest(_identity(top) if top else folder)
+        self.id = digest(_identity(top) if top else _unicode(folder))
 
     def relative(self, file: str, cwd: str) -> str:
         """The file's path from the root, with forward slashes; or its whole path if it lies elsewhere."""
-        file = os.path.normpath(file if file.startswith(self._inside) else os.path.join(cwd, file))
+        file = native(file)
+        file = os.path.normpath(file if file.startswith(self._inside) else os.path.join(native(cwd), file))
         if not file.startswith(self._inside):
             file = os.path.realpath(file)
-        return file.removeprefix(self._inside).replace(os.sep, "/")
+        return _unicode(file.removeprefix(self._inside)).replace(os.sep, "/")
+
+
+def native(path: str) -> str:
+    """A path out of JSON as the system takes it, whatever the locale and whatever JSON allowed into it."""
+    return os.fsdecode(path[:4000].encode("utf-8", "replace").replace(b"\0", b""))
+
+
+def _unicode(path: str) -> str:
+    return os.fsencode(path).decode("utf-8", "replace")
 
 
 def digest(text: str, length: int = 12) -> str:
@@ -65,13 +75,13 @@ def _identity(top: str) -> str:
         if name.startswith("["):
             in_origin = name.startswith('[remote "origin"]')
         elif in_origin and name.strip().lower() == "url":
-            return bare_url(value.strip().strip('"'))
-    return top
+            return bare_url(_unicode(value).strip().strip('"'))
+    return _unicode(top)
 
 
 def _text(file: str) -> str:
     try:
         with open(file, "rb") as stream:
-            return stream.read().decode("utf-8", "surrogateescape")
+            return os.fsdecode(stream.read())
     except OSError:
         return ""
