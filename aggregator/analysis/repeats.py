@@ -65,7 +65,7 @@ def _keyed(
 def _repeat(key: str, members: list[Occurrence], central: list[Occurrence], parts: list[Group], rules: Rules) -> Repeat:
     # Resolving one instance does not end a mistake: only a promotion or a dismissal does.
     terminal = [status for status in rules.terminal if status != "resolved"]
-    reopened = [close(each.entry, each.records, terminal) if each.events or each.closed else each for each in members]
+    reopened = [close(each.entry, each.records, terminal) for each in members]
     counted = tally(reopened, events_of(reopened), rules.tasks, rules.threshold)
     terms = [term for part in parts for term in part.shared_terms] or [key]
     advice = (each.entry.rule or each.entry.advice for each in central)

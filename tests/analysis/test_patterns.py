@@ -13,6 +13,7 @@ A, B, C = "LRN-20260301-001", "LRN-20260302-001", "LRN-20260303-001"
         ([{"task_id": "T1", "session_id": "s", "key": "other"}, {"session_id": "S"}], ["T1"]),
         ([{"task_id": "T1, T2", "session_id": "s", "key": "other"}, {"session_id": "s"}], []),
         ([{"task_id": "T1, T2", "session_id": "r, s", "key": "other"}, {"session_id": "s"}], ["T2"]),
+        ([{"task_id": "T2"}, {"task_id": "t2"}], ["T2"]),
         ([{"task_id": "T1, T2, T3", "recurrence_count": 2}], ["T1", "T2"]),
         ([{"task_id": "T1, unknown", "session_id": "r, s", "recurrence_count": 2}], ["T1", "s"]),
     ],
@@ -157,6 +158,7 @@ def test_filters_leave_entries_out_and_reopen_nothing():
     entries = [entry(A, area="UI, db"), entry(B, area="ui"), entry("LRN-001", area="db")]
     assert pattern(scan(*entries, since="2026-03-02"))["recurrence_count"] == 2
     assert pattern(scan(*entries, area="DB"))["recurrence_count"] == 2
+    assert pattern(scan(*entries, area="ui"))["recurrence_count"] == 2
     assert pattern(scan(entries[1], entry(C, status="promoted", area="db"), area="ui"))["list"] == "history"
 
 
@@ -179,3 +181,44 @@ def test_a_flood_of_diagnostics_is_counted_not_listed():
     found = scan(entry(A), "```x\n" * 205)["diagnostics"]
     assert len(found) == 200
     assert found[-1]["message"].endswith("(5 more in this file are not listed)")
+
+
+@pytest.mark.parametrize(
+    ("entries", "reason"),
+    [
+        ([entry(A)], "nothing points to another cause"),
+        ([entry(A, gap_type="ambiguity")], "an entry's Gap-Type says so"),
+        ([entry("FEAT-001")], "a capability was requested"),
+    ],
+)
+def test_the_gap_has_its_reason(entries, reason):
+    assert pattern(scan(*entries))["gap_reason"] == reason
+
+
+def test_medium_outranks_low_and_an_entry_may_be_bare():
+    bare = "## [LRN-001]\n- Pattern-Key: a.b\n"
+    found = pattern(scan(bare, bare.replace("001", "002") + "- Priority: low\n- Task-ID: T\n"))
+    assert (found["priority"], found["area"], found["recommended_action"][-5:]) == ("medium", "unknown", ": a.b")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "day", "status"),
+    [
+        ("resolved", "wont_fix", "03", "wont_fix"),
+        ("wont_fix", "promoted", "02", "promoted"),
+        ("wont_fix", "resolved", "02", "resolved"),
+    ],
+)
+def test_history_names_the_last_event(first, second, day, status):
+    found = pattern(
+        scan(entry(A, status=first, resolved="2026-03-02"), entry(B, status=second, resolved=f"2026-03-{day}"))
+    )
+    assert (found["status"], found["closed_on"]) == (status, f"2026-03-{day}")
+
+
+def test_a_future_date_says_what_becomes_of_it():
+    found = scan(entry("LRN-20260402-001", resolved="2026-04-03"))["diagnostics"]
+    assert [each["message"].partition(";")[0] for each in found] == [
+        "Resolved on 2026-04-03 is after the scan date and is ignored",
+        "a sighting on 2026-04-02 is after the scan date and counts",
+    ]

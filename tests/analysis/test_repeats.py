@@ -121,3 +121,7 @@ def test_whether_the_rule_worked():
     assert (found["sightings_before"], found["sightings_since"], found["days_since_promotion"]) == (3, 2, 22)
     assert [each["id"] for each in found["similar_since"]] == ["ERR-20260310-004"]
     assert "sightings_since" not in pattern(scan(since))
+
+
+def test_an_undated_resolved_entry_counts_in_a_repeat():
+    assert repeats([entry(f"LRN-00{n}", status="resolved") for n in (1, 2)])[0].tally.recurrences == 2

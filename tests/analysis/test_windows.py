@@ -2,14 +2,16 @@
 
 import random
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
-from aggregator.analysis.sightings import sightings
+from aggregator.analysis.occurrences import Boundary
+from aggregator.analysis.sightings import live_sightings, sightings
 from aggregator.analysis.tasks import Tasks
 from aggregator.analysis.windows import best_window
 from aggregator.errors import UserError
-from aggregator.model import Commit, Entry, Moment, Sighting, Threshold, Window
+from aggregator.model import Commit, Entry, Event, Moment, Sighting, Threshold, Window
 from tests.logbook import entry, pattern, scan
 
 
@@ -68,3 +70,25 @@ def test_counts_spread_over_centuries_are_refused_by_place(here):
     wide = {"recurrence_count": 10**9, "first_seen": "1900-01-01", "last_seen": "2999-01-01"}
     with pytest.raises(UserError, match=r"2,000,000 days.*LEARNINGS\.md:14"):
         scan(entry("LRN-20260301-001"), entry("LRN-001", key="a, b, c, d, e", **wide))
+
+
+def test_commits_prove_each_rise_after_a_boundary():
+    commits = tuple(Commit(reached, 100 + 5 * reached, f"PR #{reached}", "scope", 0) for reached in (1, 2, 3, 4))
+    record = folded(4, 105, 120, commits=commits)
+    boundary, tasks = Boundary([Event(Moment(110), "promoted")]), Tasks([record])
+    assert live_sightings(record, tasks, boundary) == [(115, "PR #3", 1), (120, "PR #4", 1)]
+    undated = replace(record, first_seen=None, last_seen=None, count=2)
+    assert live_sightings(undated, tasks, boundary) == [(None, "PR #1", 1), (None, "PR #2", 1)]
+
+
+@pytest.mark.parametrize("declared", [{"tasks": ("T",)}, {"sessions": ("T",)}])
+def test_declared_lineage_wins_over_commits_and_names_them(declared):
+    record = folded(1, 100, 100, commits=(Commit(1, 100, "PR #1", "scope", 0),), **declared)
+    beside = folded(1, 100, 100, commits=(Commit(1, 100, "t", "", 0),))
+    tasks = Tasks([record, beside])
+    assert sightings(record, tasks) == sightings(beside, tasks) == [(100, "T", 1)]
+
+
+def test_sightings_of_one_day_and_task_are_one_item():
+    record = folded(9, 100, 100, tasks=("a", "b"), sessions=("r", "s", "t"))
+    assert sightings(record, Tasks([record])) == [(100, "a", 1), (100, "b", 1), (100, "b", 7)]
