@@ -16,6 +16,8 @@ from aggregator.instincts.session import Session
 from aggregator.instincts.writer import refresh
 
 _MEMORY_DAYS = 30
+# So that a backlog too long for one hook's timeout still shrinks.
+_BATCHES_A_COMMIT = 2
 
 
 def catch_up(
@@ -41,7 +43,8 @@ def catch_up(
         ledger.set_fact("skipped", dict(skipped))
         if number == most_batches:
             break
-        ledger.commit()
+        if number % _BATCHES_A_COMMIT == 0:
+            ledger.commit()
     else:
         ledger.set_fact("cursors", cursors)
         ledger.close_sessions((date.fromisoformat(clock[:10]) - timedelta(_MEMORY_DAYS)).isoformat())

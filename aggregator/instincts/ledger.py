@@ -7,7 +7,7 @@ import json
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -46,7 +46,6 @@ COMMIT;
 """
 # ProductionOS's lines have no session, so each day of them stands for one.
 FOREIGN = "productionos-"
-_LESSON_KEYS = {field.name for field in fields(Lesson)}
 _IN_COLUMNS = ("ts", "confirms")
 
 # The time of the first sighting stands.
@@ -139,6 +138,7 @@ class Ledger:
         self._run, self._run_many = connection.execute, connection.executemany
         self.commit, self.rollback = connection.commit, connection.rollback
         self._run("PRAGMA secure_delete = ON")
+        self._run("PRAGMA synchronous = NORMAL")
         version = self._run("PRAGMA user_version").fetchone()[0]
         if version > VERSION:
             raise UserError(
@@ -192,7 +192,9 @@ class Ledger:
             self._run("DELETE FROM evidence WHERE project = ? AND name = ? AND session = ?", key)
             return
         vote = 0 if told and lesson.type in HABITS else 1 if lesson.confirms else -1
-        text = json.dumps({name: value for name, value in vars(lesson).items() if value and name not in _IN_COLUMNS})
+        text = json.dumps(
+            {name: value for name, value in lesson._asdict().items() if value and name not in _IN_COLUMNS}
+        )
         self._run(_VOTE, (*key, lesson.ts, vote, text))
         self._run_many("INSERT OR IGNORE INTO watches VALUES (?, ?, ?)", [(key[0], m, key[1]) for m in lesson.moments])
 
@@ -247,4 +249,4 @@ class Ledger:
 def _lesson(text: str) -> Lesson:
     stored = {"application": "", "ts": ""} | json.loads(text)
     values: dict[str, Any] = {key: tuple(v) if isinstance(v, list) else v for key, v in stored.items()}
-    return Lesson(**{key: value for key, value in values.items() if key in _LESSON_KEYS})
+    return Lesson(**{key: value for key, value in values.items() if key in Lesson._fields})

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from aggregator.instincts.capture.project import digest
@@ -29,8 +29,7 @@ class Observation(NamedTuple):
     told: Sequence[str] = ()
 
 
-@dataclass(frozen=True)
-class Lesson:
+class Lesson(NamedTuple):
     """What one session says of one instinct: for it, or with `confirms` false against it."""
 
     name: str
@@ -58,15 +57,15 @@ class Lesson:
     shared_tools: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Detector:
+class Detector(NamedTuple):
     """`see` folds an observation into a session's memory, a bounded JSON object; the others read that memory."""
 
     see: Callable[[Json, Observation], None]
     lessons: Callable[[Json], Iterable[Lesson]]
-    moments: Callable[[Json], Iterable[str]] = lambda memory: ()
+    moments: Callable[[Json], Iterable[str]]
 
 
+@lru_cache(maxsize=1024)
 def slug(*parts: str) -> str:
     """A name that is safe as a file's on every system."""
     name = re.sub(r"[^a-z0-9]+", "-", "-".join(parts).lower()).strip("-")

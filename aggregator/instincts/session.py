@@ -48,7 +48,7 @@ class Session:
     def news(self) -> tuple[dict[str, Lesson | None], list[str]]:
         """The lessons that changed since the last time (None where one is taken back), and the new moments."""
         lessons = self._lessons()
-        before, said = self.memory["said"], {name: digest(repr(lesson), 8) for name, lesson in lessons.items()}
+        before, said = self.memory["said"], {name: digest(str(tuple(lesson)), 8) for name, lesson in lessons.items()}
         changed = {name: lessons.get(name) for name in before | said if before.get(name) != said.get(name)}
         moments = {moment for detector, memory in self._parts for moment in detector.moments(memory)}
         new = sorted(moments.difference(self.memory["moments"]))

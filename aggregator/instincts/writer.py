@@ -123,8 +123,7 @@ def consensus(recent: list[Evidence]) -> Lesson:
     agreeing = [lesson for lesson in lessons if lesson.application == application]
     pattern = _commonest((lesson.pattern for lesson in agreeing), 1)[0]
     details = _commonest((detail for lesson in lessons for detail in lesson.details), 2)
-    return replace(
-        next(lesson for lesson in agreeing if lesson.pattern == pattern),
+    return next(lesson for lesson in agreeing if lesson.pattern == pattern)._replace(
         type=min(lesson.type for lesson in lessons),
         tools=_commonest((tool for lesson in lessons for tool in lesson.tools), 6),
         details=details,

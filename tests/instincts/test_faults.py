@@ -59,7 +59,7 @@ def test_a_session_id_cannot_leave_the_store(agent, home, tmp_path):
 def test_a_path_that_no_system_takes_does_not_cost_the_call(agent, pos, log_file, tmp_path, odd):
     agent.tool("Edit", {"file_path": f"/elsewhere/{odd}.go"}, cwd=f"/elsewhere/{odd}")
     assert json.loads(log_file.read_text())["event"] == "edit"
-    assert "1 known" in pos("import", write_lines(tmp_path / "p.jsonl", agent.sent))
+    assert "1 tool call" in pos("import", write_lines(tmp_path / "p.jsonl", agent.sent))
 
 
 def test_credentials_never_reach_the_disk_and_the_store_is_private(agent, pos, home):

@@ -25,7 +25,7 @@ _COMMAND_CHARS, _READ_CHARS = 1000, 20_000
 _INDECISIVE = ("python:", "node:", "missing:", "option:", "system:")
 # An import meets the same commands and files again and again.
 _masked = lru_cache(maxsize=4096)(mask)
-_compact = json.JSONEncoder(separators=(",", ":")).encode
+_compact = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _ABOUT_THE_CALL = ("missing:", "option:")
 _STOPPED = ("[Request interrupted", "The user doesn't want to", "<tool_use_error>", "Permission to use ")
 
@@ -79,11 +79,13 @@ def _command(payload: Json, given: Json, failed: bool) -> Json:
     if given.get("run_in_background") and not failed:
         return line | {"outcome": "unknown"}
     working = [step for step in steps(command) if step.role not in ("look", "edit")]
+    if not (working or failed):
+        return line
     texts = (payload.get("error"), payload.get("tool_response"), response.get("stdout"), response.get("stderr"))
-    output = "\n".join(text for text in texts if isinstance(text, str))
+    output = "\n".join([text for text in texts if isinstance(text, str)])
     unchecked = any(step.unchecked for step in working)
     unseen = any(step.unchecked and step.filtered for step in working)
-    if not (output.strip() and (working or failed)):
+    if not output.strip():
         return line | {"outcome": "fail" if failed else "unknown" if unseen else "ok"}
 
     from aggregator.instincts.capture.signatures import FINDINGS, signatures
@@ -105,7 +107,7 @@ def _command(payload: Json, given: Json, failed: bool) -> Json:
 
 def _was_stopped(error: str) -> bool:
     """A call that was refused or cut off says nothing about the command."""
-    return any(cue in error[:200] for cue in _STOPPED)
+    return bool(error) and any(cue in error[:200] for cue in _STOPPED)
 
 
 def _edit(payload: Json, given: Json, file: str) -> Json:

@@ -69,4 +69,4 @@ def lessons(memory: Json) -> Iterator[Lesson]:
         )
 
 
-DETECTOR = Detector(see, lessons)
+DETECTOR = Detector(see, lessons, moments=lambda memory: ())
