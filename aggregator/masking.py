@@ -55,6 +55,13 @@ _NAMED: Cues = {
     **dict.fromkeys((":", "："), (_LABELLED,)),
     **dict.fromkeys(("--", "set "), (_ARGUMENT,)),
 }
+# "token" is an everyday word in logs about models and parsers, so its cues take in the characters around it.
+_AFTER_TOKEN: Cues = {
+    **{f"token{end}": (_ASSIGNED,) for end in ("_prod", "_dev", "_test", "_value", *(f"_{n}" for n in range(10)))},
+    "token=": (_ASSIGNED, _LABELLED),
+    **{f"token{end}": (_LABELLED,) for end in (":", "：", " :", " ：", " =", "  ", " \t", "\t", '"', "'", "\\", "**")},
+    **dict.fromkeys(("-token ", "_token "), (_ARGUMENT,)),
+}
 _KEY_KINDS = ("api", "access", "private", "account", "signing", "encryption", "license", "master")
 
 # Lower-case cues, each leading to further cues or to patterns. A search for one character is much the cheapest.
@@ -88,7 +95,8 @@ _CUES: Cues = {
     "asia": (_AWS,),
     "bearer ": (_BEARER,),
     "key": {kind: {f"{kind}{joint}key": _NAMED for joint in ("_", "-", "")} for kind in _KEY_KINDS},
-    **dict.fromkeys(("passw", "passphrase", "secret", "token", "credential", "密"), _NAMED),
+    **dict.fromkeys(("passw", "passphrase", "secret", "credential", "密"), _NAMED),
+    "token": _AFTER_TOKEN,
 }
 
 _REFERENCES = ("${", "$(", "<", "{", "%(", "***", "...", "os.environ", "os.getenv", "process.env", "http:", "https:")

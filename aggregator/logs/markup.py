@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 _MARK = re.compile(
-    r"(?=[-\s#*+>\d`~<=|])(?:(?P<heading>\s{0,3}(?:#{2,6}(?!#)|#(?=[\s\[]|$)))"
+    r"(?=[\s#>`~<=|]|[-*+]\s++[`~]|\d)(?:(?P<heading>\s{0,3}(?:#{2,6}(?!#)|#(?=[\s\[]|$)))"
     r"|(?:\s*+(?:[-*+>]|\d{1,3}\.)(?=\s))?\s*+(?P<fence>`{3,}+(?!.*`)|~{3,}+)"
     r"|(?P<conflict><{7}|={7}|>{7}|\|{7})(?:\s|$))"
 )
@@ -68,7 +68,7 @@ class _Scanner:
     def __init__(self, text: str) -> None:
         self.lines = lines = text.split("\n")
         self.markup = Markup(lines, [], set(), [], [])
-        self.marks = {at: match for at, match in enumerate(map(_MARK.match, lines)) if match}
+        self.marks = {at: match for at, line in enumerate(lines) if line and (match := _MARK.match(line))}
         self.headings = {
             at: Heading(at, *_heading(lines[at])) for at, match in self.marks.items() if match.lastgroup == "heading"
         }
@@ -111,7 +111,7 @@ class _Scanner:
         ends = {}
         closers: dict[str, list[tuple[int, int]]] = {"`": [], "~": []}
         for at, mark in reversed(self.marks.items()):
-            if fence := mark["fence"]:
+            if at not in self.headings and (fence := mark["fence"]):
                 stack = closers[fence[0]]
                 for length, end in reversed(stack):
                     if length >= len(fence):

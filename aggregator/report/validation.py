@@ -1,61 +1,59 @@
-"""Holds a report to the published JSON Schema."""
+"""Holds a report to the published JSON Schema.
+
+jsonschema builds a validator and a resolver for each value that it visits, which would be most of a large report's time.
+So the descent is made here: jsonschema judges each value by its own subschema, once for all values of one shape.
+"""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable
 from pathlib import Path
 from typing import Any
 
-from jsonschema import Draft202012Validator, ValidationError, validators
+from jsonschema import Draft202012Validator
 
 SCHEMA_FILE = Path(__file__).with_name("gap-report.schema.json")
+_NOT_JUDGED = ("$schema", "$defs", "$ref", "title", "description", "items")
+# These see no more of a value than its type, a mapping's keys and a list's length.
+_SHAPE_KEYWORDS = frozenset({"type", "required", "properties", "additionalProperties", "minItems", "maxItems"})
 
 
 def validate(document: object) -> None:
     """Raise jsonschema's `ValidationError` unless the document is a valid report."""
-    _Validation(json.loads(SCHEMA_FILE.read_bytes())).run(document)
+    schema = json.loads(SCHEMA_FILE.read_bytes())
+    if not _Subschema(schema, schema["$defs"]).holds(document):
+        Draft202012Validator(schema).validate(document)
 
 
-class _Validation:
-    """jsonschema with a quicker descent.
+class _Subschema:
+    def __init__(self, schema: dict[str, Any], definitions: dict[str, Any]) -> None:
+        self.properties = {name: _Subschema(part, definitions) for name, part in schema.get("properties", {}).items()}
+        self.items = _Subschema(schema["items"], definitions) if "items" in schema else None
+        referred = schema.get("$ref", "").removeprefix("#/$defs/")
+        self.referred = _Subschema(definitions[referred], definitions) if referred else None
+        self.rules = {keyword: rule for keyword, rule in schema.items() if keyword not in _NOT_JUDGED}
+        if self.properties:
+            self.rules["properties"] = dict.fromkeys(self.properties, True)
+        self.sees_only_shape = _SHAPE_KEYWORDS.issuperset(self.rules)
+        self.validator: Draft202012Validator | None = None
+        self.passed: set[Hashable] = set()
 
-    Left alone, it builds a validator and a resolver for every value that it visits, which is most of the time that a
-    large report takes. Here each subschema gets one validator, and a scalar that passed is not tried again.
-    """
-
-    def __init__(self, schema: dict[str, Any]) -> None:
-        self.schema = schema
-        keywords = {"properties": self._properties, "items": self._items, "$ref": self._reference}
-        self.validator_class = validators.extend(Draft202012Validator, keywords)  # type: ignore[no-untyped-call]
-        self.known: dict[int, tuple[Any, set[object]]] = {}
-
-    def run(self, document: object) -> None:
-        for error in self._errors([(None, self.schema, document)]):
-            raise error
-
-    def _errors(self, parts: Iterable[tuple[str | int | None, dict[str, Any], Any]]) -> Iterator[ValidationError]:
-        for step, schema, value in parts:
-            if not (known := self.known.get(id(schema))):
-                rules = {key: rule for key, rule in schema.items() if key not in ("description", "$schema")}
-                known = self.known[id(schema)] = self.validator_class(rules), set()
-            validator, passed = known
-            token = None if isinstance(value, dict | list) else (type(value), value)
-            if token in passed:
-                continue
-            for error in validator.iter_errors(value):
-                error.path.extendleft([] if step is None else [step])
-                token = None
-                yield error
-            if token:
-                passed.add(token)
-
-    def _properties(self, _: Any, properties: dict[str, Any], value: Any, __: Any) -> Iterator[ValidationError]:
-        present = value.items() if isinstance(value, dict) else ()
-        return self._errors((name, properties[name], part) for name, part in present if name in properties)
-
-    def _items(self, _: Any, schema: dict[str, Any], value: Any, __: Any) -> Iterator[ValidationError]:
-        return self._errors(
-            (index, schema, item) for index, item in enumerate(value if isinstance(value, list) else ())
-        )
-
-    def _reference(self, _: Any, pointer: str, value: Any, __: Any) -> Iterator[ValidationError]:
-        return self._errors([(None, self.schema["$defs"][pointer.removeprefix("#/$defs/")], value)])
+    def holds(self, value: Any) -> bool:
+        kind = type(value)
+        seen: Hashable
+        if kind is dict:
+            for name, part in value.items():
+                if name in self.properties and not self.properties[name].holds(part):
+                    return False
+            seen = (kind, *value) if self.sees_only_shape else id(value)
+        elif kind is list:
+            if self.items and not all(map(self.items.holds, value)):
+                return False
+            seen = (kind, len(value)) if self.sees_only_shape else id(value)
+        else:
+            seen = kind if kind is str and self.sees_only_shape else (kind, value)
+        if seen not in self.passed:
+            self.validator = self.validator or Draft202012Validator(self.rules)
+            if not self.validator.is_valid(value):
+                return False
+            self.passed.add(seen)
+        return self.referred is None or self.referred.holds(value)

@@ -32,7 +32,7 @@ def occurrences(texts: Texts, vocabulary: Vocabulary) -> dict[str, int]:
     """Each term in the order of the texts, with the bits of the sections that it occurs in."""
     found: dict[str, int] = {}
     for section, text in texts.items():
-        for term in vocabulary.terms(text):
+        for term in vocabulary.terms(text) if text else ():
             found[term] = found[term] | section if term in found else section
     found.pop("", None)
     return found
