@@ -6,7 +6,7 @@ All are immutable. Those that are only ever built and read are named tuples, whi
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar, dataclass_transform
 
 PRIORITIES = ("critical", "high", "medium", "low")
 TERMINAL_STATUSES = ("promoted", "promoted_to_skill", "resolved", "wont_fix")
@@ -16,10 +16,17 @@ MAX_ENTRIES = 100_000
 
 # Told, now and then, what a long run is doing.
 Progress = Callable[[str], None]
+_T = TypeVar("_T")
 
 
 def silent(_: str) -> None:
     """Stands in where nobody listens for progress or log lines."""
+
+
+@dataclass_transform(frozen_default=True)
+def _record(kind: type[_T]) -> type[_T]:
+    """A dataclass that the type checker keeps frozen. Guarding each field at run time triples the cost of making one."""
+    return dataclass(slots=True, unsafe_hash=True)(kind)
 
 
 def iso_day(day: int) -> str:
@@ -76,7 +83,7 @@ class Commit(NamedTuple):
     time: int  # when it was committed, in UTC seconds
 
 
-@dataclass(frozen=True, slots=True)
+@_record
 class Entry:
     """One record as it stands in one file. Its text is already masked, and free of control characters."""
 
@@ -144,7 +151,7 @@ class LogFile:
     diagnostics: tuple[Diagnostic, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@_record
 class Mark:
     """As much of an entry, in one version of a file, as it takes to follow it through git history."""
 

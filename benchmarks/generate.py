@@ -41,7 +41,7 @@ class Writer:
             f"**Area**: {chance.choice(('backend', 'frontend', 'infra', 'tests', 'docs'))}\n\n"
             f"### Summary\n{self.sentence(14, topic)}\n\n"
             + (f"### Error\n```\n{self.sentence(8, topic[:3])}\n```\n\n" if kind == "ERR" else "")
-            + f"### Details\n{self.sentence(34 if kind == 'ERR' else 44, topic[:2])}\n\n"
+            + f"### Details\n{self.sentence(39 if kind == 'ERR' else 49, topic[:2])}\n\n"
             f"### {_FILES[kind][1]}\n{self.sentence(14, topic[2:])}\n\n"
             "### Metadata\n" + "".join(f"- {field}\n" for field in fields) + "\n---\n\n"
         )

@@ -9,7 +9,7 @@ from aggregator.model import Diagnostic, Entry, LogFile
 
 def find_copies(files: Sequence[LogFile]) -> tuple[list[list[Entry]], list[Diagnostic]]:
     """Split all records into sets of copies, each oldest first, and report IDs that unlike records share."""
-    placed = sorted(((entry, file.folder) for file in files for entry in file.entries), key=lambda each: _rank(each[0]))
+    placed = _oldest_first([(entry, file.folder) for file in files for entry in file.entries])
     records = [entry for entry, _ in placed]
     sets = _Sets(records)
     for one, other in _declared_copies(records):
@@ -23,12 +23,23 @@ def find_copies(files: Sequence[LogFile]) -> tuple[list[list[Entry]], list[Diagn
     return list(copies.values()), list(_collisions(placed, roots))
 
 
-def _rank(entry: Entry) -> tuple[Any, ...]:
-    """Logged, ID and text; then the rest of the content, so that a path decides only between equal records."""
+def _oldest_first(placed: list[tuple[Entry, str]]) -> list[tuple[Entry, str]]:
+    tied = defaultdict(list)
+    for each in placed:
+        tied[each[0].order].append(each)
+    return [
+        each
+        for order in sorted(tied)
+        for each in (sorted(tied[order], key=_rest) if len(tied[order]) > 1 else tied[order])
+    ]
+
+
+def _rest(placed: tuple[Entry, str]) -> tuple[Any, ...]:
+    """The content beyond Logged, ID and text, so that a path decides only between equal records."""
+    entry = placed[0]
     last_day, last_instant = entry.last_seen or (0, 0)
     first_day, first_instant = entry.first_seen or (0, 0)
     return (
-        entry.order,
         (entry.evidence, entry.occurrence_id, entry.copied_from, entry.keys),
         (-last_day, -(last_instant or 0), first_day, first_instant or 0),
         (entry.tasks, entry.sessions, entry.source_ref, entry.count, entry.status, entry.kind, entry.priority),

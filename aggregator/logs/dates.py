@@ -1,7 +1,8 @@
 """Dates as people write them. A day is taken as written, with no zone conversion."""
 
 import re
-from datetime import date
+from contextlib import suppress
+from datetime import date, datetime
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -30,6 +31,8 @@ _TIME = re.compile(
     r"(?:\s?(?P<half>[ap])\.?m\b\.?)?\s?(?:Z|UTC|GMT)?(?:(?P<sign>[-+−])(?P<hours>[01]?\d)(?::?(?P<minutes>[0-5]\d))?\b)?",
     re.IGNORECASE,
 )
+_ISO_TIME = re.compile(r"20\d\d-\d\d-\d\dT(?!24)\d\d:\d\d:\d\d(?:Z|[-+][01]\d:[0-5]\d)")
+_EPOCH = date(1970, 1, 1).toordinal() * 86400
 _YEAR = re.compile(r"\d{4}")
 
 
@@ -45,6 +48,9 @@ class Dated(NamedTuple):
 @lru_cache(maxsize=4096)
 def find_date(text: str) -> Dated | None:
     """The date in a short text; where several forms are present, the least ambiguous."""
+    if _ISO_TIME.fullmatch(text):
+        with suppress(ValueError):
+            return _iso(datetime.fromisoformat(text), len(text))
     if _YEAR.search(text):
         for form in range(len(_FORMS)):
             if match := _compiled(form).search(text):
@@ -56,6 +62,12 @@ def find_date(text: str) -> Dated | None:
                     else Dated(Moment(day) if day else None, False, *match.span())
                 )
     return None
+
+
+def _iso(time: datetime, length: int) -> Dated:
+    """The form that agents write nearly every time, read without the general patterns."""
+    moment = Moment(time.toordinal(), int(time.timestamp()) + _EPOCH)
+    return Dated(moment, bool(time.hour or time.minute or time.second), 0, length)
 
 
 @cache

@@ -14,6 +14,7 @@ _FIELD = re.compile(
 _JOINT = re.compile(r"(\s\|\s|｜)")
 MAX_FIELD_LINE = 50_000
 DECORATION = " \t*`\"'“”‘’"
+_AROUND_A_WORD = DECORATION + "()."
 _SECTION_NAMES = frozenset(SECTIONS.values())
 _PROSE = _SECTION_NAMES - {"metadata", "resolution", "handoff"}
 _NOT_FROM_HANDOFF = frozenset({"status", "logged", "date", "resolved"})
@@ -68,23 +69,25 @@ def _known(name: str) -> str:
 @lru_cache(maxsize=4096)
 def field_parts(line: str) -> tuple[_Part, ...]:
     """The known fields on a line. A ` | ` starts another field only where a name and a colon follow it."""
-    starts = [_FIELD.match(line)]
-    ends = []
+    match = _FIELD.match(line)
+    bulleted = bool(match and match["bullet"])
+    parts: tuple[_Part, ...] = ()
     if "|" in line or "｜" in line:
         for joint in _JOINT.finditer(line):
-            if match := _FIELD.match(line, joint.end()):
-                starts.append(match)
-                ends.append(joint.start())
-    ends.append(len(line.rstrip(" \t|")))
-    bulleted = bool(starts[0] and starts[0]["bullet"])
-    parts = []
-    for match, end in zip(starts, ends, strict=True):
-        if match and (name := _known(match["name"])):
-            value = line[match.end() : end].strip()
-            if len(value) < 30 and value.strip(DECORATION + "().").casefold() in EMPTY_VALUES:
-                value = ""
-            parts.append(_Part(name, value, (match.end(), end), bulleted or bool(match["bold"])))
-    return tuple(parts)
+            if following := _FIELD.match(line, joint.end()):
+                parts += _part(match, joint.start(), bulleted)
+                match = following
+    return parts + _part(match, len(line.rstrip(" \t|")), bulleted)
+
+
+def _part(match: re.Match[str] | None, end: int, bulleted: bool) -> tuple[_Part, ...]:
+    if not (match and (name := _known(match["name"]))):
+        return ()
+    start = match.end()
+    value = match.string[start:end].strip()
+    if len(value) < 20 and value.strip(_AROUND_A_WORD).casefold() in EMPTY_VALUES:
+        value = ""
+    return (_Part(name, value, (start, end), bulleted or bool(match["bold"])),)
 
 
 @lru_cache(maxsize=1024)

@@ -34,6 +34,8 @@ def read_files(found: Iterable[Found], earlier: Iterable[LogFile], progress: Pro
 
 def _estimate(contents: list[bytes]) -> int:
     """The headings that start with an ID or a date: a count that lets too many be refused before any is parsed."""
+    if sum(data.count(b"\n#") for data in contents) <= MAX_ENTRIES:
+        return 0
     return sum(1 for data in contents for _ in islice(_ENTRY_HEADING.finditer(data), MAX_ENTRIES + 1))
 
 

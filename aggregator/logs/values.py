@@ -31,7 +31,7 @@ def prose(*parts: tuple[str, int]) -> list[str]:
 
 
 def _one_line(text: str, limit: int) -> str:
-    if "\n" in text or "  " in text or not text.isprintable() or text[0] in "-*+> ":
+    if "\n" in text or "  " in text or "\t" in text or not text.isascii() or text[0] in "-*+> ":
         text = " ".join(_BULLET.sub(" ", f"\n{text}").split())
     return shorten(text.rstrip(), limit)
 
@@ -59,7 +59,8 @@ def items(value: str) -> tuple[str, ...]:
 
 def hints(line: str) -> tuple[str, ...]:
     """The items of a masked comma list that only likeness reads, such as tags."""
-    return tuple([hint for item in _COMMA.split(line) if (hint := item.strip(_AROUND_AN_ITEM))]) if line else ()
+    found = line.split(",") if line.isascii() else _COMMA.split(line)
+    return tuple([hint for item in found if (hint := item.strip(_AROUND_AN_ITEM))])
 
 
 def digest(text: str) -> str:

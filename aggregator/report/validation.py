@@ -1,11 +1,10 @@
 """Holds a report to the published JSON Schema.
 
-jsonschema builds a validator and a resolver for each value that it visits, which would be most of a large report's time.
+jsonschema builds a validator and a resolver for each value that it visits, which is slow on a large report.
 So the descent is made here: jsonschema judges each value by its own subschema, once for all values of one shape.
 """
 
 import json
-from collections.abc import Hashable
 from pathlib import Path
 from typing import Any
 
@@ -35,11 +34,11 @@ class _Subschema:
             self.rules["properties"] = dict.fromkeys(self.properties, True)
         self.sees_only_shape = _SHAPE_KEYWORDS.issuperset(self.rules)
         self.validator: Draft202012Validator | None = None
-        self.passed: set[Hashable] = set()
+        self.passed: set[object] = set()
 
     def holds(self, value: Any) -> bool:
         kind = type(value)
-        seen: Hashable
+        seen: object
         if kind is dict:
             for name, part in value.items():
                 if name in self.properties and not self.properties[name].holds(part):
@@ -50,7 +49,7 @@ class _Subschema:
                 return False
             seen = (kind, len(value)) if self.sees_only_shape else id(value)
         else:
-            seen = kind if kind is str and self.sees_only_shape else (kind, value)
+            seen = (kind, None if kind is str and self.sees_only_shape else value)
         if seen not in self.passed:
             self.validator = self.validator or Draft202012Validator(self.rules)
             if not self.validator.is_valid(value):

@@ -125,7 +125,7 @@ def _profile(bag: _Bag, rarity: dict[str, int], marks: list[str]) -> Profile:
     length = isqrt(sum(map(mul, weights, weights)))
     half = length // 2
     heaviest = sorted(range(len(terms)), key=weights.__getitem__, reverse=True)[:MAX_TERMS]
-    vector = {terms[at]: (weights[at] * LENGTH + half) // length for at in heaviest if weights[at] > 0}
+    vector = {terms[at]: (weight * LENGTH + half) // length for at in heaviest if (weight := weights[at]) > 0}
     if marks:
         vector = dict.fromkeys(marks, MARK_WEIGHT) | vector
     return Profile(vector, (*marks, *filter(vector.__contains__, terms[:in_headline])))
