@@ -25,7 +25,7 @@ def silent(_: str) -> None:
 
 @dataclass_transform(frozen_default=True)
 def _record(kind: type[_T]) -> type[_T]:
-    """A dataclass that the type checker keeps frozen. Guarding each field at run time triples the cost of making one."""
+    """A dataclass that the type checker keeps frozen. Guarding each field at run time makes it slow to build."""
     return dataclass(slots=True, unsafe_hash=True)(kind)
 
 

@@ -45,7 +45,7 @@ def generated_logs(scratch: Path) -> Iterator[Row]:
     small, medium, large = (scratch / str(size) for size in (3_000, 10_000, 30_000))
     for folder in (small, medium, large):
         generate(folder / ".learnings", int(folder.name))
-    ours, theirs = medians([(YAML_REPORT, medium), ((sys.executable, "-c", MARKDOWN_IT), medium)], 5)
+    ours, theirs = medians([(YAML_REPORT, medium), ((sys.executable, "-c", MARKDOWN_IT), medium)], 9)
     yield "10,000 entries / markdown-it-py's parse", ours, theirs, 0.5
     few, many = medians([(YAML_REPORT, small), (YAML_REPORT, large)], 3)
     yield "30,000 entries / 3,000 entries", many, few, 12
