@@ -10,10 +10,10 @@ from pathlib import Path
 from aggregator.errors import UserError
 from aggregator.logs.edits import Lines, Wish, add_rule, edit_entries
 from aggregator.logs.files import MAX_FILE_BYTES
-from aggregator.masking import mask
 from aggregator.model import PROMOTED_STATUSES, Entry, Findings, Occurrence, Pattern, Repeat
 from aggregator.report.patch import Patch, diff, plain_rule
 from aggregator.settings import Settings
+from aggregator.text import printable
 
 _DECIDED = (*PROMOTED_STATUSES, "wont_fix", "superseded")
 
@@ -55,7 +55,7 @@ def promote(findings: Findings, settings: Settings, key: str, into: str, rule: s
     pattern, repeat = look_up(findings, key)
     if os.path.realpath(into) in map(os.path.realpath, {record.path for record in _records(findings.occurrences)}):
         raise UserError(f"{into} is one of the logs; name an instruction file, such as AGENTS.md")
-    text = mask(" ".join(rule.split())) or plain_rule(_rule(pattern, repeat))
+    text = printable(" ".join(rule.split())) or plain_rule(_rule(pattern, repeat))
     return patch._replace(data=_file_patch(into, lambda data: add_rule(data, into, text)) + patch.data)
 
 

@@ -101,6 +101,7 @@ def test_forks_count_once_and_unrelated_pull_requests_twice(monkeypatch):
     for folder, text in (("a", A), ("b", B)):
         write(text, path=f"{folder}/.learnings/ERRORS.md")
         git("init", cwd=folder)
+        git("commit", "--allow-empty", "-m", "The same first commit", cwd=folder)
         commit(f"Fix {folder} (#12)", cwd=folder)
     git("clone", "a", "fork")
     write(A, B, path="mirror/.learnings/ERRORS.md")

@@ -94,7 +94,7 @@ class _Search:
             if (real := _real(file)) not in self.found:
                 self.found[real] = Found(shown(file), _folder(file, root), file, size)
                 self._check_limits(file, size)
-        if not any(size for _, size in files):
+        if not files:
             fix = "run from the repository's root, or name the folder that holds the logs"
             self._note(root, "no-logs", f"there is no Markdown log here; {fix}")
 

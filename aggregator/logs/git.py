@@ -78,9 +78,8 @@ class Repository:
             raise GitError(os.fsdecode(done.stderr).strip().partition("\n")[0])
         return os.fsdecode(done.stdout)
 
-    def first_commit(self) -> str:
-        """Where the first-parent line starts, which forks share; "" where nothing is committed yet."""
-        return self._run("rev-list", "--first-parent", "--max-parents=0", "--ignore-missing", "HEAD", "--").strip()
+    def has_commits(self) -> bool:
+        return bool(self._run("rev-list", "--max-count=1", "--ignore-missing", "HEAD", "--"))
 
     def revisions(self, paths: set[str]) -> list[Revision]:
         """The commits that changed these paths, or files that were moved into them, oldest first."""

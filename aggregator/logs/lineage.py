@@ -57,9 +57,9 @@ def _tracked(found: Found, root: Path) -> str:
 
 def _replay(repository: Repository, paths: set[str], versions: Versions, progress: Progress) -> tuple[Tracks, bool]:
     tracks, shallow = Tracks(), False
-    if not (first := repository.first_commit()):
+    if not repository.has_commits():
         return tracks, shallow
-    names: dict[str, str] = {}
+    names = _TaskNames()
     with repository.objects() as read:
         revisions = repository.revisions(paths)
         for number, revision in enumerate(revisions, 1):
@@ -71,7 +71,7 @@ def _replay(repository: Repository, paths: set[str], versions: Versions, progres
             # At the edge of a shallow clone, git shows a commit that has parents as if it had none.
             cut = not revision.parents and b"\nparent " in read(revision.id).partition(b"\n\n")[0]
             shallow = shallow or (cut and bool(difference))
-            task, scope = ("", "") if cut else _task(revision, first, names)
+            task, scope = ("", "") if cut else names.of(revision)
             tracks.apply(difference, task, scope, revision.time)
     return tracks, shallow
 
@@ -83,15 +83,23 @@ def _below(path: str, folders: set[str]) -> str:
     return "/".join(parts[depth:])
 
 
-def _task(revision: Revision, first_commit: str, names: dict[str, str]) -> tuple[str, str]:
-    """A commit's task and its scope: the pull request, else the merge, else the author and day."""
-    if match := _PULL_REQUEST.search(revision.subject):
-        return f"PR #{match[match.lastindex or 0][:12]}", first_commit[:8]
-    if len(revision.parents) > 1:
-        return f"merge {revision.id[:8]}", revision.id[:12]
-    address = revision.address.casefold() or revision.author
-    name = names.setdefault(address, printable(re.sub(r"@\S*", "", revision.author[:100]).strip()) or "someone")
-    return f"{name} on {revision.day}", values.digest(address)[:4]
+class _TaskNames:
+    """Gives each commit of one history its task and scope: the pull request, else the merge, else author and day."""
+
+    def __init__(self) -> None:
+        self.first_commits: dict[str, str] = {}
+        self.authors: dict[str, str] = {}
+
+    def of(self, revision: Revision) -> tuple[str, str]:
+        if match := _PULL_REQUEST.search(revision.subject):
+            # A fork shares this commit; a pull request of the same number elsewhere does not.
+            task = f"PR #{match[match.lastindex or 0][:12]}"
+            return task, self.first_commits.setdefault(task, revision.id[:8])
+        if len(revision.parents) > 1:
+            return f"merge {revision.id[:8]}", revision.id[:12]
+        address = revision.address.casefold() or revision.author
+        name = printable(re.sub(r"@\S*", "", revision.author[:100]).strip()) or "someone"
+        return f"{self.authors.setdefault(address, name)} on {revision.day}", values.digest(address)[:4]
 
 
 def _with_commits(files: list[LogFile], tracks: Tracks) -> Iterable[LogFile]:

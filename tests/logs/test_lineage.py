@@ -58,6 +58,7 @@ def test_a_merge_is_one_task(subject, task):
 def test_squashes():
     log(A, subject="Fix paging (#3) (#12)")
     log(A, B, subject="See #99 for more (#13)")
+    log(A, B, C, subject="Its second commit (#13)")
     assert tasks() == ["PR #12", "PR #13"]
 
 
