@@ -1,6 +1,11 @@
+from dataclasses import replace
+from itertools import permutations
+
 import pytest
 
-from tests.logbook import codes, entry, pattern, scan, write
+from aggregator.analysis.occurrences import merge
+from aggregator.model import TERMINAL_STATUSES, Commit
+from tests.logbook import codes, entry, pattern, read, scan, write
 
 pytestmark = pytest.mark.usefixtures("here")
 A, B, C = "LRN-20260301-001", "LRN-20260302-001", "LRN-20260303-001"
@@ -106,3 +111,65 @@ def test_ids_collide_only_inside_one_log_folder():
 def test_occurrence_ids_excuse_a_shared_id():
     assert codes(scan(entry(A, "One", occurrence_id="1"), entry(A, "Two", occurrence_id="2"))) == []
     assert codes(scan(entry(A, "One", occurrence_id="1"), entry(A, "Two"))) == ["id-collision"]
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ({"last_seen": "2026-03-09"}, {"last_seen": "2026-03-08"}),
+        ({"last_seen": "2026-03-09T11:00Z"}, {"last_seen": "2026-03-09T10:00Z"}),
+        ({"first_seen": "2026-02-01"}, {"first_seen": "2026-02-02"}),
+        ({"first_seen": "2026-02-01T10:00Z"}, {"first_seen": "2026-02-01T11:00Z"}),
+    ],
+)
+def test_of_copies_that_tie_the_one_that_spans_most_leads_wherever_it_is(ours, theirs):
+    for paths in permutations((".learnings/a.md", ".learnings/b.md")):
+        write(entry(A, **ours), path=paths[0])
+        write(entry(A, **theirs), path=paths[1])
+        assert pattern(scan())["locations"] == [f"{paths[0]}:1"]
+
+
+def merged(*texts):
+    return merge(read("".join(texts))[0], TERMINAL_STATUSES)
+
+
+def test_a_merge_has_the_first_copy_as_original_if_all_are_copies():
+    found = merged(entry(A, copied_from="X-1", priority="low"), entry(B, copied_from="X-1", recurrence_count=2)).entry
+    assert (found.id, found.priority, found.logged, found.commits) == (A, "medium", found.last_seen, ())
+
+
+@pytest.mark.parametrize(
+    ("better", "worse"),
+    [
+        ([(1, "z", 9), (2, "z", 9)], [(1, "a", 1)]),
+        ([(2, "z", 1)], [(2, "a", 2), (3, "a", 2)]),
+        ([(2, "z", 9)], [(2, "", 1)]),
+        ([(2, "a", 1)], [(2, "b", 1)]),
+    ],
+)
+def test_of_copies_histories_the_fullest_and_earliest_known_one_stands(better, worse):
+    (record,), _ = read(entry(A, recurrence_count=2))
+    histories = [
+        tuple(Commit(reached, None, task, "s", time) for reached, task, time in rows) for rows in (better, worse)
+    ]
+    for order in permutations([*histories, ()]):
+        assert merge([replace(record, commits=each) for each in order], ()).entry.commits == histories[0]
+
+
+LATER = {"recurrence_count": 5, "last_seen": "2026-03-20"}
+
+
+@pytest.mark.parametrize(
+    ("copies", "status", "closed"),
+    [
+        ([entry(A, status="resolved"), entry(A, status="new", **LATER)], "new", False),
+        ([entry(A, status="superseded"), entry(A, status="new", **LATER)], "new", False),
+        ([entry("LRN-001", status="resolved"), entry(A, status="new", **LATER)], "resolved", True),
+        ([entry(A, status="resolved"), entry(A, status="promoted", **LATER)], "promoted", True),
+        ([entry(A, status="wont_fix"), entry(A, status="resolved")], "resolved", True),
+        ([entry(A, status="resolved"), entry(A, status="promoted_to_skill")], "promoted_to_skill", True),
+    ],
+)
+def test_the_status_of_merged_copies(copies, status, closed):
+    found = merged(*copies)
+    assert (found.status, found.closed) == (status, closed)

@@ -1,3 +1,5 @@
+from collections import Counter
+
 import pytest
 
 from tests.logbook import OPEN_RESOLVED, codes, entry, pattern, scan
@@ -222,3 +224,16 @@ def test_a_future_date_says_what_becomes_of_it():
         "Resolved on 2026-04-03 is after the scan date and is ignored",
         "a sighting on 2026-04-02 is after the scan date and counts",
     ]
+
+
+def test_recurrences_rank_before_tasks():
+    report = scan(entry(A, key="a", recurrence_count=2, task_id="1, 2"), entry(B, key="b", recurrence_count=3))
+    assert [each["pattern_key"] for each in report["approaching"]] == ["b", "a"]
+
+
+def test_a_flood_of_one_code_hides_no_other():
+    flood = "".join(f"```x\n- Recurrence-Count: {'no' if n % 2 else 1}\n" for n in range(201))
+    found = scan(entry(A), flood, entry("LRN-20260402-001"))["diagnostics"]
+    assert Counter(each["code"] for each in found) == {"unclosed-fence": 200, "bad-count": 100, "future-date": 1}
+    assert sum("(1 more in" in each["message"] for each in found) == 1
+    assert {each["location"].partition(":")[0] for each in found} == {".learnings/LEARNINGS.md"}

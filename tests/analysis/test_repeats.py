@@ -125,3 +125,27 @@ def test_whether_the_rule_worked():
 
 def test_an_undated_resolved_entry_counts_in_a_repeat():
     assert repeats([entry(f"LRN-00{n}", status="resolved") for n in (1, 2)])[0].tally.recurrences == 2
+
+
+def test_a_chinese_repeat_is_explained_in_whole_phrases():
+    texts = ("在 PowerShell 中使用 && 连接命令导致语法错误", "PowerShell 不支持 && 连接命令，再次出现语法错误")
+    titles = ("构建失败", "命令执行报错")
+    entries = [entry(id, text, key="", title=title) for id, text, title in zip(IDS, texts, titles, strict=False)]
+    (found,) = scan(*entries, *others())["repeats"]
+    assert sorted(found["shared_terms"]) == ["powershell", "语法错误", "连接命令"]
+
+
+def test_every_group_gets_its_key():
+    keys = ["", "a", "b", "b", "", ""]
+    found = repeats([entry(id, key=key) for id, key in zip(IDS, keys, strict=False)], (0, 1), (2, 3), (4, 5))
+    assert sorted(each.key for each in found) == ["a", "b", "own.name"]
+
+
+def test_a_promoted_key_seen_once_more_is_still_a_repeat():
+    assert repeats([entry(IDS[0], status="promoted"), entry(IDS[1])], (0, 1))[0].tally.recurrences == 1
+
+
+def test_lookalikes_since_a_promotion_come_oldest_first():
+    promoted = [mistake(n, "20260301", "promoted", key="a.b") for n in range(2)]
+    found = pattern(scan(*promoted, mistake(2, "20260312"), mistake(3, "20260310"), *others()))
+    assert [each["id"] for each in found["similar_since"]] == ["ERR-20260310-004", "ERR-20260312-003"]

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from aggregator.analysis.occurrences import Boundary
-from aggregator.analysis.sightings import live_sightings, sightings
+from aggregator.analysis.sightings import check_size, live_sightings, sightings
 from aggregator.analysis.tasks import Tasks
 from aggregator.analysis.windows import best_window
 from aggregator.errors import UserError
@@ -92,3 +92,15 @@ def test_declared_lineage_wins_over_commits_and_names_them(declared):
 def test_sightings_of_one_day_and_task_are_one_item():
     record = folded(9, 100, 100, tasks=("a", "b"), sessions=("r", "s", "t"))
     assert sightings(record, Tasks([record])) == [(100, "a", 1), (100, "b", 1), (100, "b", 7)]
+
+
+def test_one_name_in_two_scopes_is_two_tasks():
+    records = [folded(1, 100, 100, commits=(Commit(1, 100, "PR #1", scope, 0),)) for scope in "ab"]
+    assert [sightings(each, Tasks(records))[0].task for each in records] == ["PR #1 (a)", "PR #1 (b)"]
+
+
+def test_the_limit_on_spread_counts_is_exact():
+    full = folded(10**9, 0, 1_999_998, tasks=("a",))
+    check_size([full])
+    with pytest.raises(UserError):
+        check_size([full, folded(1, 0, 0)])

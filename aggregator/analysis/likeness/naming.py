@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Container, Sequence
-from itertools import chain, groupby
+from itertools import chain, dropwhile, groupby
 
 from aggregator.analysis.likeness import sections
 from aggregator.analysis.likeness.profiles import Profile, add_into
@@ -23,11 +23,11 @@ def name_of(oldest: Entry, second: Entry, vocabulary: Vocabulary) -> str:
     texts, others = sections.texts_of(oldest), sections.texts_of(second)
     del texts[ASIDE], others[ASIDE]
     ours, theirs = sections.occurrences(texts, vocabulary), sections.occurrences(others, vocabulary)
-    shared = (ours.keys() & theirs.keys()) - _BLAND
+    shared = ours.keys() & theirs.keys()
     spelled = _spellings(_headline(texts), shared, vocabulary)
     if len(spelled) < 2:
         spelled |= _spellings(_body(texts), shared - spelled.keys(), vocabulary)
-    spelled = spelled or _spellings(_headline(texts), ours.keys() - _BLAND, vocabulary)
+    spelled = spelled or _spellings(_headline(texts), ours, vocabulary)
     prominence = {term: _PROMINENCE[ours[term]] + _PROMINENCE[theirs.get(term, 0)] for term in spelled}
     chosen = sorted(spelled, key=prominence.__getitem__, reverse=True)[:3]
     if len(chosen) == 3 and 5 * prominence[chosen[2]] < 4 * prominence[chosen[1]]:
@@ -41,17 +41,19 @@ def shared_terms(entries: Sequence[Entry], profiles: Sequence[Profile], vocabula
     """The heaviest terms that half of the given members hold, from the headline of the first where it has enough."""
     holders = Counter(chain.from_iterable(profile.vector for profile in profiles))
     least = max(2, (len(profiles) + 1) // 2)
-    wanted = {term for term, count in holders.items() if count >= least} - _BLAND
+    wanted = {term for term, count in holders.items() if count >= least}
     spelled: dict[str, str] = {}
     for text in (part(sections.texts_of(entry)) for entry in entries[:2] for part in (_headline, _body)):
         spelled |= _spellings(text, wanted - spelled.keys(), vocabulary)
         if len(spelled) >= SHOWN:
             break
     weights = add_into({}, (profile.vector for profile in profiles))
+    ranked = dict.fromkeys(spelled[term] for term in sorted(spelled, key=weights.__getitem__, reverse=True))
     shown: list[str] = []
-    for term in sorted(spelled, key=weights.__getitem__, reverse=True):
-        word = spelled[term]
-        if word.isascii() or not any(term in other for other in shown):
+    for word in ranked:
+        # Phrases of an unspaced script overlap: keep the whole ones, and one of each overlapping set.
+        is_part = any(word in other for other in ranked if other != word) or any(word[:2] in other for other in shown)
+        if word.isascii() or not is_part:
             shown.append(word)
     return tuple(shown[:SHOWN])
 
@@ -70,12 +72,13 @@ def _spellings(text: str, wanted: Container[str], vocabulary: Vocabulary) -> dic
     for at, part in enumerate(stretches(text)):
         if at % 2 == 0:
             for word in words(part):
-                if (term := vocabulary[word]) in wanted and term not in found:
+                if (term := vocabulary[word]) in wanted and term not in found and term not in _BLAND:
                     found[term] = word[:_LONGEST_WORD]
             continue
         for is_wanted, row in groupby(pairs(part), wanted.__contains__):
-            first, *rest = row
-            if is_wanted and not any(first in phrase for phrase in found.values()):
+            # A bland pair may end a phrase, which would otherwise stop in mid-word, but starts none.
+            first, *rest = list(dropwhile(_BLAND.__contains__, row)) or [""]
+            if is_wanted and first and not any(first in phrase for phrase in found.values()):
                 found[first] = (first + "".join(pair[1] for pair in rest))[:_LONGEST_RUN]
     return found
 
