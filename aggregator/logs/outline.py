@@ -8,6 +8,7 @@ from aggregator.logs.dates import find_date
 from aggregator.logs.fields import Body, read_body
 from aggregator.logs.markup import Heading, Markup, scan
 
+_PLAIN = b"\t\n" + bytes(range(32, 127))
 _UNSEEN = r"\x1b\[[0-9;?]{0,40}[A-Za-z]|[\x00\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]"
 _CONTROL = r"[\x01-\x08\x0b-\x1f\x7f-\xa0\u2028\u2029\ufffe\uffff]"
 
@@ -23,7 +24,7 @@ class Block(NamedTuple):
 def clean(text: str) -> str:
     """Drop colour codes and invisible characters and turn other controls into spaces. Line numbers are kept."""
     text = text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
-    if text.replace("\n", "").replace("\t", "").isprintable():
+    if text.encode().translate(None, _PLAIN).decode().isprintable():
         return text
     return re.sub(_CONTROL, " ", re.sub(_UNSEEN, "", text))
 

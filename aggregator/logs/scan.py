@@ -11,6 +11,7 @@ from aggregator.logs.files import Found, read_bytes
 from aggregator.logs.reader import read_log
 from aggregator.model import MAX_ENTRIES, LogFile, Progress
 
+MAX_TOTAL_LINES = 5_000_000
 _ENTRY_HEADING = re.compile(rb"\n#{1,6}+ ?\W?(?:[A-Za-z]{2,5}+-\d|\d{4}-\d\d-\d\d)")
 
 
@@ -18,6 +19,8 @@ def read_files(found: Iterable[Found], earlier: Iterable[LogFile], progress: Pro
     """One `LogFile` for each file found, in order."""
     known = {(file.path, file.digest): file for file in earlier}
     contents = [(each, read_bytes(each)) for each in found]
+    if sum(data.count(b"\n") or data.count(b"\r") for _, data in contents) > MAX_TOTAL_LINES:
+        raise UserError(f"the logs are over the limit of {MAX_TOTAL_LINES:,} lines; name fewer, or move old ones out")
     _check_count(_estimate([data for _, data in contents]))
     files = []
     total = 0

@@ -88,3 +88,22 @@ def test_entries_past_the_limit_are_refused(module, monkeypatch):
     assert scan(entry("LRN-001"), entry("LRN-002"))["scan"]["entries_total"] == 2
     with pytest.raises(UserError, match="2 entries"):
         scan(entry("LRN-001"), entry("LRN-002"), entry("LRN-003"))
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_lines_past_the_limit_of_a_scan_are_refused_unparsed(line_end, here, monkeypatch):
+    monkeypatch.setattr(scanning, "MAX_TOTAL_LINES", 6)
+    for name in "abc":
+        (here / f"{name}.md").write_bytes(f"## [LRN-001] {name}{line_end}{line_end}".encode())
+    assert scan(path=["*.md"])["scan"]["entries_total"] == 3
+    (here / "d.md").write_bytes(line_end.encode())
+    monkeypatch.delattr(scanning, "read_log")
+    with pytest.raises(UserError, match="limit of 6 lines"):
+        scan(path=["*.md"])
+
+
+def test_lines_past_the_limit_of_a_file_are_refused(monkeypatch):
+    monkeypatch.setattr(reader, "MAX_LINES", 3)
+    assert len(reader.read_log(b"## [LRN-001] a\n\n\n", "a.md")[0]) == 1
+    with pytest.raises(UserError, match=r"a\.md has more than 3 lines"):
+        reader.read_log(b"## [LRN-001] a\n\n\n\n", "a.md")
