@@ -43,3 +43,9 @@ def test_of_several_scans_of_one_file_the_same_one_with_history_is_kept_in_any_o
     for order in permutations([scanned("a"), *(scanned("a", None, "git", each) for each in (first, second))]):
         (file,) = merge_scans(order)[0].files
         assert file.entries[0].commits == first
+
+
+def test_scans_of_one_repository_keep_their_paths():
+    scan = scanned("a")
+    other = replace(scan, files=(replace(scan.files[0], path="logs/b.md", digest="other"),))
+    assert [file.path for file in merge_scans([scan, other])[0].files] == ["logs/a.md", "logs/b.md"]
