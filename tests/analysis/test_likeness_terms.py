@@ -127,3 +127,8 @@ def test_a_common_headline_word_weighs_less_in_a_topic_than_in_a_mistake(change)
 @pytest.mark.parametrize(("summary", "name"), [("Stale lock", "general.stale_lock"), ("Error", "general.repeat")])
 def test_with_no_shared_word_a_group_is_named_after_its_oldest(summary, name):
     assert name_of(draft(summary), draft("Zebra crossing"), Vocabulary()) == name
+
+
+def test_a_name_does_not_say_its_area_twice():
+    entry = draft("The test database was stale", area="tests")
+    assert name_of(entry, entry, Vocabulary()) == "tests.database_stale"

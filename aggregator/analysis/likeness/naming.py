@@ -23,7 +23,8 @@ def name_of(oldest: Entry, second: Entry, vocabulary: Vocabulary) -> str:
     texts, others = sections.texts_of(oldest), sections.texts_of(second)
     del texts[ASIDE], others[ASIDE]
     ours, theirs = sections.occurrences(texts, vocabulary), sections.occurrences(others, vocabulary)
-    shared = ours.keys() & theirs.keys()
+    area = "".join(words(oldest.area)[:1])[:_LONGEST_WORD]
+    shared = (ours.keys() & theirs.keys()) - {vocabulary[area]}
     spelled = _spellings(_headline(texts), shared, vocabulary)
     if len(spelled) < 2:
         spelled |= _spellings(_body(texts), shared - spelled.keys(), vocabulary)
@@ -33,7 +34,6 @@ def name_of(oldest: Entry, second: Entry, vocabulary: Vocabulary) -> str:
     if len(chosen) == 3 and 5 * prominence[chosen[2]] < 4 * prominence[chosen[1]]:
         chosen.pop()  # a third word has to be nearly as prominent as the second
     symptom = "_".join(word for term, word in spelled.items() if term in chosen)
-    area = "".join(words(oldest.area)[:1])[:_LONGEST_WORD]
     return f"{_plain(area) or 'general'}.{_plain(symptom) or 'repeat'}"
 
 
