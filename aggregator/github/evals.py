@@ -16,7 +16,7 @@ from aggregator.text import shorten
 JSON_LIMIT = 120_000
 _LISTED, _LONGEST = 20, 1_000
 
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\r?\n(.*?)^---", re.DOTALL | re.MULTILINE)
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---", re.DOTALL | re.MULTILINE)
 _KEY_FIELD = re.compile(r"^pattern-key[ \t]*:(.*(?:\n[ \t-].*)*)", re.MULTILINE | re.IGNORECASE)
 
 
@@ -64,7 +64,7 @@ def _brief(pattern: Item) -> Item:
 
 def _keys(text: str) -> list[str]:
     """Only the one field is parsed, so that a slip elsewhere in the front matter does not hide the case."""
-    front = _FRONT_MATTER.match(text)
+    front = _FRONT_MATTER.match("\n".join(text.splitlines()))
     field = _KEY_FIELD.search(front[1]) if front else None
     if not field:
         return []

@@ -17,6 +17,7 @@ def keys(step):
     [
         ("---\nid: eval-1\npattern-key: db.lock\n---\n", {"db.lock"}),
         ('\ufeff---\r\npattern-key: "db.lock" # why\r\nid: x\r\n---\r\n', {"db.lock"}),
+        ("---\rpattern-key: db.lock\rid: x\r---\r", {"db.lock"}),
         ("---\npromoted-rule: Take: care: here\npattern-key: 1.10\n---\n", {"1.10"}),
         ("---\npattern-key: [a.b, c.d]\n---\n", {"a.b", "c.d"}),
         ("---\npattern-key:\n  - a.b\n  - c.d\nid: x\n---\n", {"a.b", "c.d"}),
