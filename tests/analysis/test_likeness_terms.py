@@ -92,6 +92,10 @@ def test_an_error_holds_each_shorter_message_that_is_wholly_in_it():
     assert shared_messages([("x", "y"), ("x", "y")]) == {}
 
 
+def test_an_error_that_lacks_one_term_of_a_message_does_not_hold_it():
+    assert shared_messages([("x", "y", "z"), ("x", "y", "v", "w"), ("y", "z", "v", "u"), ("x", "z", "w", "u")]) == {}
+
+
 def test_a_common_word_does_not_crowd_messages_out():
     short = [("a", "b", f"m{number}") for number in range(9)]
     held = shared_messages([*short, *((*each, "more") for each in short)])
@@ -119,7 +123,7 @@ def test_a_word_of_one_entry_only_dilutes_it():
 
 @pytest.mark.parametrize("change", [{"kind": "FEAT"}, {"category": "insight"}])
 def test_a_common_headline_word_weighs_less_in_a_topic_than_in_a_mistake(change):
-    mistakes = [draft(f"lock word{number}") for number in range(30)]
+    mistakes = [draft(f"lock w{number}x") for number in range(30)]
     topic, mistake, *_ = profiles_of([replace(mistakes[0], **change), *mistakes[1:]], Vocabulary())
     assert topic.vector["lock"] < mistake.vector["lock"]
 
