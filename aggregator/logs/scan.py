@@ -19,9 +19,8 @@ def read_files(found: Iterable[Found], earlier: Iterable[LogFile], progress: Pro
     """One `LogFile` for each file found, in order."""
     known = {(file.path, file.digest): file for file in earlier}
     contents = [(each, read_bytes(each)) for each in found]
-    if sum(data.count(b"\n") or data.count(b"\r") for _, data in contents) > MAX_TOTAL_LINES:
-        raise UserError(f"the logs are over the limit of {MAX_TOTAL_LINES:,} lines; name fewer, or move old ones out")
-    _check_count(_estimate([data for _, data in contents]))
+    _check_count(sum(data.count(b"\n") or data.count(b"\r") for _, data in contents), MAX_TOTAL_LINES, "lines")
+    _check_count(_estimate([data for _, data in contents]), MAX_ENTRIES, "entries")
     files = []
     total = 0
     for each, data in contents:
@@ -31,7 +30,7 @@ def read_files(found: Iterable[Found], earlier: Iterable[LogFile], progress: Pro
         else:
             files.append(LogFile(each.path, each.folder, digest, *read_log(data, each.path, progress)))
         total += len(files[-1].entries)
-        _check_count(total)
+        _check_count(total, MAX_ENTRIES, "entries")
     return files
 
 
@@ -42,9 +41,9 @@ def _estimate(contents: list[bytes]) -> int:
     return sum(1 for data in contents for _ in islice(_ENTRY_HEADING.finditer(data), MAX_ENTRIES + 1))
 
 
-def _check_count(entries: int) -> None:
-    if entries > MAX_ENTRIES:
-        raise UserError(f"the logs are over the limit of {MAX_ENTRIES:,} entries; name fewer, or move old ones out")
+def _check_count(count: int, limit: int, unit: str) -> None:
+    if count > limit:
+        raise UserError(f"the logs are over the limit of {limit:,} {unit}; name fewer, or move old ones out")
 
 
 def _without_commits(file: LogFile) -> LogFile:
