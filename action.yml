@@ -1,44 +1,42 @@
 name: Learning aggregator
-description: Finds the mistakes that coding agents keep making in .learnings/, and reports them in one issue or comment.
+description: Finds the mistakes that coding agents keep logging, and reports them in one issue or comment.
 branding:
   icon: repeat
   color: purple
 
 inputs:
+  # The options of the scan have no defaults here, so that .learning-aggregator.yml applies where they are left out.
   path:
-    description: Folders, files or globs to read, one a line.
-    default: .learnings
-  from-state:
-    description: State files, folders or globs to merge, one a line. No logs are read.
+    description: Folders, files or globs to read, one a line. The default is .learnings, or else the other usual places.
+  discover:
+    description: With true, the other usual places for logs are read beside .learnings.
   lineage:
-    description: "Where tasks come from: declared, or git, which also takes them from commits and needs fetch-depth 0."
-    default: declared
+    description: "Where tasks come from: declared (the default), or git, which also reads commits and needs fetch-depth 0."
   as-of:
     description: The scan date, as YYYY-MM-DD. The default is today in UTC.
   min-recurrence:
-    description: Sightings that make a pattern ready.
-    default: "3"
+    description: Sightings that make a pattern ready. The default is 3.
   min-tasks:
-    description: Distinct tasks that they must come from.
-    default: "2"
+    description: Distinct tasks that they must come from. The default is 2.
   window-days:
-    description: Days that they must fall within.
-    default: "30"
+    description: Days that they must fall within. The default is 30.
   stale-days:
-    description: Days without a sighting that make a pattern stale.
-    default: "90"
+    description: Days without a sighting that make a pattern stale. The default is 90.
   terminal-statuses:
-    description: The statuses that close an entry.
-    default: promoted, promoted_to_skill, resolved, wont_fix
+    description: The statuses that close an entry. The default is promoted, promoted_to_skill, resolved, wont_fix.
   since:
     description: Leave out entries last seen before this day.
   area:
     description: Leave out entries of other areas.
   ignore-repeats:
     description: Entry IDs or suggested keys to keep out of repeats.
+  guess-rules:
+    description: With false, only a tracker comment shows that an instruction file has a rule for a finding.
   fail-on:
-    description: "When the step fails after it has reported: never, ready or followup."
-    default: never
+    description: "When the step fails after it has reported: never (the default), ready or followup."
+  from-state:
+    description: State files, folders or globs to merge, one a line. No logs are read.
+
   trigger:
     description: The event to act as, which decides where the report goes. The default is the real event.
   post:
@@ -49,6 +47,9 @@ inputs:
   issue-mode:
     description: new opens an issue and closes the last one; update keeps one issue, or one comment, up to date.
     default: new
+  boxes:
+    description: "Whether the issue has boxes to tick: true, false, or auto, which looks for the promote action's job."
+    default: auto
   labels:
     description: Labels for new issues, separated by commas or lines.
   github-token:
@@ -72,13 +73,13 @@ inputs:
   cache-path:
     description: The folder for the state. The default is a temporary folder.
   evals-path:
-    description: The folder whose cases/ holds the existing eval cases.
+    description: The folder that holds the existing eval cases and their index.
     default: .evals
   runtime:
     description: container, python, or auto, which takes the container where Docker can serve.
     default: auto
   image:
-    description: A prebuilt image of the Dockerfile, to skip the build.
+    description: Your own image of the Dockerfile, in place of the published one or a build.
 
 outputs:
   ran:
@@ -103,7 +104,7 @@ outputs:
     description: Whether eval-candidates lists anything.
     value: ${{ steps.job.outputs.has-eval-candidates || 'false' }}
   eval-candidates:
-    description: A JSON list of the ready patterns that need an eval case.
+    description: A JSON list of the patterns that need an eval case.
     value: ${{ steps.job.outputs.eval-candidates || '[]' }}
 
 runs:
@@ -114,15 +115,44 @@ runs:
       shell: bash
       env:
         AGGREGATOR_BOT_LOGIN: ${{ inputs.bot-login }}
+        AGGREGATOR_REPORT_ID: ${{ inputs.report-id }}
         AGGREGATOR_RUNTIME: ${{ inputs.runtime }}
         AGGREGATOR_IMAGE: ${{ inputs.image }}
-      run: python3 -E -s -B "$GITHUB_ACTION_PATH/entrypoint.py" probe 2>/dev/null || echo "failed=true" >> "$GITHUB_OUTPUT"
+      run: bash "$GITHUB_ACTION_PATH/aggregator/github/start.sh" probe || echo "failed=true" >> "$GITHUB_OUTPUT"
 
-    # This Python stays off the job's PATH. In a job container it finds its own library only if told where.
+    # The job may still run in the container if this fails, and otherwise a later step says what to do.
     - name: Set up a private Python
-      id: python
+      id: cached
       if: steps.probe.outputs.failed == 'true'
+      continue-on-error: true
       uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
+      with:
+        python-version: "3.13"
+        update-environment: false
+
+    - name: Try that Python
+      id: retry
+      if: steps.probe.outputs.failed == 'true'
+      shell: bash
+      env:
+        CACHED_PYTHON: ${{ steps.cached.outputs.python-path }}
+        AGGREGATOR_BOT_LOGIN: ${{ inputs.bot-login }}
+        AGGREGATOR_REPORT_ID: ${{ inputs.report-id }}
+        AGGREGATOR_RUNTIME: ${{ inputs.runtime }}
+        AGGREGATOR_IMAGE: ${{ inputs.image }}
+      run: |
+        bash "$GITHUB_ACTION_PATH/aggregator/github/start.sh" probe ||
+          echo "empty-tool-cache=$RUNNER_TEMP/learning-aggregator-tools" >> "$GITHUB_OUTPUT"
+
+    # The runner's cached build may need a newer C library than a job container has. With an empty tool cache,
+    # setup-python downloads the build for the container's own system.
+    - name: Download a private Python
+      id: downloaded
+      if: steps.retry.outputs.empty-tool-cache != ''
+      continue-on-error: true
+      uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
+      env:
+        AGENT_TOOLSDIRECTORY: ${{ steps.retry.outputs.empty-tool-cache }}
       with:
         python-version: "3.13"
         update-environment: false
@@ -131,14 +161,13 @@ runs:
       id: plan
       shell: bash
       env:
-        PYTHON: ${{ steps.python.outputs.python-path }}
+        CACHED_PYTHON: ${{ steps.cached.outputs.python-path }}
+        DOWNLOADED_PYTHON: ${{ steps.downloaded.outputs.python-path }}
         AGGREGATOR_BOT_LOGIN: ${{ inputs.bot-login }}
         AGGREGATOR_REPORT_ID: ${{ inputs.report-id }}
         AGGREGATOR_CACHE: ${{ inputs.cache }}
         AGGREGATOR_CACHE_PATH: ${{ inputs.cache-path }}
-      run: |
-        [ -z "$PYTHON" ] || export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
-        "${PYTHON:-python3}" -E -s -B "$GITHUB_ACTION_PATH/entrypoint.py" plan
+      run: bash "$GITHUB_ACTION_PATH/aggregator/github/start.sh" plan
 
     - name: Restore the state
       if: steps.plan.outputs.cache == 'true'
@@ -153,10 +182,13 @@ runs:
       if: steps.plan.outputs.wanted == 'true'
       shell: bash
       env:
-        PYTHON: ${{ steps.python.outputs.python-path }}
+        CACHED_PYTHON: ${{ steps.cached.outputs.python-path }}
+        DOWNLOADED_PYTHON: ${{ steps.downloaded.outputs.python-path }}
         ACTION_REPOSITORY: ${{ github.action_repository }}
         ACTION_REF: ${{ github.action_ref }}
         AGGREGATOR_PATH: ${{ inputs.path }}
+        AGGREGATOR_DISCOVER: ${{ inputs.discover }}
+        AGGREGATOR_GUESS_RULES: ${{ inputs.guess-rules }}
         AGGREGATOR_FROM_STATE: ${{ inputs.from-state }}
         AGGREGATOR_LINEAGE: ${{ inputs.lineage }}
         AGGREGATOR_AS_OF: ${{ inputs.as-of }}
@@ -173,6 +205,7 @@ runs:
         AGGREGATOR_POST: ${{ inputs.post }}
         AGGREGATOR_ISSUE_NUMBER: ${{ inputs.issue-number }}
         AGGREGATOR_ISSUE_MODE: ${{ inputs.issue-mode }}
+        AGGREGATOR_BOXES: ${{ inputs.boxes }}
         AGGREGATOR_LABELS: ${{ inputs.labels }}
         AGGREGATOR_GITHUB_TOKEN: ${{ inputs.github-token }}
         AGGREGATOR_BOT_LOGIN: ${{ inputs.bot-login }}
@@ -185,15 +218,10 @@ runs:
         AGGREGATOR_EVALS_PATH: ${{ inputs.evals-path }}
         AGGREGATOR_RUNTIME: ${{ inputs.runtime }}
         AGGREGATOR_IMAGE: ${{ inputs.image }}
-      run: |
-        [ -z "$PYTHON" ] || export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
-        "${PYTHON:-python3}" -E -s -B "$GITHUB_ACTION_PATH/entrypoint.py" launch
+      run: bash "$GITHUB_ACTION_PATH/aggregator/github/start.sh" launch
 
-    # A run that a comment started may not write to the cache.
     - name: Save the state
-      if: >-
-        !cancelled() && steps.plan.outputs.cache == 'true' && steps.job.outputs.delivered == 'true'
-        && github.event_name != 'issue_comment'
+      if: ${{ !cancelled() && steps.plan.outputs.save-cache == 'true' && steps.job.outputs.delivered == 'true' }}
       uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.plan.outputs.state-file }}

@@ -1,8 +1,8 @@
-"""The GitHub Action's entry point. Inputs come as AGGREGATOR_<INPUT> variables.
+"""The entry point of both GitHub Actions: `entrypoint.py [promote] [STEP]`. Inputs come as AGGREGATOR_<INPUT>.
 
-With no argument it does the job in this interpreter. action.yml first calls it with `probe` (exit 1: set up a newer
+With no step it does the job in this interpreter. The action files first call it with `probe` (exit 1: set up a newer
 Python), `plan` (name the cache) and `launch` (start the job in the container or a virtual environment). Those three,
-and turning down a comment, need only the standard library.
+and turning down an event, need only the standard library.
 """
 
 from __future__ import annotations
@@ -10,43 +10,73 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from aggregator.errors import UserError
 from aggregator.github import gate, launcher
 from aggregator.github.plan import Plan
 from aggregator.github.runner import Runner
 
+if TYPE_CHECKING:
+    from aggregator.github.client import Client
 
-def main(arguments: Sequence[str], environ: Mapping[str, str]) -> int:
-    """Run one step. Returns 0, 1 where `fail-on` matched, or 2 after a refusal or a failed post."""
-    runner, step = Runner(environ), " ".join(arguments)
+
+def main(arguments: Sequence[str], environ: Mapping[str, str], client: Client | None = None) -> int:
+    """Run one step. Returns 0, 1 where `fail-on` matched, or 2 after a refusal or a failed request."""
+    runner = Runner(environ)
+    promotes = "promote" in arguments[:1]
+    step = " ".join(arguments).removeprefix("promote").strip()
     try:
-        return _probe(runner) if step == "probe" else _run(runner, step)
+        if step == "probe":
+            return _probe(runner, promotes)
+        return _run(runner, promotes, step, client)
     except UserError as error:
         runner.annotate("error", str(error))
         return 2
 
 
-def _probe(runner: Runner) -> int:
+def _probe(runner: Runner, promotes: bool) -> int:
     try:
-        return 0 if gate.reason_to_skip(runner) or launcher.can_launch(runner, Plan.of(runner)) else 1
+        if _reason_to_skip(runner, promotes) or launcher.can_launch(Plan.of(runner)):
+            return 0
     except UserError:
         return 0  # the next step says what is wrong
+    return 1
 
 
-def _run(runner: Runner, step: str) -> int:
+def _run(runner: Runner, promotes: bool, step: str, client: Client | None) -> int:
     if step not in ("", "plan", "launch"):
-        raise UserError(f"there is no step {step!r}: use probe, plan, launch or no argument")
-    if reason := gate.reason_to_skip(runner):
+        raise UserError(f"there is no step {step!r}: use probe, plan, launch or none, alone or after promote")
+    if reason := _reason_to_skip(runner, promotes):
         return gate.skip(runner, reason)
     if step == "plan":
         launcher.announce(runner, Plan.of(runner))
         return 0
     if step == "launch":
-        return launcher.launch(runner, Plan.of(runner))
-    from aggregator.github import job  # needs the dependencies
+        return launcher.launch(runner, Plan.of(runner), ["promote"] if promotes else [])
+    return _do_the_job(runner, promotes, client)
 
-    return job.run(runner)
+
+def _reason_to_skip(runner: Runner, promotes: bool) -> str | None:
+    if promotes:
+        return gate.reason_not_to_promote(runner)
+    return gate.reason_not_to_report(runner)
+
+
+def _do_the_job(runner: Runner, promotes: bool, client: Client | None) -> int:
+    """The exit status of the job. Only this needs the dependencies."""
+    from aggregator.github.inputs import connect
+
+    if not runner.workspace.is_dir():
+        raise UserError(f"{runner.workspace} is no folder: set GITHUB_WORKSPACE to the checkout")
+    client = client or connect(runner)
+    if promotes:
+        from aggregator.github import promotion
+
+        return promotion.run(runner, client)
+    from aggregator.github import job
+
+    return job.run(runner, client)
 
 
 if __name__ == "__main__":

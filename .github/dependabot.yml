@@ -1,7 +1,7 @@
 version: 2
 updates:
   - package-ecosystem: github-actions
-    directory: /
+    directories: [/, /promote]
     schedule: {interval: monthly}
     cooldown: {default-days: 7}
     groups:

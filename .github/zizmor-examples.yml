@@ -6,7 +6,7 @@ rules:
     config:
       policies:
         "actions/*": ref-pin
-        org/learning-aggregator: ref-pin
-  # The slash command checks out the default branch only, runs none of it, and asks for write access first.
+        org/learning-aggregator/*: ref-pin
+  # A comment or a tick checks out the default branch only, runs none of it, and asks for write access first.
   dangerous-triggers:
-    ignore: [weekly.yml]
+    ignore: [weekly.yml, monorepo.yml]

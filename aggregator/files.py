@@ -1,24 +1,68 @@
 """Writes a file whole or not at all."""
 
+import glob
 import os
+import stat
+import zlib
+from contextlib import suppress
 from pathlib import Path
 
 from aggregator.errors import UserError
 
+_RANDOM_BYTES = 6
+
 
 def write_atomically(path: Path, data: bytes) -> None:
-    """Write beside the file and rename, making folders as needed. A device such as /dev/stdout is written to."""
-    target = Path(os.path.realpath(path))
-    draft = target.parent / f".{target.name[:100]}.{os.urandom(6).hex()}.tmp"
+    """Replace the file, keeping its mode and making folders as needed. A device such as /dev/stdout is written to."""
     try:
         if path.exists() and not path.is_file():
             path.write_bytes(data)
-            return
-        target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.write_bytes(data)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        else:
+            _replace(Path(os.path.realpath(path)), data)
     except OSError as error:
         raise UserError(f"cannot write {path}: {error.strerror}; name a file in a writable folder") from None
+
+
+def _replace(target: Path, data: bytes) -> None:
+    """Write a draft beside the target and rename it. Then remove the drafts that killed runs left."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    prefix = _draft_prefix(target.name)
+    draft = target.with_name(f"{prefix}{os.urandom(_RANDOM_BYTES).hex()}.tmp")
+    try:
+        _write_draft(draft, target, data)
+        draft.replace(target)
+    except FileNotFoundError:
+        # Another run has just written the target, and removed this draft. It counts as the later of the two.
+        if not target.exists():
+            raise
+    finally:
+        draft.unlink(missing_ok=True)
+    _remove_drafts(target.parent, prefix)
+
+
+def _draft_prefix(name: str) -> str:
+    """Return how the names of a file's drafts start. It is short enough for any file system, and no other file's."""
+    if len(name) <= 50:
+        return f".{name}."
+    return f".{name[:40]}{zlib.crc32(os.fsencode(name)):08x}."
+
+
+def _write_draft(draft: Path, target: Path, data: bytes) -> None:
+    """Write the draft with the target's mode and, where that is allowed, its owner."""
+    if not target.exists():
+        draft.write_bytes(data)
+        return
+    old = target.stat()
+    draft.touch(mode=0o600)
+    draft.write_bytes(data)
+    if os.name == "posix":
+        with suppress(OSError):
+            os.chown(draft, old.st_uid, old.st_gid)
+    draft.chmod(stat.S_IMODE(old.st_mode))
+
+
+def _remove_drafts(folder: Path, prefix: str) -> None:
+    random_part = "[0-9a-f]" * 2 * _RANDOM_BYTES
+    for draft in folder.glob(f"{glob.escape(prefix)}{random_part}.tmp"):
+        with suppress(OSError):
+            draft.unlink()

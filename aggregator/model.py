@@ -81,6 +81,7 @@ class Commit(NamedTuple):
     task: str
     scope: str  # tells tasks of one name apart, such as "PR #12" in two repositories; empty for a declared task
     time: int  # when it was committed, in UTC seconds
+    id: str = ""  # the commit that wrote the line, as opposed to a merge that brought it in
 
 
 @_record
@@ -123,6 +124,12 @@ class Entry:
     occurrence_id: str = ""
     copied_from: str = ""
     commits: tuple[Commit, ...] = ()  # filled by --lineage git
+    form: str = "entries"  # or "journal", "list", "table" or "file"
+    editable: bool = True  # a patch may give it a key and a status; otherwise a tracker comment is its record
+    id_from_text: bool = False  # the ID is not written in the log, and changes with the entry's words
+    promoted: Moment | None = None  # Promoted-Date
+    validated: Moment | None = None  # Last-Validated, where the Disposition is `retain`
+    repository: str = ""  # set only where one scan or merge holds several
 
     @property
     def location(self) -> str:
@@ -149,137 +156,7 @@ class LogFile:
     digest: str
     entries: tuple[Entry, ...]
     diagnostics: tuple[Diagnostic, ...]
-
-
-@_record
-class Mark:
-    """As much of an entry, in one version of a file, as it takes to follow it through git history."""
-
-    id: str
-    occurrence_id: str
-    evidence: str
-    title: str
-    logged: Moment | None
-    precise: bool
-    count: int
-    last_seen: Moment | None
-    declared: tuple[str, ...]  # its Task-IDs, else its Session-IDs
-
-
-class Event(NamedTuple):
-    """A terminal event: when an entry was closed, and with which status."""
-
-    moment: Moment
-    status: str
-
-
-class Occurrence(NamedTuple):
-    """Records that are one occurrence. `entry` merges them; `records` are as read, the original first."""
-
-    entry: Entry
-    records: tuple[Entry, ...]
-    status: str
-    closed: bool
-    events: tuple[Event, ...]
-
-
-class Sighting(NamedTuple):
-    """`times` sightings of one entry on one day (None if undated) in one task (empty if unknown)."""
-
-    day: int | None
-    task: str
-    times: int
-
-
-class Evidence(NamedTuple):
-    """An occurrence and those of its sightings that are live."""
-
-    occurrence: Occurrence
-    sightings: tuple[Sighting, ...]
-
-
-class Threshold(NamedTuple):
-    """What it takes to be promotion-ready."""
-
-    recurrences: int = 3
-    tasks: int = 2
-    days: int = 30
-
-
-class Window(NamedTuple):
-    """A stretch of days, with its sightings and its tasks (the number known, and at least 1)."""
-
-    first: int = 0
-    last: int = 0
-    sightings: int = 0
-    tasks: int = 1
-
-    def misses(self, threshold: Threshold) -> int:
-        """The fewest further sightings with which it would meet the threshold."""
-        return max(threshold.recurrences - self.sightings, threshold.tasks - self.tasks, 0)
-
-
-class Tally(NamedTuple):
-    """What a group of occurrences proves."""
-
-    live: tuple[Evidence, ...]  # oldest first
-    boundary: Event | None
-    recurrences: int
-    tasks: tuple[str, ...]
-    last_seen: int | None
-    window: Window
-
-    @property
-    def distinct_tasks(self) -> int:
-        return max(len(self.tasks), 1)
-
-    @property
-    def reopened(self) -> bool:
-        return self.boundary is not None and self.last_seen is not None
-
-
-class Outcome(NamedTuple):
-    """Whether a promoted rule worked."""
-
-    promoted_on: int
-    before: int
-    since: int
-    similar_since: tuple[Occurrence, ...]
-
-
-class Pattern(NamedTuple):
-    """The occurrences that share a Pattern-Key, and the verdict on them."""
-
-    key: str
-    verdict: str  # the report list that holds it
-    occurrences: tuple[Occurrence, ...]
-    tally: Tally
-    priority: str = "low"
-    area: str = ""
-    gap_type: str = ""
-    gap_reason: str = ""
-    rule: str = ""
-
-
-class Group(NamedTuple):
-    """Entries that read alike, by their place in a list, oldest first, with the words that show it."""
-
-    members: tuple[int, ...]
-    shared_terms: tuple[str, ...]
-    central: tuple[int, ...]  # the members again, the most typical first
-    name: str  # a key made of the group's own words
-
-
-class Repeat(NamedTuple):
-    """Occurrences that look like one problem, closed ones included. It is advice, and feeds no pattern."""
-
-    key: str
-    basis: str  # "similarity" or "key"
-    shared_terms: tuple[str, ...]
-    occurrences: tuple[Occurrence, ...]
-    tally: Tally
-    meets_threshold: bool
-    rule: str
+    form: str = ""  # that of its entries; empty where it has none
 
 
 @dataclass(frozen=True, slots=True)
@@ -290,14 +167,31 @@ class Origin:
     url: str = ""  # such as https://github.com/OWNER/REPO/blob/COMMIT
 
 
-class Findings(NamedTuple):
-    """Everything that one scan concluded."""
+@dataclass(frozen=True, slots=True)
+class Tracker:
+    """The comment above a rule that says which key and entries it was promoted from."""
 
-    occurrences: tuple[Occurrence, ...]  # oldest first
-    patterns: tuple[Pattern, ...]  # ranked
-    repeats: tuple[Repeat, ...]  # most pressing first
-    outcomes: dict[str, Outcome]  # by pattern key
-    diagnostics: tuple[Diagnostic, ...]
+    key: str
+    sources: tuple[str, ...] = ()  # entry IDs
+    promoted: Moment | None = None
+    eval_id: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """One bullet, row or paragraph of an instruction file. Its text is masked, and on one line."""
+
+    path: str
+    line: int
+    text: str
+    heading: str = ""
+    trackers: tuple[Tracker, ...] = ()
+    since: Moment | None = None  # when git first saw it; filled by --lineage git
+    repository: str = ""  # as on an entry
+
+    @property
+    def location(self) -> str:
+        return f"{self.path}:{self.line}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -308,3 +202,6 @@ class Scan:
     files: tuple[LogFile, ...]
     diagnostics: tuple[Diagnostic, ...]  # those that belong to no one file's content
     lineage: str = "declared"
+    rules: tuple[Rule, ...] = ()
+    missing_paths: tuple[str, ...] = ()  # files that some entry's advice names, and that the repository lacks
+    other_logs: tuple[str, ...] = ()  # logs in the usual places that were not read, since `discover` was off

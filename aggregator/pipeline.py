@@ -1,30 +1,27 @@
-"""The whole job: read, collapse, group, rank, report. The command line and the action both call this."""
+"""The whole job: read, analyse, report. The command line, the action and `aggregator.scan` all call this."""
 
 import gc
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from aggregator import state
+from aggregator.analysis.agenda import Agenda, make_agenda
 from aggregator.analysis.findings import analyse
 from aggregator.analysis.likeness import find_groups
-from aggregator.analysis.merging import merge_scans
-from aggregator.cache import Cache
+from aggregator.analysis.model import Analysis
 from aggregator.errors import UserError
-from aggregator.logs.files import expand, find_logs
-from aggregator.logs.scan import read_files
-from aggregator.model import Findings, Origin, Progress, Scan, silent
+from aggregator.model import Origin, Progress, silent
 from aggregator.report.document import ROOT, Report, build, listed
-from aggregator.report.patch import Patch
+from aggregator.scanning import Sources, merge_states, read_scan, sources_of
 from aggregator.settings import Settings
-from aggregator.text import printable
+from aggregator.state.cache import Cache
 
-# For each log's path in the report: the address of its repository, and its path there.
-Sources = dict[str, tuple[str, str]]
-_MOST_FOLDERS_IN_A_COMMAND = 8
+if TYPE_CHECKING:
+    from aggregator.changes.diff import Patch
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,27 +29,48 @@ class Result:
     """A finished run."""
 
     settings: Settings
-    findings: Findings
+    agenda: Agenda
     document: dict[str, Report]
     sources: Sources
-    previous: dict[str, dict[str, int]] | None  # the last run's keys and counts by list, if the cache had them
+    previous: dict[str, dict[str, int]] | None  # the last run's `listed`, if the cache had it
+
+    @property
+    def findings(self) -> Analysis:
+        return self.agenda.analysis
 
     @property
     def report(self) -> Report:
+        """The mapping under `learning_aggregator_ci`."""
         return self.document[ROOT]
 
     @property
+    def listed(self) -> dict[str, dict[str, int]]:
+        """The keys and counts of each list, by which a later run can tell what is new."""
+        return listed(self.report)
+
+    @property
+    def found_logs(self) -> bool:
+        """Whether any log was read, be it an empty one."""
+        return bool(self.agenda.scan.files)
+
+    @property
     def fails(self) -> bool:
-        """Whether `fail-on` matches."""
-        summary = self.report["summary"]
-        matches = {"ready": summary["promotion_ready_total"], "followup": summary["followup_required"]}
-        return bool(matches.get(self.settings.fail_on))
+        """Whether `fail-on` matches. Paths that lead to no log at all must not pass for a clean result."""
+        if self.settings.fail_on == "never":
+            return False
+        if self.settings.is_set("path") and not self.found_logs:
+            return True
+        if self.settings.fail_on == "ready":
+            return bool(self.report["summary"]["promotion_ready_total"])
+        return bool(self.report["summary"]["followup_required"])
 
     def link(self, location: str) -> str | None:
         """The address of a `path:line` in its own repository, where that is known."""
         path, _, line = location.rpartition(":")
         url, own_path = self.sources.get(path, ("", ""))
-        return f"{url}/{quote(own_path)}?plain=1#L{line}" if url and not own_path.startswith("../") else None
+        if not url or own_path.startswith("../"):
+            return None
+        return f"{url}/{quote(own_path)}?plain=1#L{line}"
 
 
 def run(
@@ -63,61 +81,48 @@ def run(
     origin: Origin | None = None,
     log: Callable[[str], None] = silent,
     progress: Progress = silent,
+    evals_path: str = ".evals",
 ) -> Result:
-    """Scan the logs, or merge saved scans, into a validated report. A refusal is a `UserError`."""
+    """The result of scanning the logs, or of merging saved scans. A refusal is a `UserError`."""
+    if not os.path.isdir(settings.root):  # noqa: PTH112
+        raise UserError(f"{settings.root} is no folder; name the project's root")
     with _collector_paused():
-        cache = Cache(settings.cache_path, log)
+        cache = Cache(settings, log)
+        eval_keys = None
         if settings.from_state:
-            scan, sources, settings = _merge(settings, cache)
+            scan, sources, settings = merge_states(settings, cache)
         else:
-            scan = _read(settings, origin or Origin(), cache, progress)
-            sources = {file.path: (scan.origin.url, file.path) for file in scan.files}
+            scan = read_scan(settings, origin or Origin(), cache, progress, log)
+            sources = sources_of(scan)
+            eval_keys = _keys_with_eval_cases(settings, evals_path)
         progress("looking for patterns and repeats")
-        findings = analyse(scan, settings, lambda entries: cache.groups(scan, entries, find_groups))
+        analysis = analyse(scan, settings, partial(cache.find_groups, find=find_groups), eval_keys)
+        agenda = make_agenda(analysis, scan, settings)
         progress("checking the report")
-        built = build(findings, settings, run_id, trigger)
-        cache.new = replace(cache.new, listed=listed(built[ROOT]))
-        cache.save(findings)
-    return Result(settings, findings, built, sources, cache.old.listed)
+        document = build(agenda, run_id, trigger)
+        cache.save(analysis, listed(document[ROOT]))
+    return Result(settings, agenda, document, sources, cache.old.listed)
 
 
-def keys_patch(result: Result) -> Patch:
-    """The patch that adds every suggested key. A merge has no files, and so no patch."""
-    from aggregator.patches import add_keys
+def keys_patch(result: Result) -> "Patch":
+    """The patch that adds every suggested key. A merge has no files, and so an empty patch."""
+    from aggregator.changes.diff import Patch, to_patch
+    from aggregator.changes.keys import add_keys
 
-    return Patch(b"") if result.settings.from_state else add_keys(result.findings, ())
-
-
-def _read(settings: Settings, origin: Origin, cache: Cache, progress: Progress) -> Scan:
-    found, diagnostics = find_logs(settings.path)
-    files = read_files(found, cache.old.scan.files if cache.old.scan else (), progress)
-    if settings.lineage == "git":
-        from aggregator.logs.lineage import add_lineage
-        from aggregator.logs.versions import Versions
-
-        versions = Versions(cache.old.history)
-        files, more = add_lineage(found, files, versions, progress)
-        diagnostics += more
-        cache.new = replace(cache.new, history=versions.used)
-    origin = replace(origin, name=printable(origin.name or Path.cwd().name))
-    scan = Scan(origin, tuple(files), tuple(diagnostics), settings.lineage)
-    cache.new = replace(cache.new, scan=scan)
-    return scan
+    if result.settings.from_state:
+        return Patch(b"")
+    return to_patch(add_keys(result.agenda))
 
 
-def _merge(settings: Settings, cache: Cache) -> tuple[Scan, Sources, Settings]:
-    """The merged scan, and the settings with which one scan of all its folders would give the same report."""
-    if settings.path != Settings().path:
-        raise UserError("paths and from-state exclude each other; scan the paths into a state of their own")
-    files = state.find_states(expand(settings.from_state))
-    if cache.file and os.path.realpath(cache.file) in map(os.path.realpath, files):
-        raise UserError(f"the cache would overwrite the state {cache.file}; give the merge a cache-path of its own")
-    scan, sources = merge_scans(state.load_scans(files))
-    if settings.lineage == "git" and scan.lineage != "git":
-        raise UserError("lineage is git, but some states were made without it; scan every repository with it")
-    folders = tuple(sorted({file.folder for file in scan.files}))
-    path = folders if 0 < len(folders) <= _MOST_FOLDERS_IN_A_COMMAND else ("**/.learnings",)
-    return scan, sources, replace(settings, path=path, lineage=scan.lineage)
+def _keys_with_eval_cases(settings: Settings, evals_path: str) -> frozenset[str] | None:
+    """None where the project keeps no index of eval cases."""
+    if not os.path.isdir(settings.root / evals_path):  # noqa: PTH112
+        return None
+    from aggregator.changes.evals import has_index, keys_with_cases
+
+    if not has_index(settings.root, evals_path):
+        return None
+    return keys_with_cases(settings.root, evals_path)
 
 
 @contextmanager

@@ -1,15 +1,24 @@
-"""One marshmallow schema behind both the flags and the action's inputs."""
+"""The options of a scan, from flags, inputs or keywords, and from the repository's settings file."""
 
-import re
-from collections.abc import Callable, Mapping
+import os
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
+from pathlib import Path
 from typing import Any
 
-from marshmallow import Schema, ValidationError, fields, validate
-
+from aggregator.analysis.model import Threshold
 from aggregator.errors import UserError
-from aggregator.model import TERMINAL_STATUSES, Threshold
+from aggregator.model import TERMINAL_STATUSES
+
+SETTINGS_FILE = ".learning-aggregator.yml"
+MAX_SETTINGS_BYTES = 256 * 2**10
+# The fields that have a flag and an input.
+OPTIONS = (
+    "path", "from_state", "as_of", "min_recurrence", "min_tasks", "window_days", "stale_days", "terminal_statuses",
+    "lineage", "since", "area", "ignore_repeats", "cache_path", "fail_on", "discover", "guess_rules",
+)  # fmt: skip
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +39,14 @@ class Settings:
     ignore_repeats: tuple[str, ...] = ()
     cache_path: str = ""
     fail_on: str = "never"
+    discover: bool = False
+    guess_rules: bool = True
+    dismissed: tuple[str, ...] = ()  # entry IDs and keys that a person has dismissed
+    keep_apart: tuple[str, ...] = ()  # entry IDs that belong in no repeat
+    root: Path = field(default_factory=Path)  # the folder that paths and locations are relative to
     today: date = field(default_factory=lambda: datetime.now(UTC).date(), compare=False)
+    given: frozenset[str] = field(default=frozenset(), compare=False)  # the fields that a flag, input or keyword set
+    in_file: Mapping[str, Any] = field(default_factory=dict, compare=False)  # what the settings file says, by field
 
     @property
     def scan_date(self) -> date:
@@ -40,69 +56,14 @@ class Settings:
     def threshold(self) -> Threshold:
         return Threshold(self.min_recurrence, self.min_tasks, self.window_days)
 
+    @property
+    def without_flags(self) -> "Settings":
+        """The settings of a command that is run in the same root with no flag: the file's, over the defaults."""
+        return Settings(**self.in_file, root=self.root, today=self.today, in_file=self.in_file)
 
-class Items(fields.Field[tuple[str, ...]]):
-    """A list, or text that `separator` splits into one."""
-
-    def __init__(self, separator: str, **kwargs: Any) -> None:
-        super().__init__(**kwargs)
-        self.separator = separator
-
-    def _deserialize(self, value: Any, *_: Any, **__: Any) -> tuple[str, ...]:
-        if isinstance(value, str):
-            value = [item.strip() for item in re.split(self.separator, value)]
-        return tuple(dict.fromkeys(item for item in value if item))
-
-
-def choice(*allowed: str, **kwargs: Any) -> fields.String:
-    """A field that takes one of a few words, and names them when it refuses."""
-    return fields.String(validate=validate.OneOf(allowed, error="use one of {choices}"), **kwargs)
-
-
-def number(least: int, **kwargs: Any) -> fields.Integer:
-    """A field that takes a whole number of at least `least`."""
-    fix = f"use a whole number of {least} or more"
-    return fields.Integer(validate=validate.Range(least, error=fix), error_messages={"invalid": fix}, **kwargs)
-
-
-def _day() -> fields.Date:
-    return fields.Date(error_messages={"invalid": "use a date such as 2026-04-01"})
-
-
-class SettingsSchema(Schema):
-    """Reads `Settings` from text. A field's flag or input is its name with hyphens; defaults are in `Settings`."""
-
-    path = Items(r"[\r\n]")
-    from_state = Items(r"[\r\n]")
-    as_of = _day()
-    min_recurrence = number(1)
-    min_tasks = number(1)
-    window_days = number(0)
-    stale_days = number(1)
-    terminal_statuses = Items(
-        r"[,\s]",
-        validate=[
-            validate.ContainsOnly(TERMINAL_STATUSES, error="use a comma list of {choices}"),
-            validate.Length(1, error=f"use a comma list of {', '.join(TERMINAL_STATUSES)}"),
-        ],
-    )
-    lineage = choice("declared", "git")
-    since = _day()
-    area = fields.String()
-    ignore_repeats = Items(r"[,\s]")
-    cache_path = fields.String()
-    fail_on = choice("never", "ready", "followup")
-
-
-def load_values(schema: Schema, raw: Mapping[str, object], spell: Callable[[str], str]) -> dict[str, Any]:
-    """Check the values that were given (None and "" were not). `spell` names a field as the user wrote it."""
-    given = {name: value for name, value in raw.items() if value not in (None, "", [])}
-    try:
-        values: dict[str, Any] = schema.load(given)
-    except ValidationError as error:
-        name, messages = min(error.messages_dict.items())
-        raise UserError(f"{spell(name)} cannot be {str(given[name])[:80]!r}: {messages[0]}") from None
-    return values
+    def is_set(self, name: str) -> bool:
+        """Whether anybody chose this field's value, be it the default one."""
+        return name in self.given or name in self.in_file
 
 
 def flag(name: str) -> str:
@@ -110,6 +71,68 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def load_settings(raw: Mapping[str, object], spell: Callable[[str], str] = flag) -> Settings:
-    """Turn flags or inputs, by field name, into `Settings`."""
-    return Settings(**load_values(SettingsSchema(), raw, spell))
+def load_settings(
+    raw: Mapping[str, object], spell: Callable[[str], str] = flag, *, root: str | os.PathLike[str] = "."
+) -> Settings:
+    """The settings of a scan of `root`: `raw`, by field name, over its settings file, over the defaults."""
+    given = _checked(raw, spell)
+    in_file = values_in_file(read_settings_file(Path(root)))
+    values = {**in_file, **given}
+    if "from_state" in given and "path" not in given:
+        values.pop("path", None)  # a merge reads no logs, wherever the file says that they are
+    return Settings(**values, root=Path(root), given=frozenset(given), in_file=in_file)
+
+
+def _checked(raw: Mapping[str, object], spell: Callable[[str], str]) -> dict[str, Any]:
+    """Importing marshmallow takes a tenth of an ordinary run, which is spared where there is nothing to check."""
+    if raw.keys() <= set(OPTIONS) and all(value in (None, "", []) for value in raw.values()):
+        return {}
+    from aggregator.settings_schema import checked_options
+
+    return checked_options(raw, spell)
+
+
+def read_settings_file(root: Path) -> bytes | None:
+    """The content of the root's settings file, or None where it has none."""
+    file = root / SETTINGS_FILE
+    if not os.path.lexists(file):
+        if os.path.lexists(file.with_suffix(".yaml")):
+            raise UserError(f"{file.with_suffix('.yaml').name} would not be read; rename it to {SETTINGS_FILE}")
+        return None
+    if not Path(os.path.realpath(file)).is_relative_to(os.path.realpath(root)):
+        raise UserError(f"{SETTINGS_FILE} is a link that leads out of the repository; replace it with a copy")
+    try:
+        if not file.is_file():
+            raise UserError(f"{SETTINGS_FILE} is not a plain file; replace it with one, or remove it")
+        if file.stat().st_size > MAX_SETTINGS_BYTES:
+            raise UserError(f"{SETTINGS_FILE} is over the limit of {MAX_SETTINGS_BYTES >> 10} KiB; shorten its lists")
+        return file.read_bytes()
+    except OSError as error:
+        raise UserError(f"cannot read {SETTINGS_FILE}: {error.strerror}; make it readable") from None
+
+
+def values_in_file(data: bytes | None) -> dict[str, Any]:
+    """What a settings file with this content says, checked, by field name."""
+    if not data:
+        return {}
+    from aggregator.settings_file import read_items
+    from aggregator.settings_schema import checked_file
+
+    return checked_file(read_items(data, SETTINGS_FILE), SETTINGS_FILE)
+
+
+def add_dismissed(data: bytes | None, names: Iterable[str]) -> bytes:
+    """A settings file's content (None for no file) with these entry IDs or keys under `dismissed`, each once."""
+    from aggregator.settings_file import add_to_list
+
+    before = values_in_file(data)
+    known = before.get("dismissed", ())
+    new = [name for name in dict.fromkeys(names) if name and name not in known]
+    if not new:
+        return data or b""
+    changed = add_to_list(data or b"", SETTINGS_FILE, "dismissed", new)
+    with suppress(UserError):
+        if values_in_file(changed) == {**before, "dismissed": (*known, *new)}:
+            return changed
+    fix = "write each setting on a line of its own, and dismissed as a list with one '- ID' a line"
+    raise UserError(f"cannot add to dismissed in {SETTINGS_FILE} as it is laid out; {fix}")

@@ -2,8 +2,11 @@
 
     python benchmarks/instincts.py speed [TRACE]
     python benchmarks/instincts.py coverage TRACE
+    python benchmarks/instincts.py recurring SAMPLE
 
 TRACE is recorded hook payloads of one project, as JSON Lines. Without one, `speed` imports generated sessions.
+SAMPLE is a folder with `transcripts.jsonl` and `failures.json`. That gives `project`, `as_of` and `kinds`, each with
+its `kind`, the number of `sessions` that met it, and a pattern, `named`, for a line of the briefing that names it.
 """
 
 import argparse
@@ -124,6 +127,7 @@ def hook_speed(scratch: Path, project: Path) -> None:
         "an edit": edit(f"{project}/pkg/a.go"),
         "passing tests": bash("go test ./...", PASSING),
         "lint findings behind a pipe": bash("make lint 2>&1 | tail", finding("errcheck")),
+        "a failure with an unknown error": bash('frob pack --name "a b"', "error: no such widget", failed=True),
         "a command with a credential": bash("API_TOKEN=abc123xyz ./deploy.sh", "done"),
     }.items():
         call |= {"session_id": "live", "cwd": str(project), "tool_use_id": "t"}
@@ -204,12 +208,27 @@ def coverage(scratch: Path, trace: Path) -> None:
         print(f"first {cut} sessions name {share} ({named} of {len(met)}) of the failures in the last {len(later)}")
 
 
+def recurring(scratch: Path, sample: Path) -> None:
+    """Learn from all sessions, and see which of the failures that three or more of them met the briefing names."""
+    labels = json.loads((sample / "failures.json").read_text("utf-8"))
+    home, where = Home(scratch / "home"), ("--project", labels["project"], "--as-of", labels["as_of"])
+    home.run(*COMMAND, "import", sample / "transcripts.jsonl", *where)
+    lines = home.run(*COMMAND, "context", *where).splitlines()
+    told = {kind["kind"] for kind in labels["kinds"] if any(map(re.compile(kind["named"]).search, lines))}
+    frequent = {kind["kind"] for kind in labels["kinds"] if kind["sessions"] >= 3}
+    absent = {kind["kind"] for kind in labels["kinds"] if not kind["sessions"]}
+    print(f"named {len(told & frequent)} of {len(frequent)} recurring failures, and {len(told & absent)} that none met")
+    for kind in sorted(frequent - told):
+        print(f"  not named: {kind}")
+
+
 if __name__ == "__main__":
+    measures = {"speed": speed, "coverage": coverage, "recurring": recurring}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("what", choices=("speed", "coverage"), nargs="?", default="speed")
-    parser.add_argument("trace", type=Path, nargs="?")
+    parser.add_argument("what", choices=measures, nargs="?", default="speed")
+    parser.add_argument("data", type=Path, nargs="?", metavar="TRACE or SAMPLE")
     options = parser.parse_args()
-    if options.what == "coverage" and not options.trace:
-        parser.error("coverage needs a TRACE")
+    if options.what != "speed" and not options.data:
+        parser.error(f"{options.what} needs its data")
     with tempfile.TemporaryDirectory() as folder:
-        {"speed": speed, "coverage": coverage}[options.what](Path(folder), options.trace)
+        measures[options.what](Path(folder), options.data)

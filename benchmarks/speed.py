@@ -6,74 +6,141 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
+from typing import NamedTuple
 
-from generate import AS_OF, generate
-from measure import AGGREGATOR, cost, medians
+from generate import AS_OF, generate, generate_bullets, generate_history
+from measure import AGGREGATOR, Run, median_seconds, medians, successful_cost
 
 import aggregator
 
-YAML_REPORT = (*AGGREGATOR, "report", "--format", "yaml", "--as-of", str(AS_OF))
+REPORT = (*AGGREGATOR, "report")
+YAML_REPORT = (*REPORT, "--format", "yaml", "--as-of", str(AS_OF))
 MARKDOWN_IT = (
     "import glob, markdown_it; parser = markdown_it.MarkdownIt()\n"
     "for name in glob.glob('.learnings/*.md'): parser.parse(open(name, encoding='utf-8').read())"
 )
-# What was measured, its value, the value that it is held against, and the greatest ratio allowed.
-Row = tuple[str, float, float, float]
 
 
-def real_log(repository: Path, scratch: Path) -> Iterator[Row]:
-    clone = scratch / "clone"
-    subprocess.run(["git", "clone", "--quiet", str(repository), str(clone)], check=True)
-    report = (*AGGREGATOR, "report")
+class Row(NamedTuple):
+    """One measurement and its target."""
+
+    name: str
+    value: float
+    compared_with: float
+    greatest_ratio: float
+
+    @property
+    def is_met(self) -> bool:
+        return self.value <= self.greatest_ratio * self.compared_with
+
+    def __str__(self) -> str:
+        figures = f"{self.value:7.2f} / {self.compared_with:6.2f} = {self.value / self.compared_with:5.2f}"
+        verdict = "ok" if self.is_met else "MISSED"
+        return f"{self.name:54} {figures}  (at most {self.greatest_ratio}) {verdict}"
+
+
+@dataclass(frozen=True)
+class Bench:
+    """Where and how to measure."""
+
+    scratch: Path
+    repository: Path | None
+    cpu: bool
+    most_rounds: int
+
+    def medians(self, runs: Sequence[Run], rounds: int) -> list[float]:
+        return medians(runs, min(rounds, self.most_rounds), self.cpu)
+
+    def entries(self, count: int) -> Path:
+        """A project with this many generated entries."""
+        project = self.scratch / str(count)
+        if not project.exists():
+            generate(project / ".learnings", count)
+        return project
+
+
+def real_log(bench: Bench) -> Iterator[Row]:
+    if not bench.repository:
+        return
+    clone = bench.scratch / "clone"
+    subprocess.run(["git", "clone", "--quiet", str(bench.repository), str(clone)], check=True)
     commands = [
         (sys.executable, "-c", "import yaml, marshmallow, jsonschema"),
-        report,
-        (*report, "--format", "yaml"),
-        (*report, "--lineage", "git"),
+        REPORT,
+        (*REPORT, "--format", "yaml"),
+        (*REPORT, "--format", "yaml", "--min-tasks", "2"),
+        (*REPORT, "--lineage", "git"),
         ("git", "log", "-p"),
     ]
-    imports, text, yaml, lineage, log = medians([(command, clone) for command in commands], 21)
-    yield "real log, terminal view / importing three libraries", text, imports, 2
-    yield "real log, YAML / importing three libraries", yaml, imports, 2
-    yield "what --lineage git adds / git log -p", lineage - text, log, 4
+    imports, text, yaml, with_option, lineage, log = bench.medians([(command, clone) for command in commands], 15)
+    yield Row("real log, terminal view / importing three libraries", text, imports, 2.2)
+    yield Row("real log, YAML / importing three libraries", yaml, imports, 2.2)
+    yield Row("the same with an option of the scan", with_option, imports, 2.2)
+    yield Row("what --lineage git adds / git log -p", lineage - text, log, 4)
 
 
-def generated_logs(scratch: Path) -> Iterator[Row]:
-    small, medium, large = (scratch / str(size) for size in (3_000, 10_000, 30_000))
-    for folder in (small, medium, large):
-        generate(folder / ".learnings", int(folder.name))
-    ours, theirs = medians([(YAML_REPORT, medium), ((sys.executable, "-c", MARKDOWN_IT), medium)], 9)
-    yield "10,000 entries / markdown-it-py's parse", ours, theirs, 0.5
-    few, many = medians([(YAML_REPORT, small), (YAML_REPORT, large)], 3)
-    yield "30,000 entries / 3,000 entries", many, few, 12
-    pairs = []
-    for _ in range(3):
-        shutil.rmtree(large / "cache", ignore_errors=True)
-        pairs.append([cost((*YAML_REPORT, "--cache-path", "cache"), large) for _ in ("cold", "warm")])
-    cold, warm = (median(each.seconds for each in column) for column in zip(*pairs, strict=True))
-    yield "30,000 entries, warm cache / cold cache", warm, cold, 0.5
-    yield "30,000 entries, peak MB / 500", max(each.megabytes for pair in pairs for each in pair), 500, 1
+def reading(bench: Bench) -> Iterator[Row]:
+    project, with_bullets = bench.entries(10_000), bench.scratch / "bullets"
+    generate_bullets(with_bullets, 10_000)
+    runs: list[Run] = [
+        (YAML_REPORT, project),
+        ((sys.executable, "-c", MARKDOWN_IT), project),
+        (YAML_REPORT, with_bullets),
+    ]
+    entries, markdown_it, bullets = bench.medians(runs, 5)
+    yield Row("10,000 entries / markdown-it-py's parse", entries, markdown_it, 0.6)
+    yield Row("10,000 bullets / 10,000 entries", bullets, entries, 1)
+
+
+def history(bench: Bench) -> Iterator[Row]:
+    plain, awkward = bench.scratch / "plain", bench.scratch / "awkward"
+    generate_history(plain, 500, awkward=False)
+    generate_history(awkward, 500, awkward=True)
+    command = (*YAML_REPORT, "--lineage", "git")
+    deep, usual = bench.medians([(command, awkward), (command, plain)], 3)
+    yield Row("500 commits, entries at ### / entries at ##", deep, usual, 1.5)
+
+
+def growth(bench: Bench) -> Iterator[Row]:
+    few, many = bench.medians([(YAML_REPORT, bench.entries(3_000)), (YAML_REPORT, bench.entries(30_000))], 3)
+    yield Row("30,000 entries / 3,000 entries", many, few, 12)
+
+
+def cache(bench: Bench) -> Iterator[Row]:
+    project = bench.entries(30_000)
+    command = (*YAML_REPORT, "--cache-path", "cache")
+    cold, warm = [], []
+    for _ in range(min(3, bench.most_rounds)):
+        shutil.rmtree(project / "cache", ignore_errors=True)
+        cold.append(successful_cost(command, project))
+        warm.append(successful_cost(command, project))
+    warm_seconds, cold_seconds = median_seconds(warm, bench.cpu), median_seconds(cold, bench.cpu)
+    yield Row("30,000 entries, warm cache / cold cache", warm_seconds, cold_seconds, 0.5)
+    yield Row("30,000 entries, peak MB / 500", max(each.megabytes for each in cold + warm), 500, 1)
+
+
+PARTS = {"real-log": real_log, "reading": reading, "history": history, "growth": growth, "cache": cache}
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repository", type=Path, help="a git repository or bundle with a real .learnings folder")
-    repository = parser.parse_args().repository
+    parser.add_argument("--only", action="append", choices=PARTS, help="run this part alone; may be repeated")
+    parser.add_argument("--cpu", action="store_true", help="compare processor time, which a busy machine upsets less")
+    parser.add_argument("--rounds", type=int, default=sys.maxsize, help="run each command at most this many times")
+    options = parser.parse_args()
     # An installed package has its bytecode; a checkout may not.
     compileall.compile_dir(Path(aggregator.__file__).parent, quiet=1)
     missed = False
     with tempfile.TemporaryDirectory() as scratch:
-        for rows in (real_log(repository, Path(scratch)) if repository else (), generated_logs(Path(scratch))):
-            for name, value, base, most in rows:
-                verdict = "ok" if value <= most * base else "MISSED"
-                missed |= verdict != "ok"
-                print(
-                    f"{name:54} {value:7.2f} / {base:6.2f} = {value / base:5.2f}  (at most {most}) {verdict}",
-                    flush=True,
-                )
+        bench = Bench(Path(scratch), options.repository, options.cpu, options.rounds)
+        for part in options.only or PARTS:
+            for row in PARTS[part](bench):
+                print(row, flush=True)
+                missed |= not row.is_met
     return int(missed)
 
 

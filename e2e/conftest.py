@@ -19,6 +19,7 @@ from tests.github.samples import SCAN_DATE, commit, git, write
 ROOT = Path(__file__).resolve().parents[1]
 STAND_INS = ROOT / "e2e" / "stand-ins"
 OURS = "org/learning-aggregator@v1"
+PROMOTE = "org/learning-aggregator/promote@v1"
 
 
 def pytest_sessionstart():
@@ -39,6 +40,7 @@ class Site:
     def __init__(self, folder, api, action):
         self.folder, self.api, self._action = folder, api, action
         self._runs = count(100)
+        self.server = SERVER
         self.path = os.environ["PATH"]
 
     def push(self, files, repository=REPOSITORY, message="Add the log"):
@@ -53,7 +55,7 @@ class Site:
         workflow["on"] = workflow.pop(True)  # YAML 1.1 reads `on` as a boolean
         for job in workflow["jobs"].values():
             *_, step = steps = job.get("steps", [{}])
-            if step.get("uses") == OURS:
+            if step.get("uses") in (OURS, PROMOTE):
                 step["with"].update({"as-of": SCAN_DATE, "runtime": "python", **inputs})
                 steps[-1:] = [*before, {**step, "id": "learnings"}, *after]
         self.push({f".github/workflows/{name}": yaml.safe_dump(workflow, sort_keys=False)}, message="Add a workflow")
@@ -63,12 +65,19 @@ class Site:
         record = self.folder / "docker-calls"
         return [json.loads(line) for line in record.read_text().splitlines()] if record.exists() else []
 
+    def publish_image(self):
+        """Do what the release workflow does, on github.com."""
+        self.server = "https://github.com"
+        environ = {**os.environ, "PATH": f"{STAND_INS / 'bin'}:{self.path}", "E2E_STORE": str(self.folder)}
+        environ.update(GITHUB_REPOSITORY=OURS.partition("@")[0], GITHUB_SERVER_URL=self.server)
+        subprocess.run([self._action / ".github/publish-image"], env=environ, check=True)
+
     def run(self, event, workflow, payload=None):
         run_id, clone = str(next(self._runs)), self.folder / "repositories" / REPOSITORY
         write(self.folder / "event.json", json.dumps(payload or {}))
         variables = {
             "GITHUB_API_URL": self.api.url,
-            "GITHUB_SERVER_URL": SERVER,
+            "GITHUB_SERVER_URL": self.server,
             "GITHUB_REPOSITORY": REPOSITORY,
             "GITHUB_RUN_ID": run_id,
             "PIP_NO_INDEX": "1",
@@ -95,7 +104,7 @@ class Site:
         print(done.stdout, done.stderr)
         assert git(clone, "status", "--porcelain") == ""
         artifacts = {
-            artifact.name: {file.name: file.read_text(encoding="utf-8") for file in artifact.iterdir()}
+            artifact.name: {str(file.relative_to(artifact)): file.read_text("utf-8") for file in artifact.rglob("*.*")}
             for artifact in (self.folder / "artifacts" / run_id).glob("*")
         }
         return Run(done.returncode == 0, done.stdout, artifacts)
@@ -119,5 +128,5 @@ def action(tmp_path_factory):
 
 @pytest.fixture
 def site(tmp_path, action):
-    with FakeGitHub() as api:
+    with FakeGitHub(tmp_path / "repositories" / REPOSITORY) as api:
         yield Site(tmp_path, api, action)

@@ -2,13 +2,14 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 
 import yaml
 
 from tests.github.fake_api import SERVER, Fault
-from tests.github.samples import SCAN_DATE, comment_event, commit, entry, ready, write
+from tests.github.samples import SCAN_DATE, comment_event, commit, entry, ready, tick, write
 
 LOG = ".learnings/LEARNINGS.md"
 SHOW_OUTPUTS = {
@@ -45,6 +46,49 @@ def test_scheduled_runs_restore_the_cache_and_leave_one_issue(site):
     assert not site.docker_calls
 
 
+def test_from_a_scheduled_issue_through_a_tick_and_a_merge_to_a_rule_that_is_watched(site):
+    rule = "Always clamp the page size to 100."
+    site.push({LOG: ready(rule=rule) + ready("db.lock", 4), "CLAUDE.md": "# Ours\n", ".evals/cases/.gitkeep": ""})
+    site.example("weekly.yml")
+    assert site.run("schedule", "weekly.yml").succeeded
+    (issue,) = site.api.issues
+    assert "Tick a box" in issue["body"]
+
+    event = tick(issue, "promote api.page_size")
+    ticked = site.run("issues", "weekly.yml", event)
+    assert ticked.succeeded
+    assert not ticked.artifacts  # the job that reports did not start
+    (pull,) = site.api.pulls
+    assert rule in pull["body"]
+    assert pull["html_url"] in site.api.comments[0]["body"]
+
+    comment = comment_event("/aggregate-learnings promote db.lock\nTake locks in one order.")
+    assert site.run("issue_comment", "weekly.yml", comment).succeeded
+    assert (len(site.api.pulls), len(site.api.comments), pull["title"]) == (1, 2, "Learnings: promote 2 findings")
+
+    site.api.merge(pull)
+    after = site.run("schedule", "weekly.yml")
+    assert after.succeeded
+    assert not site.api.open_issues
+    watched = {pattern["pattern_key"]: pattern for pattern in report(after)["history"]}
+    assert {key: pattern["rule_outcome"] for key, pattern in watched.items()} == dict.fromkeys(
+        ("api.page_size", "db.lock"), "too_early"
+    )
+    assert watched["api.page_size"]["existing_rule"]["location"].startswith("CLAUDE.md:")
+    assert not any(pattern.get("eval_candidate") for pattern in watched.values())
+
+
+def test_a_released_image_is_pulled_and_makes_the_pull_request(site):
+    site.push({LOG: ready(rule="Always clamp the page size to 100.")})
+    site.example("weekly.yml", runtime="container")
+    site.api.add_issue()
+    site.publish_image()
+    run = site.run("issue_comment", "weekly.yml", comment_event("/aggregate-learnings promote api.page_size"))
+    assert run.succeeded
+    assert [call[0] for call in site.docker_calls] == ["pull", "image", "run"]
+    assert "clamp the page size" in site.api.pulls[0]["body"]
+
+
 def test_the_image_is_built_from_the_dockerfile_and_answers_the_slash_command(site):
     log = ""
     for number in (1, 2, 3):  # no Task-ID: only git, in the container, can prove two tasks
@@ -79,8 +123,8 @@ def test_a_failed_post_fails_the_job_and_keeps_the_artifact_and_outputs(site):
     assert [call[0] for call in site.docker_calls] == ["run"]
 
 
-def test_a_job_without_a_usable_python_gets_a_private_one(site):
-    write(broken := site.folder / "bin" / "python3", "#!/bin/sh\nexit 127\n")
+def test_a_job_that_can_run_neither_its_own_python_nor_the_runners_gets_a_private_one(site):
+    write(broken := site.folder / "tool-cache" / "bin" / "python3", "#!/bin/sh\nexit 127\n")
     broken.chmod(0o755)
     site.path = f"{broken.parent}:{site.path}"
     site.push({LOG: ready()})
@@ -88,6 +132,7 @@ def test_a_job_without_a_usable_python_gets_a_private_one(site):
     site.example("weekly.yml", before=[{"run": "chown -R 1001 ."}])
     run = site.run("schedule", "weekly.yml")
     assert run.succeeded
+    assert run.log.count("Downloaded a Python") == 1
     assert report(run)["diagnostics"] == []
     assert len(site.api.issues) == 1
 
@@ -99,15 +144,22 @@ def test_the_chain_drafts_a_case_and_stops_once_it_is_committed(site):
     site.example("eval-creator.yml")
     run = site.run("workflow_dispatch", "eval-chain.yml")
     assert run.succeeded
-    ((name, case),) = run.artifacts["eval-drafts"].items()
-    front = next(yaml.safe_load_all(case))
-    assert (f"{front['id']}.md", front["pattern-key"], len(front["source"])) == (name, "api.page_size", 4)
+    drafts = run.artifacts["eval-drafts"]
+    (name,) = set(drafts) - {"EVAL_INDEX.md"}
+    front = next(yaml.safe_load_all(drafts[name]))
+    assert (f"cases/{front['id']}.md", front["pattern-key"], len(front["source"])) == (name, "api.page_size", 4)
     assert front["promoted-rule"] == rule
+    assert f"|\n| {front['id']} | api.page_size | {rule} |" in drafts["EVAL_INDEX.md"]
+    assert not site.api.calls
 
-    site.push({f".evals/cases/{name}": case})
+    site.push({f".evals/{path}": text for path, text in drafts.items()})
     again = site.run("workflow_dispatch", "eval-chain.yml")
     assert again.succeeded
     assert list(again.artifacts) == ["gap-report"]
+
+    site.push({".learnings/ERRORS.md": entry(5, "db.lock", status="promoted")})
+    index = site.run("workflow_dispatch", "eval-chain.yml").artifacts["eval-drafts"]["EVAL_INDEX.md"]
+    assert (index.count("| api.page_size |"), index.count("| db.lock |")) == (1, 1)
 
 
 def test_a_pull_request_gets_annotations_one_comment_and_a_failed_check(site):
@@ -130,10 +182,12 @@ def test_a_monorepo_gets_an_issue_and_an_artifact_for_each_package(site):
     assert run.succeeded
     for name in ("api", "web"):
         assert report(run, f"gap-report-{name}")["promotion_ready"][0]["pattern_key"] == f"{name}.slow"
-    assert sorted(issue["title"].partition(",")[0] for issue in site.api.open_issues) == [
-        "Gap report for api",
-        "Gap report for web",
-    ]
+    issues = {re.search(r"Gap report for (\w+)", issue["title"])[1]: issue for issue in site.api.open_issues}
+    assert sorted(issues) == ["api", "web"]
+
+    assert site.run("issues", "monorepo.yml", tick(issues["web"], "dismiss web.slow")).succeeded
+    assert [pull["head"]["ref"] for pull in site.api.pulls] == ["learning-aggregator/decisions-web/1"]
+    assert len(site.api.comments) == 1
 
 
 def test_an_organisation_gets_one_issue_from_the_states_of_its_repositories(site):
@@ -149,6 +203,9 @@ def test_an_organisation_gets_one_issue_from_the_states_of_its_repositories(site
     (issue,) = site.api.issues
     for name, sha in commits.items():
         assert f"({SERVER}/{name}/blob/{sha}/{LOG}?plain=1#L" in issue["body"]
+        assert f"(cd {name} && learning-aggregator promote db.lock" in issue["body"]
+        assert f"| `{name}` | " in issue["body"]
+    assert "in `org/api`, `org/web`" in issue["body"]
 
 
 def test_an_ordinary_user_runs_the_container_on_a_workspace_that_it_cannot_write(site, action, tmp_path):

@@ -1,11 +1,11 @@
-# Turns eval candidates into draft cases in eval-creator-ci's format, in the artifact `eval-drafts`.
-# A person finishes each draft and commits it under .evals/cases/; its pattern is then no longer a candidate.
+# Drafts a case for each eval candidate in the report, and its row in the index, in eval-creator-ci's format.
+# The artifact `eval-drafts` is laid out like .evals/. A person finishes the drafts and commits them there.
 name: Draft eval cases
 on:
   workflow_call:
     inputs:
-      eval-candidates:
-        description: The output of the same name from learning-aggregator.
+      gap_report_artifact:
+        description: The name of learning-aggregator's artifact.
         type: string
         required: true
 permissions: {}
@@ -16,22 +16,30 @@ jobs:
     steps:
       - uses: actions/checkout@v7
         with: {persist-credentials: false}
+      - uses: actions/download-artifact@v8
+        with:
+          name: ${{ inputs.gap_report_artifact }}
+          path: ${{ runner.temp }}/gap-report
       - name: Write the drafts
         shell: python
-        env:
-          # The candidates quote the logs, so they come in as data and are never part of the script.
-          CANDIDATES: ${{ inputs.eval-candidates }}
         run: |
           import datetime, itertools, json, os, pathlib, textwrap
 
+          NEW_INDEX = textwrap.dedent("""\
+              # Eval Index
+
+              | ID | Pattern-Key | Rule Summary | Last Run | Result | Created |
+              |---|---|---|---|---|---|
+              """)
           CASE = textwrap.dedent("""\
               ---
               id: {id}
               pattern-key: {key}
               source: {sources}
               promoted-rule: {rule}
-              promoted-to: AGENTS.md
+              promoted-to: {target}
               created: {today}
+              last-run: {today}
               last-result: skip
               evidence-level: presence
               ---
@@ -42,14 +50,14 @@ jobs:
 
               ## Precondition
 
-              - The rule has been promoted into AGENTS.md.
+              - The rule has been promoted into {target}.
 
               ## Verification Method
 
               ### rule-check
 
               ```
-              target: AGENTS.md
+              target: {target}
               contains: {rule}
               expect: found
               ```
@@ -59,7 +67,7 @@ jobs:
 
               ## Expected Result
 
-              **Pass:** AGENTS.md holds the rule.
+              **Pass:** {target} holds the rule.
               **Fail:** The rule was removed or reworded.
 
               ## Recovery Action
@@ -70,21 +78,50 @@ jobs:
           def quoted(value):
               return json.dumps(value, ensure_ascii=False)
 
+          def cell(text):
+              return " ".join(text.split())[:200].replace("|", "\\|")
+
+          def rule_and_file(pattern):
+              if existing := pattern.get("existing_rule"):
+                  return existing["text"], existing["location"].rpartition(":")[0]
+              return pattern["recommended_action"].partition(": ")[2], "AGENTS.md"
+
+          temp = pathlib.Path(os.environ["RUNNER_TEMP"])
+          report = json.loads((temp / "gap-report/gap-report.json").read_bytes())["learning_aggregator_ci"]
+          lists = ("promotion_ready", "approaching", "watching", "stale", "history")
+          candidates = [pattern for name in lists for pattern in report[name] if pattern.get("eval_candidate")]
+
+          index_file = pathlib.Path(".evals/EVAL_INDEX.md")
+          index = index_file.read_text(encoding="utf-8-sig") if index_file.exists() else NEW_INDEX
+          lines = index.splitlines()
+          end_of_table = 1 + max(place for place, line in enumerate(lines) if line.startswith("|"))
+          indexed = {each.strip(" `") for line in lines for each in line.split("|")[2:3]}
+
           today = datetime.datetime.now(datetime.timezone.utc).date()
           ids = (f"eval-{today:%Y%m%d}-{number:03}" for number in itertools.count(1))
-          free = (name for name in ids if not pathlib.Path(".evals/cases", name + ".md").exists())
-          drafts = pathlib.Path(os.environ["RUNNER_TEMP"], "eval-drafts")
-          drafts.mkdir()
-          for pattern, name in zip(json.loads(os.environ["CANDIDATES"]), free):
+          free = (name for name in ids if name not in index and not pathlib.Path(f".evals/cases/{name}.md").exists())
+          drafts = temp / "eval-drafts"
+          (drafts / "cases").mkdir(parents=True)
+          rows = []
+          for pattern in candidates:
+              key = pattern["pattern_key"]
+              if key in indexed and not pattern["reopened"]:
+                  continue
+              name = next(free)
+              rule, target = rule_and_file(pattern)
               case = CASE.format(
                   id=name,
-                  key=quoted(pattern["pattern_key"]),
+                  key=quoted(key),
                   sources=quoted([line.partition(": ")[0] for line in pattern["evidence"]]),
-                  rule=quoted(pattern["recommended_action"].partition(": ")[2]),
+                  rule=quoted(rule),
+                  target=quoted(target),
                   count=pattern["recurrence_count"],
                   today=today,
               )
-              (drafts / f"{name}.md").write_text(case, encoding="utf-8")
+              (drafts / f"cases/{name}.md").write_text(case, encoding="utf-8")
+              rows.append(f"| {name} | {cell(key)} | {cell(rule)} | {today} | skip | {today} |")
+          lines[end_of_table:end_of_table] = rows
+          (drafts / "EVAL_INDEX.md").write_text("\n".join(lines) + "\n", encoding="utf-8")
       - uses: actions/upload-artifact@v7
         with:
           name: eval-drafts

@@ -2,10 +2,10 @@
 # The issue quotes every log, so run this where only people who may read them all can see it.
 name: Learnings across the organisation
 on:
-  schedule: [{cron: "0 9 * * 1"}]
+  schedule: [{cron: "37 9 * * 1"}]
   workflow_dispatch:
 permissions: {}
-concurrency: learning-aggregator-organisation
+concurrency: learnings-organisation
 jobs:
   scan:
     strategy:

@@ -1,12 +1,12 @@
 # Annotates broken entries in a pull request, keeps one comment on it up to date,
-# and fails while a pattern is ready for a rule.
+# and fails while a problem is ready for a rule.
 name: Learnings check
 on:
   pull_request:
     paths: [".learnings/**"]
 permissions: {}
 concurrency:
-  group: learnings-${{ github.ref }}
+  group: learnings-check-${{ github.ref }}
   cancel-in-progress: true
 jobs:
   check:
@@ -14,9 +14,10 @@ jobs:
     permissions: {contents: read, pull-requests: write}
     steps:
       - uses: actions/checkout@v7
-        with: {persist-credentials: false}
+        with: {fetch-depth: 0, persist-credentials: false}
       - uses: org/learning-aggregator@v1
         with:
+          lineage: git
           issue-number: ${{ github.event.pull_request.number }}
           issue-mode: update
           # A fork's pull request has a token that cannot write. It still gets annotations and the job summary.

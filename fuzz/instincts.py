@@ -1,66 +1,44 @@
-"""Fuzzes the readers of pos-instincts with atheris. From the repository's root:
+"""Fuzzes the readers of pos-instincts: python -m fuzz.instincts TARGET [libFuzzer options].
 
-    python -m fuzz.instincts READER [-max_total_time=60] [other libFuzzer options]
-
-READER is payloads, recording, observation_log or instinct_file, each on a scratch store; or the much faster calls,
-document or text (masking), which need none.
+The checks are those of the seeded tests, in tests/instincts/properties.py and tests/instincts/agents/properties.py.
 """
 
-import json
-import os
-import random
 import shutil
-import sys
-import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-import atheris
+from fuzz.harness import Target, change_a_line, change_a_value, fuzz
+from tests.instincts import properties
+from tests.instincts.agents import properties as adapters
 
-with atheris.instrument_imports(include=["aggregator"]):
-    from aggregator.instincts import commands, stop  # noqa: F401
-    from tests.instincts.properties import READERS, samples
-
-ODD_VALUES = [None, True, -1, 1e308, "", "\0", "\ud800", "../x", "/", "0001-01-01", "9999-12-31T23:59:59-23:00", [], {}]
+NOT_JSON_LINES = ("instinct_file", "document", "text", "settings")
 
 
-def mutate(data: bytes, most: int, seed: int) -> bytes:
-    """Mostly changes one value of a JSON line, since changed bytes seldom get past the parser."""
-    chance, lines = random.Random(seed), data.split(b"\n")
-    index = chance.randrange(len(lines))
-    try:
-        row = holder = json.loads(lines[index])
-        while True:
-            key = chance.choice(list(holder) if isinstance(holder, dict) else range(len(holder)))
-            if not (holder[key] and isinstance(holder[key], dict | list)) or chance.random() < 0.1:
-                break
-            holder = holder[key]
-        if isinstance(holder[key], str) and chance.random() < 0.7:
-            holder[key] = atheris.Mutate(holder[key].encode("utf-8", "replace"), 400).decode("utf-8", "replace")
-        else:
-            holder[key] = chance.choice([*ODD_VALUES, [chance.choice(ODD_VALUES)]])
-    except (ValueError, TypeError, IndexError, RecursionError):
-        return atheris.Mutate(data, most)
-    lines[index] = json.dumps(row).encode()
-    return b"\n".join(lines)[:most] if chance.random() < 0.9 else atheris.Mutate(data, most)
+def on_an_empty_store(check: Callable[[bytes], None], data: bytes) -> None:
+    shutil.rmtree("store", ignore_errors=True)
+    check(data)
 
 
-def main() -> None:
-    if sys.argv[1:2] not in ([name] for name in READERS):
-        sys.exit(__doc__)
-    reader = sys.argv.pop(1)
-    with tempfile.TemporaryDirectory() as scratch:
-        store, corpus = Path(scratch, "store"), Path(scratch, "corpus")
-        os.environ |= {"HOME": scratch, "PRODUCTIONOS_HOME": str(store)}
-        corpus.mkdir()
-        (corpus / "sample").write_bytes(samples(Path(scratch))[reader])
+def store_samples(name: str) -> list[bytes]:
+    samples = [properties.samples(Path.cwd())[name]]
+    # These take every agent's payloads and transcripts all the way into the store.
+    if name == "payloads":
+        samples += adapters.samples("payloads")
+    if name == "recording":
+        samples += adapters.samples("transcript")
+    return samples
 
-        def one(data: bytes) -> None:
-            shutil.rmtree(store, ignore_errors=True)
-            READERS[reader](data)
 
-        atheris.Setup([*sys.argv, "-max_len=16000", "-timeout=10", str(corpus)], one, custom_mutator=mutate)
-        atheris.Fuzz()
+def target(name: str, check: Callable[[bytes], None], samples: Callable[[str], list[bytes]]) -> Target:
+    change = change_a_value
+    if name in NOT_JSON_LINES:
+        change = change_a_line
+    return Target(partial(on_an_empty_store, check), partial(samples, name), change)
 
 
 if __name__ == "__main__":
-    main()
+    targets = {name: target(name, check, store_samples) for name, check in properties.READERS.items()}
+    for name, check in adapters.READERS.items():
+        targets[f"agent_{name}"] = target(name, check, adapters.samples)
+    fuzz(targets)

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 from aggregator import pipeline
-from aggregator.logs.reader import read_log
+from aggregator.lessons.reader import read_log
 from aggregator.settings import load_settings
 
 ROOT = Path(__file__).parent.parent

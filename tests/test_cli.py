@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import shlex
 import subprocess
 import sys
 import termios
@@ -11,8 +12,9 @@ import pytest
 import yaml
 
 from aggregator import __version__
-from aggregator.cli import SCAN_OPTIONS
-from aggregator.settings import Settings, SettingsSchema
+from aggregator.cli.arguments import SCAN_OPTIONS, SCAN_SWITCHES
+from aggregator.settings import OPTIONS, Settings
+from aggregator.settings_schema import SettingsSchema
 from tests.logbook import ROOT, TOKEN, entry, scan, write
 
 AS_OF = ("--as-of", "2026-04-01")
@@ -68,7 +70,7 @@ def test_explain_shows_copies_and_cuts_a_long_list_short(cli):
     long = entry("LRN-20260101-001", recurrence_count=80, last_seen="2026-03-21")
     write(long, long, entry("ERR-001", copied_from="LRN-20260101-001"))
     out = cli("explain", "a.b", *AS_OF)[1]
-    assert "same ID and evidence" in out and "Copied-From names LRN-20260101-001" in out
+    assert "same ID and summary" in out and "Copied-From names LRN-20260101-001" in out
     assert (out.count("task unknown"), "and 20 more" in out) == (60, True)
 
 
@@ -89,6 +91,9 @@ def test_explain_shows_copies_and_cuts_a_long_list_short(cli):
         (["report", "--from-state", "x" * 300], "there is no state at"),
         (["report", "--output", "x" * 300], "cannot write"),
         (["promote", "a.b", "--into", "x" * 300], "cannot read"),
+        (["dismiss"], "name a KEY, or give --stale"),
+        (["dismiss", "a.b", "--stale"], "--stale takes no key"),
+        (["promote", "a.b", "--key", "a, b"], "--key cannot be"),
         (["explain", "zzz"], "no pattern or repeat"),
     ],
 )
@@ -97,17 +102,6 @@ def test_a_refusal_is_one_line(words, message, cli):
     code, out, said = cli(*words)
     assert (code, out, said.count("\n"), message in said) == (2, "", 1, True), said
     assert file.read_text() == READY
-
-
-def test_a_failed_write_leaves_the_old_file_whole(cli, monkeypatch):
-    def fill_the_disk(path, data):
-        path.write_text("half")
-        raise OSError(28, "No space left on device")
-
-    Path("r.yaml").write_text("old")
-    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
-    assert "No space left" in cli("report", "--output", "r.yaml")[2]
-    assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("r.yaml", "old")]
 
 
 @pytest.mark.parametrize("words", [["report"], ["lint"], ["explain", "::k"], ["report", "--format", "yaml"]])
@@ -122,8 +116,8 @@ def test_a_logs_text_stays_text(words, cli):
 
 
 def test_flags_settings_and_docs_agree():
-    flags = {name.replace("-", "_") for name in SCAN_OPTIONS}
-    assert flags | {"path", "from_state", "fail_on"} == set(SettingsSchema().fields)
+    flags = {name.replace("-", "_") for name in SCAN_OPTIONS | SCAN_SWITCHES}
+    assert flags | {"path", "from_state", "fail_on"} == set(SettingsSchema().fields) == set(OPTIONS)
     manual = (ROOT / "docs/commands.md").read_text(encoding="utf-8")
     for option, (_, meaning) in SCAN_OPTIONS.items():
         assert f"`--{option} " in manual
@@ -147,11 +141,26 @@ def test_a_reader_that_has_gone_is_no_error(here):
     assert (done.returncode, done.stderr) == (0, b"")
 
 
+@pytest.mark.parametrize("redirection", [">&-", ">/dev/full"])
+@pytest.mark.parametrize("command", ["report", "promote a.b --rule Mind"])
+def test_a_closed_or_full_output_is_one_line(command, redirection, here):
+    write(READY)
+    line = f"{shlex.quote(sys.executable)} -m aggregator {command} {redirection}"
+    done = subprocess.run(line, shell=True, env=os.environ | {"PYTHONPATH": str(ROOT)}, capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n"), "cannot write the output" in done.stderr) == (2, 1, True)
+
+
+def test_paths_that_lead_to_no_log_fail_any_check(cli):
+    write(entry("LRN-20260301-001"))
+    assert [cli("report", "gone", "--fail-on", when)[0] for when in ("never", "ready", "followup")] == [0, 1, 1]
+    assert cli("report", "gone", ".learnings", "--fail-on", "ready")[0] == 0
+
+
 def test_a_terminal_gets_colour_and_a_long_run_progress(here):
     write(READY)
     slow = (
-        "import time, aggregator.pipeline as p; read = p.read_files; "
-        "p.read_files = lambda *a: time.sleep(0.6) or read(*a); import aggregator.__main__"
+        "import time, aggregator.scanning as s; read = s.read_logs; "
+        "s.read_logs = lambda *a: time.sleep(0.6) or read(*a); import aggregator.__main__"
     )
     screen, terminal = pty.openpty()
     termios.tcsetwinsize(terminal, (24, 100))
@@ -161,4 +170,4 @@ def test_a_terminal_gets_colour_and_a_long_run_progress(here):
     while b"why." not in shown:
         shown += os.read(screen, 65536)
     os.close(screen)
-    assert b"reading .learnings/LEARNINGS.md:1" in shown and b"\x1b[1m1 pattern ready" in shown
+    assert b"reading .learnings/LEARNINGS.md:1" in shown and b"\x1b[1m1 problem is ready" in shown

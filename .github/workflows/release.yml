@@ -1,21 +1,35 @@
-# Publishing the release v1.2.3 moves the tag v1 to it, once the tests have passed there.
+# scripts/release pushes the tag. This publishes the image of that code, and the release's page.
 name: Release
 on:
-  release: {types: [released]}
+  push: {tags: ["v[0-9]+.[0-9]+.[0-9]+"]}
 permissions: {}
-concurrency: release
 jobs:
   test:
     permissions: {contents: read}
     uses: ./.github/workflows/test.yml
 
-  move-major-tag:
+  image:
+    needs: test
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [ubuntu-latest, ubuntu-24.04-arm]
+    runs-on: ${{ matrix.runner }}
+    permissions: {contents: read, packages: write}
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with: {persist-credentials: false}
+      - run: docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<<"$TOKEN"
+        env:
+          TOKEN: ${{ github.token }}
+      - run: .github/publish-image
+
+  page:
     needs: test
     runs-on: ubuntu-latest
     permissions: {contents: write}
     steps:
-      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
-        with: {fetch-depth: 0, persist-credentials: true} # zizmor: ignore[artipacked] the push needs them
-      - run: .github/move-major-tag "$TAG"
+      - run: gh release view "$GITHUB_REF_NAME" || gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes
         env:
-          TAG: ${{ github.event.release.tag_name }}
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}

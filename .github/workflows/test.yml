@@ -12,7 +12,7 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
-        with: {persist-credentials: false}
+        with: {fetch-depth: 0, persist-credentials: false} # a test upgrades from an earlier commit
       - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
         with:
           python-version: ${{ matrix.python }}
@@ -40,6 +40,7 @@ jobs:
           - {name: python, runner: ubuntu-latest, runtime: python}
           - {name: slim, runner: ubuntu-slim, runtime: auto}
           - {name: job-container, runner: ubuntu-latest, runtime: auto, container: "ubuntu:24.04"}
+          - {name: older-job-container, runner: ubuntu-latest, runtime: auto, container: "ubuntu:22.04"}
     runs-on: ${{ matrix.runner }}
     container: ${{ matrix.container }} # zizmor: ignore[unpinned-images] it stands for any user's image
     steps:
@@ -49,6 +50,7 @@ jobs:
         uses: ./
         with:
           path: examples/.learnings
+          as-of: "2026-04-01"
           runtime: ${{ matrix.runtime }}
           report-id: ${{ matrix.name }}
           post: false

@@ -1,62 +1,108 @@
-"""From a scan to its findings: collapse copies, group by key, and add what likeness shows."""
+"""From a scan to its findings: collapse copies, group by key, and add what likeness and the rules show."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
-from itertools import groupby
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
+from aggregator.analysis import diagnostics
 from aggregator.analysis.copies import find_copies
+from aggregator.analysis.coverage import Coverage
+from aggregator.analysis.decisions import with_decisions
+from aggregator.analysis.likeness.groups import Group
+from aggregator.analysis.lookalikes import Lookalikes, find_lookalikes, without_entries
+from aggregator.analysis.model import Analysis, Occurrence, Outcome, Pattern
 from aggregator.analysis.occurrences import merge
-from aggregator.analysis.outcomes import find_outcomes
-from aggregator.analysis.patterns import Rules, by_key, find_patterns, similar_keys
-from aggregator.analysis.repeats import find_repeats
-from aggregator.analysis.scan_date import as_of, future_dates
+from aggregator.analysis.outcomes import Outcomes
+from aggregator.analysis.patterns import Criteria, as_if_open, by_key, find_patterns
+from aggregator.analysis.remedies import Remedies
+from aggregator.analysis.repeats import find_repeats, not_silenced
 from aggregator.analysis.sightings import check_size
 from aggregator.analysis.tasks import Tasks
-from aggregator.model import Diagnostic, Entry, Findings, Group, Occurrence, Scan
+from aggregator.model import Entry, Scan
 from aggregator.settings import Settings
 
-MAX_DIAGNOSTICS_OF_A_KIND = 200
 
+def analyse(
+    scan: Scan,
+    settings: Settings,
+    find_groups: Callable[[Sequence[Entry]], list[Group]],
+    eval_keys: Collection[str] | None = None,
+) -> Analysis:
+    """Everything that the scan shows under these settings.
 
-def analyse(scan: Scan, settings: Settings, find_groups: Callable[[Sequence[Entry]], list[Group]]) -> Findings:
-    """Apply the rules. `find_groups` is passed in, since its answer may be cached."""
+    `find_groups` is passed in, since its answer may be cached. `eval_keys` are the keys that have an eval case, or
+    None where the project keeps no index of cases.
+    """
     today = settings.scan_date.toordinal()
     records = [entry for file in scan.files for entry in file.entries]
+    criteria = Criteria(Tasks(records), settings.threshold, settings.terminal_statuses, today, settings.stale_days)
+
     copies, collisions = find_copies(scan.files)
-    every = [merge([as_of(copy, today) for copy in each], settings.terminal_statuses) for each in copies]
-    check_size([occurrence.entry for occurrence in every])
-    chosen = [occurrence for occurrence in every if _is_chosen(occurrence, settings)]
-
-    rules = Rules(Tasks(records), settings.threshold, settings.terminal_statuses, today, settings.stale_days)
+    copies = with_decisions(copies, scan.rules, settings.dismissed)
+    every = [merge(each, criteria.terminal, today) for each in copies]
+    entries = [occurrence.entry for occurrence in every]
+    check_size(entries)
     keyed = by_key(every)
-    patterns = find_patterns(chosen, keyed, rules)
-    groups = find_groups([occurrence.entry for occurrence in chosen])
-    repeats = find_repeats(chosen, groups, {each.key: each for each in patterns}, rules, settings.ignore_repeats)
+    groups = without_entries(find_groups(entries), every, settings.keep_apart)
+    lookalikes = find_lookalikes(every, groups, keyed)
+    coverage = Coverage(scan.rules, entries, settings.guess_rules)
+    remedies = Remedies(keyed, lookalikes, coverage, scan.missing_paths)
 
-    diagnostics = {
+    chosen = _chosen(every, settings)
+    patterns = find_patterns(chosen, keyed, criteria, remedies)
+    repeats = find_repeats(_chosen_lookalikes(lookalikes, settings), patterns, criteria, remedies)
+    outcomes = Outcomes(every, groups, criteria).find(patterns, keyed)
+    awaiting_eval = _without_eval(patterns, outcomes, eval_keys)
+
+    found = [
         *scan.diagnostics,
-        *(diagnostic for file in scan.files for diagnostic in file.diagnostics),
-        *(diagnostic for record in records for diagnostic in future_dates(record, today)),
         *collisions,
-        *similar_keys(keyed),
-    }
-    outcomes = find_outcomes(keyed, chosen, groups, rules.tasks)
-    return Findings(tuple(chosen), tuple(patterns), tuple(repeats), outcomes, tuple(sorted(_capped(diagnostics))))
+        *diagnostics.future_dates(records, today),
+        *diagnostics.similar_keys(keyed),
+    ]
+    for file in scan.files:
+        found += file.diagnostics
+    return Analysis(
+        occurrences=tuple(chosen),
+        patterns=tuple(patterns),
+        repeats=tuple(not_silenced(repeats, (*settings.ignore_repeats, *_keys_only(settings.dismissed, lookalikes)))),
+        outcomes=outcomes,
+        existing_rules=coverage.of_entries([each.entry for each in chosen if not each.entry.keys]),
+        awaiting_eval={pattern.key: as_if_open(pattern, criteria, remedies) for pattern in awaiting_eval},
+        diagnostics=diagnostics.listed(found),
+    )
 
 
-def _is_chosen(occurrence: Occurrence, settings: Settings) -> bool:
-    entry = occurrence.entry
+def _chosen(occurrences: Iterable[Occurrence], settings: Settings) -> list[Occurrence]:
+    """The occurrences that `since` and `area` leave in."""
+    return [occurrence for occurrence in occurrences if _is_chosen(occurrence.entry, settings)]
+
+
+def _is_chosen(entry: Entry, settings: Settings) -> bool:
     if settings.since and entry.last_seen and entry.last_seen.day < settings.since.toordinal():
         return False
-    return not settings.area or settings.area.casefold() in map(str.strip, entry.area.casefold().split(","))
+    if not settings.area:
+        return True
+    return settings.area.casefold() in [area.strip() for area in entry.area.casefold().split(",")]
 
 
-def _capped(diagnostics: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
-    """The first of each code in each file; the last one kept says how many more there are."""
-    ordered = sorted(diagnostics, key=lambda each: (each.path, each.code, each.line, each.message))
-    for _, group in groupby(ordered, key=lambda each: (each.path, each.code)):
-        alike = list(group)
-        *kept, last = alike[:MAX_DIAGNOSTICS_OF_A_KIND]
-        yield from kept
-        more = len(alike) - MAX_DIAGNOSTICS_OF_A_KIND
-        yield replace(last, message=f"{last.message} ({more:,} more in this file are not listed)") if more > 0 else last
+def _chosen_lookalikes(lookalikes: Mapping[str, Lookalikes], settings: Settings) -> dict[str, Lookalikes]:
+    left = {}
+    for key, alike in lookalikes.items():
+        occurrences = _chosen(alike.occurrences, settings)
+        if len(occurrences) > 1:
+            left[key] = alike._replace(occurrences=tuple(occurrences))
+    return left
+
+
+def _keys_only(dismissed: Iterable[str], keys: Collection[str]) -> list[str]:
+    """A dismissed key silences its repeat for good. A dismissed entry does not, since the mistake may come back."""
+    return [name for name in dismissed if name in keys]
+
+
+def _without_eval(
+    patterns: Iterable[Pattern], outcomes: Mapping[str, Outcome], eval_keys: Collection[str] | None
+) -> list[Pattern]:
+    """The promoted patterns that have no eval case, in a project that keeps them. A ready one is a candidate anyway."""
+    if eval_keys is None:
+        return []
+    promoted = [pattern for pattern in patterns if pattern.key in outcomes and pattern.verdict != "promotion_ready"]
+    return [pattern for pattern in promoted if pattern.key not in eval_keys]

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from aggregator.model import Entry, Event
+from aggregator.analysis.model import Event
+from aggregator.model import Entry
 
 
 class Signal(NamedTuple):
@@ -57,13 +58,15 @@ _AFTER_PROMOTION = {
 }
 
 
-def gap_type(newest_first: Sequence[Entry], reopened_after: Event | None) -> tuple[str, str]:
+def gap_type(newest_first: Sequence[Entry], reopened_after: Event | None, rule_was_there: bool) -> tuple[str, str]:
     """The gap type and a short reason. Of the entries' signals the commonest decides, and the table breaks ties."""
     for entry in newest_first:
         if entry.gap_type:
             return entry.gap_type, "an entry's Gap-Type says so"
     if reopened_after:
         return _AFTER_PROMOTION[reopened_after.status]
+    if rule_was_there:
+        return "reasoning_failure", "seen after an instruction file had a rule for it"
     rows = sorted(row for row in map(_first_signal, newest_first) if row is not None)
     if not rows:
         return "knowledge_gap", "nothing points to another cause"

@@ -1,83 +1,132 @@
 """Merges a set of copies into one occurrence, and decides whether it is closed."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from datetime import date
 
-from aggregator.model import PRIORITIES, TERMINAL_STATUSES, Entry, Event, Moment, Occurrence, latest
+from aggregator.analysis.model import Event, Occurrence
+from aggregator.model import PRIORITIES, PROMOTED_STATUSES, TERMINAL_STATUSES, Commit, Entry, Moment, latest
+
+# These statuses end one entry, and say nothing of the other entries with its key.
+ENDS_ONE_ENTRY = ("superseded", "retired")
+_LAST_DAY = date.max.toordinal()
 
 
-def merge(copies: Sequence[Entry], terminal: Collection[str]) -> Occurrence:
-    """The original's text; the count, dates and lineage of the copy that counts most; and every key."""
+def merge(copies: Sequence[Entry], terminal: Collection[str], today: int = _LAST_DAY) -> Occurrence:
+    """One occurrence with the original's text, every key, and the count, dates and tasks of the fullest copy."""
     if len(copies) == 1:
-        return close(copies[0], (copies[0],), terminal)
+        return close(copies[0], (copies[0],), terminal, today)
     original = next((copy for copy in copies if not copy.copied_from), copies[0])
     records = (original, *(copy for copy in copies if copy is not original))
-    lead = max(records, key=lambda copy: (copy.count, copy is original, _has_lineage(copy)))
-    lineage = next(filter(_has_lineage, (lead, *records)), lead)
-    # A mirror's commit is not where a sighting was made: the longest history that starts first is the true one.
-    commits = min(
-        (copy.commits for copy in records if copy.commits),
-        key=lambda each: (-min(each[-1].reached, lead.count), not each[0].task, each[0].time, str(each)),
-        default=(),
-    )
+    fullest = max(records, key=lambda copy: (copy.count, copy is original, _names_tasks(copy)))
+    with_tasks = next(filter(_names_tasks, (fullest, *records)), fullest)
     entry = replace(
         original,
-        count=lead.count,
-        logged=lead.logged,
-        first_seen=lead.first_seen,
-        last_seen=lead.last_seen,
-        tasks=lineage.tasks,
-        sessions=lineage.sessions,
-        commits=commits,
+        count=fullest.count,
+        logged=fullest.logged,
+        first_seen=fullest.first_seen,
+        last_seen=fullest.last_seen,
+        tasks=with_tasks.tasks,
+        sessions=with_tasks.sessions,
+        commits=_true_history(records, fullest.count),
         priority=min((copy.priority for copy in records), key=PRIORITIES.index),
         keys=tuple(dict.fromkeys(key for copy in records for key in copy.keys)),
     )
-    return close(entry, records, terminal)
+    return close(entry, records, terminal, today)
 
 
-def _has_lineage(record: Entry) -> bool:
+def _names_tasks(record: Entry) -> bool:
     return bool(record.tasks or record.sessions)
 
 
-def close(entry: Entry, records: tuple[Entry, ...], terminal: Collection[str]) -> Occurrence:
-    """Closed if any copy is, unless an active copy with a greater count was last seen after that."""
-    closing = [each for each in records if each.status in terminal or each.status == "superseded"]
-    if not closing:
+def _true_history(records: Sequence[Entry], count: int) -> tuple[Commit, ...]:
+    """The longest history that starts first. A mirror's commit is not where a sighting was made."""
+
+    def rank(commits: tuple[Commit, ...]) -> tuple[int, bool, int, str]:
+        reached = min(commits[-1].reached, count)
+        return -reached, not commits[0].task, commits[0].time, str(commits)
+
+    return min((record.commits for record in records if record.commits), key=rank, default=())
+
+
+def close(entry: Entry, records: tuple[Entry, ...], terminal: Collection[str], today: int) -> Occurrence:
+    """The occurrence, closed if any copy is, unless an active copy with a greater count was seen after that."""
+    closing_statuses = (*terminal, *ENDS_ONE_ENTRY)
+    closed = [record for record in records if record.status in closing_statuses]
+    if not closed:
         return Occurrence(entry, records, records[0].status, False, ())
-    active = [each for each in records if each.status not in terminal and each.status != "superseded"]
-    ends = [Event(moment, each.status) for each in closing if (moment := each.resolved or each.last_seen)]
-    events = tuple(dict.fromkeys(end for end in ends if end.status != "superseded"))
-    if active and all(each.resolved or each.last_seen for each in closing):
-        most, boundary = max(each.count for each in closing), Boundary(ends)
-        for each in active:
-            if each.count > most and each.last_seen and boundary.is_before(each.last_seen):
-                return Occurrence(entry, records, each.status, False, events)
-    last = last_event(events)
-    return Occurrence(entry, records, last.status if last else closing[0].status, True, events)
+    ends = _ends(closed, today)
+    events = tuple(dict.fromkeys(end for end in ends if end.status not in ENDS_ONE_ENTRY))
+    active = [record for record in records if record.status not in closing_statuses]
+    if revived := _revived(active, closed, ends):
+        return Occurrence(entry, records, revived.status, False, events)
+    last = last_event(events) or closed[0]
+    return Occurrence(entry, records, last.status, True, events)
+
+
+def _ends(closed: Iterable[Entry], today: int) -> list[Event]:
+    """When each record was closed. One that has no date, or only dates still to come, is left out."""
+    ends = []
+    for record in closed:
+        dates = [record.resolved, record.last_seen]
+        if record.status in PROMOTED_STATUSES:
+            dates.insert(0, record.promoted)
+        if past := [moment for moment in dates if moment and moment.day <= today]:
+            ends.append(Event(past[0], record.status, record.repository))
+    return ends
+
+
+def _revived(active: Sequence[Entry], closed: Sequence[Entry], ends: Sequence[Event]) -> Entry | None:
+    """An active copy that has counted on since every closed copy was closed."""
+    if not active or len(ends) < len(closed):
+        return None
+    closed_count = max(record.count for record in closed)
+    boundary = Boundary(ends)
+    for record in active:
+        if record.count > closed_count and record.last_seen and boundary.is_before(record.last_seen):
+            return record
+    return None
+
+
+def events_of(occurrences: Iterable[Occurrence]) -> list[Event]:
+    """Every event that closed one of these occurrences."""
+    return [event for occurrence in occurrences for event in occurrence.events]
 
 
 def last_event(events: Sequence[Event]) -> Event | None:
     """The latest event. Of several at one moment, a promotion says most."""
-    if len(events) < 2:
-        return events[0] if events else None
+    if not events:
+        return None
     moment = latest([event.moment for event in events])
-    return min((each for each in events if each.moment == moment), key=lambda e: TERMINAL_STATUSES.index(e.status))
+    simultaneous = [event for event in events if event.moment == moment]
+    return min(simultaneous, key=lambda event: (TERMINAL_STATUSES.index(event.status), event.repository))
+
+
+def last_promotion(events: Iterable[Event]) -> Event | None:
+    """The latest event that wrote a rule or a skill."""
+    return last_event([event for event in events if event.status in PROMOTED_STATUSES])
 
 
 class Boundary:
-    """A group's terminal events, folded so that one comparison stands for all of them."""
+    """The moments at which a group was closed, folded so that one comparison stands for all of them."""
 
-    def __init__(self, events: Sequence[Event]) -> None:
-        self.day = self.untimed_day = self.instant = 0
-        for (day, instant), _ in events:
-            self.day = max(self.day, day)
-            if instant is None:
-                self.untimed_day = max(self.untimed_day, day)
-            else:
-                self.instant = max(self.instant, instant)
+    def __init__(self, events: Iterable[Event]) -> None:
+        self.day = 0
+        self.untimed_day = 0
+        self.instant = 0
+        for event in events:
+            self.extend(event.moment)
+
+    def extend(self, moment: Moment) -> None:
+        """Close the group at this moment too."""
+        self.day = max(self.day, moment.day)
+        if moment.instant is None:
+            self.untimed_day = max(self.untimed_day, moment.day)
+        else:
+            self.instant = max(self.instant, moment.instant)
 
     def is_before(self, moment: Moment) -> bool:
-        """Whether the moment is after every event."""
+        """Whether the moment is after every closing."""
         if moment.instant is None:
             return moment.day > self.day
         return moment.day > self.untimed_day and moment.instant > self.instant

@@ -1,88 +1,78 @@
 """Turns groups of entries that read alike, and keys that were resolved again and again, into repeats."""
 
-from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import count
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
+from aggregator.analysis.closings import Closings
+from aggregator.analysis.lookalikes import Lookalikes, labels_of
+from aggregator.analysis.model import Occurrence, Pattern, Repeat, spans_repositories
 from aggregator.analysis.occurrences import close
-from aggregator.analysis.patterns import Rules, events_of
+from aggregator.analysis.patterns import Criteria
+from aggregator.analysis.remedies import Remedies
 from aggregator.analysis.windows import tally
-from aggregator.model import Group, Occurrence, Pattern, Repeat
 
-_MAX_TERMS = 6
+_MOST_TERMS = 6
 
 
 def find_repeats(
-    occurrences: Sequence[Occurrence],
-    groups: Sequence[Group],
-    patterns: Mapping[str, Pattern],
-    rules: Rules,
-    ignored: Collection[str],
+    lookalikes: Mapping[str, Lookalikes], patterns: Iterable[Pattern], criteria: Criteria, remedies: Remedies
 ) -> list[Repeat]:
     """Every repeat, most pressing first."""
-    place = {id(occurrence): index for index, occurrence in enumerate(occurrences)}
-    alike: dict[str, list[Group]] = {key: [] for key, pattern in patterns.items() if len(pattern.occurrences) > 1}
-    for key, group in _keyed(occurrences, groups, patterns):
-        alike.setdefault(key, []).append(group)
-    silenced = {name.casefold() for name in ignored}
     repeats = []
-    for key, parts in alike.items():
-        keyed = [place[id(each)] for each in patterns[key].occurrences] if key in patterns else []
-        central = list(dict.fromkeys([*(index for part in parts for index in part.central), *reversed(keyed)]))
-        members = [occurrences[index] for index in sorted(central)]
-        if silenced and not silenced.isdisjoint(_names(key, members)):
-            continue
-        repeat = _repeat(key, members, [occurrences[index] for index in central], parts, rules)
-        # Under one key, entries are a repeat if they read alike and are still live, or if resolving hides some.
-        known = 0 if parts else patterns[key].tally.recurrences
-        if repeat.basis == "similarity" or repeat.tally.recurrences > known:
+    for key, alike in lookalikes.items():
+        repeat = _repeat(key, alike, criteria, remedies)
+        if repeat.basis == "similarity" or repeat.tally.live:
             repeats.append(repeat)
-    return sorted(repeats, key=_urgency)
+    for pattern in patterns:
+        if pattern.key not in lookalikes and _hides_sightings(pattern):
+            repeat = _repeat(pattern.key, Lookalikes(pattern.occurrences, ()), criteria, remedies)
+            if repeat.tally.recurrences > pattern.tally.recurrences:
+                repeats.append(repeat)
+    return sorted(repeats, key=_rank)
 
 
-def _names(key: str, members: list[Occurrence]) -> list[str]:
-    return [key.casefold(), *(record.label.casefold() for member in members for record in member.records)]
+def not_silenced(repeats: Iterable[Repeat], names: Collection[str]) -> list[Repeat]:
+    """The repeats that neither go by one of these names nor hold an entry that does."""
+    silenced = {name.casefold() for name in names}
+    kept = []
+    for repeat in repeats:
+        labels = [label for occurrence in repeat.occurrences for label in labels_of(occurrence)]
+        if silenced.isdisjoint([repeat.key.casefold(), *labels]):
+            kept.append(repeat)
+    return kept
 
 
-def _keyed(
-    occurrences: Sequence[Occurrence], groups: Sequence[Group], taken: Collection[str]
-) -> Iterator[tuple[str, Group]]:
-    """Each group with its key: one that all its entries have, else its oldest key, else its own name, made unique."""
-    uses: dict[str, Iterator[int]] = {}
-    given = set(taken)
-    for group in sorted(groups):
-        keys = Counter(key for index in group.members for key in occurrences[index].entry.keys)
-        if keys:
-            yield next((key for key in keys if keys[key] == len(group.members)), next(iter(keys))), group
-            continue
-        name = group.name
-        while name in given:
-            name = f"{group.name}_{next(uses.setdefault(group.name, count(2)))}"
-        given.add(name)
-        yield name, group
+def _hides_sightings(pattern: Pattern) -> bool:
+    """Whether the key was logged several times, and resolved at least once."""
+    statuses = {record.status for each in pattern.occurrences for record in each.records}
+    return len(pattern.occurrences) > 1 and "resolved" in statuses
 
 
-def _repeat(key: str, members: list[Occurrence], central: list[Occurrence], parts: list[Group], rules: Rules) -> Repeat:
-    # Resolving one instance does not end a mistake: only a promotion or a dismissal does.
-    terminal = [status for status in rules.terminal if status != "resolved"]
-    reopened = [close(each.entry, each.records, terminal) for each in members]
-    counted = tally(reopened, events_of(reopened), rules.tasks, rules.threshold)
-    terms = [term for part in parts for term in part.shared_terms] or [key]
-    advice = (each.entry.rule or each.entry.advice for each in central)
+def _repeat(key: str, alike: Lookalikes, criteria: Criteria, remedies: Remedies) -> Repeat:
+    members = _with_resolved_open(alike.occurrences, criteria)
+    closings = Closings(members)
+    counted = tally(members, closings, criteria.tasks, criteria.threshold)
+    all_have_the_key = all(key in each.entry.keys for each in members)
     return Repeat(
         key=key,
-        basis="key" if all(key in each.entry.keys for each in members) else "similarity",
-        shared_terms=tuple(dict.fromkeys(terms))[:_MAX_TERMS],
-        occurrences=tuple(members),
+        basis="key" if all_have_the_key else "similarity",
+        shared_terms=alike.shared_terms[:_MOST_TERMS] or (key,),
+        occurrences=alike.occurrences,
         tally=counted,
-        meets_threshold=not counted.window.misses(rules.threshold),
-        rule=next(filter(None, advice), central[0].entry.summary),
+        meets_threshold=not counted.window.misses(criteria.threshold),
+        remedy=remedies.find(key, counted, closings),
     )
 
 
-def _urgency(repeat: Repeat) -> tuple[bool, int, int, int, str]:
+def _with_resolved_open(occurrences: Sequence[Occurrence], criteria: Criteria) -> list[Occurrence]:
+    """Resolving one instance does not end a mistake: only a promotion or a dismissal does."""
+    terminal = [status for status in criteria.terminal if status != "resolved"]
+    return [close(each.entry, each.records, terminal, criteria.today) for each in occurrences]
+
+
+def _rank(repeat: Repeat) -> tuple[bool, bool, int, int, int, str]:
     counted = repeat.tally
     return (
+        not spans_repositories(counted.occurrences),
         not repeat.meets_threshold,
         -counted.recurrences,
         -len(counted.tasks),

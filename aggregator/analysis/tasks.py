@@ -6,48 +6,72 @@ from collections.abc import Iterable, Iterator
 from aggregator.model import Commit, Entry
 
 
-def _pairs(entry: Entry) -> Iterator[tuple[str, str]]:
+def nth_or_last(items: tuple[str, ...] | list[str], index: int) -> str:
+    """The item of a comma list that belongs to a sighting: the last one takes all that remain. "" if it is empty."""
+    if not items:
+        return ""
+    return items[min(index, len(items) - 1)]
+
+
+def _tasks_and_sessions(entry: Entry) -> Iterator[tuple[str, str]]:
     """The Task-ID and Session-ID of each sighting in turn, until both lists have reached their last item."""
-    tasks, sessions = entry.tasks or ("",), entry.sessions or ("",)
-    for index in range(max(len(tasks), len(sessions))):
-        yield tasks[min(index, len(tasks) - 1)], sessions[min(index, len(sessions) - 1)]
+    for index in range(max(len(entry.tasks), len(entry.sessions))):
+        yield nth_or_last(entry.tasks, index), nth_or_last(entry.sessions, index)
 
 
 class Tasks:
     """Names tasks, from what all records together say of sessions and spellings. "" is an unknown task."""
 
     def __init__(self, records: Iterable[Entry]) -> None:
-        self._spelling: dict[str, str] = {}
-        self._of_session: dict[str, set[str]] = defaultdict(set)
+        self._spellings: dict[str, str] = {}  # by the name in lower case
+        self._tasks_of_session: dict[str, set[str]] = defaultdict(set)
         self._scopes: dict[str, set[str]] = defaultdict(set)
         for record in records:
-            for task, session in _pairs(record) if record.tasks or record.sessions else ():
-                self._note(task)
-                self._note(session)
-                if task and session:
-                    self._of_session[session.casefold()].add(task.casefold())
+            if record.tasks or record.sessions:
+                self._add_declared(record)
             for commit in record.commits:
-                if commit.scope:
-                    self._scopes[commit.task].add(commit.scope)
-                else:
-                    self._note(commit.task)
-
-    def _note(self, name: str) -> None:
-        folded = name.casefold()
-        self._spelling[folded] = min(name, self._spelling.get(folded, name))
-
-    def _session(self, session: str) -> str:
-        tasks = self._of_session.get(session.casefold(), {session.casefold()})
-        return self._spelling[next(iter(tasks))] if len(tasks) == 1 else ""
+                self._add_commit(commit)
 
     def declared(self, entry: Entry) -> list[str]:
         """One task for each sighting in order; the last takes the rest."""
-        if not (entry.tasks or entry.sessions):
-            return [""]
-        return [self._spelling[task.casefold()] if task else self._session(session) for task, session in _pairs(entry)]
+        tasks = []
+        for task, session in _tasks_and_sessions(entry):
+            if task:
+                tasks.append(self._spellings[task.casefold()])
+            else:
+                tasks.append(self._of_session(session))
+        return tasks or [""]
 
     def committed(self, commit: Commit) -> str:
         """The task of a commit. Its scope is shown only where the name alone would stand for two tasks."""
         if not commit.scope:
-            return self._session(commit.task)
-        return commit.task if len(self._scopes[commit.task]) == 1 else f"{commit.task} ({commit.scope})"
+            return self._of_session(commit.task)
+        if len(self._scopes[commit.task]) > 1:
+            return f"{commit.task} ({commit.scope})"
+        return commit.task
+
+    def _add_declared(self, record: Entry) -> None:
+        for task, session in _tasks_and_sessions(record):
+            self._add_spelling(task)
+            self._add_spelling(session)
+            if task and session:
+                self._tasks_of_session[session.casefold()].add(task.casefold())
+
+    def _add_commit(self, commit: Commit) -> None:
+        if commit.scope:
+            self._scopes[commit.task].add(commit.scope)
+        else:
+            self._add_spelling(commit.task)
+
+    def _add_spelling(self, name: str) -> None:
+        """Of the spellings of one name, the first in sorted order is shown."""
+        folded = name.casefold()
+        self._spellings[folded] = min(name, self._spellings.get(folded, name))
+
+    def _of_session(self, session: str) -> str:
+        """The one task that a session appears with, else the session itself; "" if it appears with several."""
+        tasks = self._tasks_of_session.get(session.casefold(), {session.casefold()})
+        if len(tasks) > 1:
+            return ""
+        (task,) = tasks
+        return self._spellings[task]

@@ -1,48 +1,64 @@
-"""What a group of occurrences proves: its live sightings, their best window, and what that window lacks."""
+"""What a group of occurrences proves: its live sightings, and the best window of days among them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
-from aggregator.analysis.occurrences import Boundary, last_event
+from aggregator.analysis.closings import Closings
+from aggregator.analysis.model import LiveEntry, Occurrence, Sighting, Tally, Threshold, Window
+from aggregator.analysis.occurrences import last_event
 from aggregator.analysis.sightings import live_sightings
 from aggregator.analysis.tasks import Tasks
-from aggregator.model import Event, Evidence, Occurrence, Sighting, Tally, Threshold, Window
 
 
-def tally(occurrences: Iterable[Occurrence], events: Sequence[Event], tasks: Tasks, threshold: Threshold) -> Tally:
-    """Count the active sightings that come after every event."""
-    boundary = Boundary(events)
-    live = tuple(
-        Evidence(occurrence, tuple(found))
-        for occurrence in occurrences
-        if not occurrence.closed and (found := live_sightings(occurrence.entry, tasks, boundary))
-    )
-    seen = [sighting for evidence in live for sighting in evidence.sightings]
+def tally(occurrences: Iterable[Occurrence], closings: Closings, tasks: Tasks, threshold: Threshold) -> Tally:
+    """The sightings of active entries that come after the group was last closed, counted."""
+    live = _live_entries(occurrences, closings, tasks)
+    sightings = [sighting for each in live for sighting in each.sightings]
+    days = {sighting.day for sighting in sightings if sighting.day is not None}
+    seen_in = {each.occurrence.entry.repository for each in live if each.occurrence.entry.last_seen}
+    reopened_after = last_event(closings.events(seen_in))
     return Tally(
         live=live,
-        boundary=last_event(events),
-        recurrences=sum(sighting.times for sighting in seen),
-        tasks=tuple(sorted({sighting.task for sighting in seen} - {""})),
-        last_seen=max((sighting.day for sighting in seen if sighting.day is not None), default=None),
-        window=best_window(seen, threshold),
+        boundary=reopened_after or last_event(closings.events()),
+        reopened=reopened_after is not None,
+        recurrences=sum(sighting.times for sighting in sightings),
+        tasks=tuple(sorted({sighting.task for sighting in sightings} - {""})),
+        days=len(days),
+        last_seen=max(days, default=None),
+        window=best_window(sightings, threshold),
     )
+
+
+def _live_entries(occurrences: Iterable[Occurrence], closings: Closings, tasks: Tasks) -> tuple[LiveEntry, ...]:
+    live = []
+    for occurrence in occurrences:
+        if occurrence.closed:
+            continue
+        if sightings := live_sightings(occurrence.entry, tasks, closings.boundary(occurrence.entry)):
+            live.append(LiveEntry(occurrence, tuple(sightings)))
+    return tuple(live)
 
 
 def best_window(sightings: Iterable[Sighting], threshold: Threshold) -> Window:
     """The window that misses the threshold by least; then has the most sightings, the most tasks, and is latest."""
     dated = sorted((day, task, times) for day, task, times in sightings if day is not None)
-    best, best_rank = Window(), None
-    open_tasks: dict[str, int] = {}
-    start = total = 0
+    best = Window()
+    best_rank = None
+    last_day_of_task: dict[str, int] = {}
+    start = 0
+    total = 0
     for day, task, times in dated:
         total += times
-        open_tasks[task] = day
+        last_day_of_task[task] = day
         while day - dated[start][0] > threshold.days:
             old_day, old_task, old_times = dated[start]
             total -= old_times
             start += 1
-            if open_tasks.get(old_task) == old_day:
-                del open_tasks[old_task]
-        window = Window(dated[start][0], day, total, max(len(open_tasks) - ("" in open_tasks), 1))
+            if last_day_of_task.get(old_task) == old_day:
+                del last_day_of_task[old_task]
+        known_tasks = len(last_day_of_task)
+        if "" in last_day_of_task:
+            known_tasks -= 1
+        window = Window(dated[start][0], day, total, max(known_tasks, 1))
         rank = (-window.misses(threshold), total, window.tasks)
         if best_rank is None or rank >= best_rank:
             best, best_rank = window, rank

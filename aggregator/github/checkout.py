@@ -27,13 +27,17 @@ class Checkout:
 
     @property
     def origin(self) -> Origin:
-        known = self.repository and self.commit
-        return Origin(self.repository, f"{self.server_url}/{self.repository}/blob/{self.commit}" if known else "")
+        if not (self.repository and self.commit):
+            return Origin(self.repository, "")
+        return Origin(self.repository, f"{self.server_url}/{self.repository}/blob/{self.commit}")
 
     def describe(self, own_repository: str) -> str:
         """The ref and commit in Markdown, and the repository where it is another."""
-        names = [self.repository if self.repository != own_repository else "", self.ref]
-        words = [escaping.code(name) for name in names if name]
+        words = []
+        if self.repository not in ("", own_repository):
+            words.append(escaping.code(self.repository))
+        if self.ref:
+            words.append(escaping.code(self.ref))
         if self.origin.url:
             url = f"{self.server_url}/{self.repository}/tree/{self.commit}"
             words.append(f"at {escaping.link(escaping.code(self.commit[:7]), url)}")
@@ -49,7 +53,14 @@ class Checkouts:
 
     def holding(self, path: str) -> Checkout:
         """The checkout that a path relative to the workspace is in."""
-        return self._find(Path() if _is_outside(path) else Path(path))[1]
+        if _is_outside(path):
+            path = "."
+        _, checkout = self._find(Path(path))
+        return checkout
+
+    def is_own(self, path: str) -> bool:
+        """Whether a path is in the workflow's own repository."""
+        return not _is_outside(path) and self.holding(path).repository.lower() == self._runner.repository.lower()
 
     def describe(self, paths: Iterable[str]) -> str:
         """Where these paths were read, in Markdown."""
@@ -64,31 +75,34 @@ class Checkouts:
         if _is_outside(path):
             return None
         top, checkout = self._find(Path(path).parent)
+        if not checkout.origin.url:
+            return None
         inside = quote(Path(path).relative_to(top).as_posix())
         # Without `plain`, GitHub renders a Markdown file and ignores the line.
-        return f"{checkout.origin.url}/{inside}?plain=1#L{line}" if checkout.origin.url else None
+        return f"{checkout.origin.url}/{inside}?plain=1#L{line}"
 
     def _find(self, folder: Path) -> tuple[Path, Checkout]:
         """The top of the checkout that holds a folder, and that checkout."""
         if folder not in self._by_folder:
             top = next(filter(self._is_clone, (folder, *folder.parents)), Path())
-            self._by_folder[folder] = (top, self._read(top)) if top == folder else self._find(top)
+            if top not in self._by_folder:
+                self._by_folder[top] = (top, self._read(top))
+            self._by_folder[folder] = self._by_folder[top]
         return self._by_folder[folder]
 
     def _is_clone(self, folder: Path) -> bool:
         return os.path.lexists(self._runner.workspace / folder / ".git")
 
     def _read(self, top: Path) -> Checkout:
-        """Ask git. At the root, the workflow's own context stands in for what git cannot say."""
-        runner, at_root = self._runner, top == top.parent
+        """The checkout as git describes it. At the root, the workflow's context stands in for what git cannot say."""
+        runner, repository = self._runner, ""
         remote = _REMOTE.fullmatch(self._git(top, "config", "remote.origin.url"))
         if remote and remote["host"].lower() == urlsplit(runner.server_url).hostname:
             repository = remote["name"]
-        else:
-            repository = runner.repository if at_root else ""
-        commit = self._git(top, "rev-parse", "--verify", "--quiet", "HEAD") or (
-            runner.get("GITHUB_SHA") if at_root else ""
-        )
+        commit = self._git(top, "rev-parse", "--verify", "--quiet", "HEAD")
+        if top == Path():
+            repository = repository or runner.repository
+            commit = commit or runner.get("GITHUB_SHA")
         ref = self._git(top, "branch", "--show-current")
         if not ref and commit == runner.get("GITHUB_SHA"):
             ref = runner.get("GITHUB_REF_NAME")

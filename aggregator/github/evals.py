@@ -1,42 +1,39 @@
 """Chooses the patterns that still need an eval case, as JSON for another workflow."""
 
 import json
-import re
 from pathlib import Path
-from typing import Any
 
-import webencodings
-import yaml
-
+from aggregator.changes.evals import keys_with_cases
 from aggregator.errors import UserError
-from aggregator.report.agenda import Item
+from aggregator.report.items import Item
 from aggregator.text import shorten
 
 # The receiver reads the JSON from one environment variable, and Linux allows such a variable 128 KiB.
 JSON_LIMIT = 120_000
-_LISTED, _LONGEST = 20, 1_000
+_LISTED = 20
+_LONGEST = 1_000
+_OTHER_LISTS = ("approaching", "watching", "stale", "history")
 
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---", re.DOTALL | re.MULTILINE)
-_KEY_FIELD = re.compile(r"^pattern-key[ \t]*:(.*(?:\n[ \t-].*)*)", re.MULTILINE | re.IGNORECASE)
 
-
-def covered_keys(evals: Path) -> set[str]:
-    """The `pattern-key` of each file under `cases/`."""
-    keys: set[str] = set()
+def covered_keys(workspace: Path, evals_path: str) -> frozenset[str]:
+    """The keys that have an eval case."""
     try:
-        for path in (evals / "cases").rglob("*"):
-            if path.is_file():
-                with path.open("rb") as file:
-                    keys.update(_keys(webencodings.decode(file.read(65_536), "utf-8")[0]))
+        if not (workspace / evals_path).is_dir():
+            return frozenset()
+        return keys_with_cases(workspace, evals_path)
     except OSError as error:
-        raise UserError(f"cannot read {error.filename}: {error.strerror}; check `evals-path`") from None
-    return keys
+        raise UserError(f"cannot read {evals_path[:80]}: {error.strerror}; check `evals-path`") from None
 
 
-def candidates(report: Item, covered: set[str]) -> list[Item]:
-    """Ready patterns that have no case, or that came back in spite of one."""
-    wanted = (pattern for pattern in report["promotion_ready"] if pattern["eval_candidate"])
-    return [pattern for pattern in wanted if pattern["reopened"] or pattern["pattern_key"] not in covered]
+def candidates(report: Item, covered: frozenset[str]) -> list[Item]:
+    """The ready patterns that have no case or came back in spite of one, and then the promoted ones that need one."""
+    wanted = []
+    for pattern in report["promotion_ready"]:
+        if pattern["eval_candidate"] and (pattern["reopened"] or pattern["pattern_key"] not in covered):
+            wanted.append(pattern)
+    for name in _OTHER_LISTS:
+        wanted += [pattern for pattern in report[name] if pattern.get("eval_candidate")]
+    return wanted
 
 
 def as_json(patterns: list[Item]) -> tuple[str, int]:
@@ -54,22 +51,10 @@ def as_json(patterns: list[Item]) -> tuple[str, int]:
 
 def _brief(pattern: Item) -> Item:
     """The pattern with its newest evidence only, so that a much repeated one still fits."""
-    brief: dict[str, Any] = {
-        name: value[-_LISTED:] if isinstance(value, list) else value for name, value in pattern.items()
-    }
+    brief = dict(pattern)
+    for name, value in pattern.items():
+        if isinstance(value, list):
+            brief[name] = value[-_LISTED:]
     brief["evidence"] = [shorten(line, _LONGEST) for line in brief["evidence"]]
     brief["recommended_action"] = shorten(brief["recommended_action"], 4 * _LONGEST)
     return brief
-
-
-def _keys(text: str) -> list[str]:
-    """Only the one field is parsed, so that a slip elsewhere in the front matter does not hide the case."""
-    front = _FRONT_MATTER.match("\n".join(text.splitlines()))
-    field = _KEY_FIELD.search(front[1]) if front else None
-    if not field:
-        return []
-    try:
-        value = yaml.load(field[1], yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError):
-        return []
-    return [key for key in (value if isinstance(value, list) else [value]) if isinstance(key, str)]

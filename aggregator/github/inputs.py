@@ -1,14 +1,16 @@
 """Reads the inputs: the scan's settings, and the options that say where the report goes."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from pathlib import Path
 
 from marshmallow import Schema, fields, validate
 
 from aggregator.errors import UserError
-from aggregator.github.plan import Plan
+from aggregator.github.client import Client
 from aggregator.github.runner import Runner, spell
-from aggregator.settings import Items, Settings, SettingsSchema, choice, load_settings, load_values, number
+from aggregator.settings import Settings, load_settings
+from aggregator.settings_schema import Items, SettingsSchema, choice, load_values, number
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,7 +18,6 @@ class Options:
     """The action's own inputs, other than those in `Plan`."""
 
     trigger: str
-    github_token: str = field(default="", repr=False)
     post: bool = True
     issue_number: int | None = None
     issue_mode: str = "new"
@@ -24,10 +25,11 @@ class Options:
     bot_login: str = ""
     report_id: str = ""
     evals_path: str = ".evals"
+    boxes: str = "auto"
 
 
 class OptionsSchema(Schema):
-    """Reads `Options` from text. The token is not here, because a refusal quotes the value."""
+    """Reads `Options` from text."""
 
     trigger = fields.String(
         validate=validate.Regexp(
@@ -47,19 +49,25 @@ class OptionsSchema(Schema):
     )
     report_id = fields.String()
     evals_path = fields.String()
+    boxes = choice("auto", "true", "false")
 
 
-def read_settings(runner: Runner, plan: Plan) -> Settings:
-    """The options of the scan. The state is always written, since an artifact may want it where no cache does."""
+def read_settings(runner: Runner, root: Path, cache_folder: Path | None = None) -> Settings:
+    """The options of a scan of `root`: the inputs, over its settings file."""
     raw = {name: runner.input(name) for name in SettingsSchema().fields}
-    return load_settings({**raw, "cache_path": str(plan.cache_folder)}, spell)
+    return load_settings({**raw, "cache_path": cache_folder}, spell, root=root)
 
 
 def read_options(runner: Runner) -> Options:
     """The options of the action."""
+    schema = OptionsSchema()
+    values = load_values(schema, {name: runner.input(name) for name in schema.fields}, spell)
+    return Options(**{"trigger": runner.event_name, **values})
+
+
+def connect(runner: Runner) -> Client:
+    """A client for the workflow's server, with the token from the inputs. A refusal never quotes the token."""
     token = runner.input("github-token")
     if not re.fullmatch(r"[!-~]*", token):
         raise UserError(f"{spell('github-token')} holds a space or a character that no token has; check the secret")
-    schema = OptionsSchema()
-    values = load_values(schema, {name: runner.input(name) for name in schema.fields}, spell)
-    return Options(**{"trigger": runner.event_name, "github_token": token, **values})
+    return Client(runner.api_url, token, runner.log)

@@ -1,53 +1,71 @@
-"""The action's job: check who asks, scan, keep the results, and only then post."""
+"""The main action's job: check who asks, scan, keep the results, and only then post."""
 
-import contextlib
 import os
 from pathlib import Path
 
 from aggregator import pipeline
-from aggregator.errors import UserError
+from aggregator.analysis.agenda import SET_UP_CODES
 from aggregator.files import write_atomically
-from aggregator.github import evals, gate
+from aggregator.github import boxes, evals, gate
 from aggregator.github.checkout import Checkouts
+from aggregator.github.client import Client
 from aggregator.github.inputs import Options, read_options, read_settings
+from aggregator.github.issues import Issues
 from aggregator.github.pages import Pages
 from aggregator.github.plan import Plan
 from aggregator.github.publish import Publisher
 from aggregator.github.runner import Runner
 from aggregator.report import formats
-from aggregator.report.agenda import SET_UP_CODES, Item
+from aggregator.report.items import Item
 
 _SHOWN_ANNOTATIONS = 10  # of one level, by the runner
 
 
-def run(runner: Runner) -> int:
+def run(runner: Runner, client: Client) -> int:
     """Do the job. Returns 1 where `fail-on` matched, and otherwise 0."""
-    if not runner.workspace.is_dir():
-        raise UserError(f"{runner.workspace} is no folder: set GITHUB_WORKSPACE to the checkout")
-    plan = Plan.of(runner)
-    options, settings = read_options(runner), read_settings(runner, plan)
-    publisher = Publisher(runner, options)
-    asker = gate.asker(runner)
-    if asker is not None and not publisher.may_write(asker):
-        return gate.skip(runner, f"{asker} has no write access to {runner.repository}")
+    plan, options = Plan.of(runner), read_options(runner)
+    settings = read_settings(runner, runner.workspace, plan.cache_folder)
+    issues = Issues(runner, client, options.bot_login)
+    if runner.event_name == "issue_comment" and not issues.may_write(gate.asker(runner)):
+        return gate.skip(runner, f"{gate.asker(runner)} has no write access to {runner.repository}")
 
-    covered = evals.covered_keys(runner.workspace / options.evals_path)
-    with contextlib.chdir(runner.workspace):
-        checkouts = Checkouts(runner)
-        origin = checkouts.holding(".").origin
-        result = pipeline.run(settings, run_id=runner.run_id, trigger=options.trigger, origin=origin, log=runner.log)
-        pages = Pages(runner, plan, settings, result, checkouts)
-        files = _write_files(runner, plan, result, pages)
-        runner.add_summary(pages.summary())
-        _set_outputs(runner, plan, result.report, covered, files)
-
+    covered = evals.covered_keys(runner.workspace, options.evals_path)
+    checkouts = Checkouts(runner)
+    result = pipeline.run(
+        settings,
+        run_id=runner.run_id,
+        trigger=options.trigger,
+        origin=checkouts.holding(".").origin,
+        log=runner.log,
+        evals_path=options.evals_path,
+    )
+    pages = Pages(runner, plan, result, checkouts)
+    files = _write_files(runner, plan, result, pages)
+    runner.add_summary(pages.summary())
+    _set_outputs(runner, plan, result.report, covered, files)
     _annotate(runner, options, result.report["diagnostics"])
-    url = publisher.publish(pages.message(options.report_id)) if options.post else ""
+
+    url = ""
+    if options.post:
+        publisher = Publisher(runner, options, issues, plan.slug)
+        if publisher.posts_an_issue:
+            shown = _boxes(runner, options, result, checkouts)
+            url = publisher.publish(pages.issue(shown, publisher.open_report(), publisher.open_pull_request()))
+        else:
+            url = publisher.publish(pages.comment())
     # Until the report is delivered the cache keeps the older state, so that what is new stays marked as new.
     runner.set_outputs({"comment-url": url, "delivered": True})
     if result.fails:
-        runner.annotate("error", f"`fail-on: {settings.fail_on}` matched; the job summary says what needs attention")
+        cause = "the job summary says what needs attention" if result.found_logs else "`path` leads to no log"
+        runner.annotate("error", f"`fail-on: {settings.fail_on}` matched; {cause}")
     return int(result.fails)
+
+
+def _boxes(runner: Runner, options: Options, result: pipeline.Result, checkouts: Checkouts) -> boxes.Boxes:
+    """A pull request here can change only this repository, so a report on any other has no boxes."""
+    if result.settings.from_state or not all(map(checkouts.is_own, result.sources)):
+        return boxes.Boxes.NONE
+    return boxes.choose(options.boxes, runner.workspace, options.report_id)
 
 
 def _write_files(runner: Runner, plan: Plan, result: pipeline.Result, pages: Pages) -> list[Path]:
@@ -67,7 +85,7 @@ def _write_files(runner: Runner, plan: Plan, result: pipeline.Result, pages: Pag
     return list(contents)
 
 
-def _set_outputs(runner: Runner, plan: Plan, report: Item, covered: set[str], files: list[Path]) -> None:
+def _set_outputs(runner: Runner, plan: Plan, report: Item, covered: frozenset[str], files: list[Path]) -> None:
     wanted = evals.candidates(report, covered)
     listed, count = evals.as_json(wanted)
     if count < len(wanted):

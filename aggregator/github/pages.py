@@ -1,17 +1,19 @@
-"""One report as Markdown for its three places: the file, the job summary and the comment."""
+"""One report as Markdown for its three places: the file, the job summary, and the issue or comment."""
 
 import shlex
 from functools import partial
 
-from aggregator.github import message
+from aggregator.github import baseline, boxes, message
+from aggregator.github.boxes import Boxes
 from aggregator.github.checkout import Checkouts
+from aggregator.github.issues import Issue
+from aggregator.github.marker import Marker
 from aggregator.github.plan import Plan
 from aggregator.github.runner import Runner
 from aggregator.pipeline import Result
 from aggregator.report import escaping, markdown
-from aggregator.report.agenda import Agenda
 from aggregator.report.sections import size
-from aggregator.settings import Settings
+from aggregator.report.steps import Steps
 
 SUMMARY_LIMIT = 1024 * 1024
 
@@ -19,35 +21,61 @@ SUMMARY_LIMIT = 1024 * 1024
 class Pages:
     """Renders a result with links to the scanned commit and to the run."""
 
-    def __init__(self, runner: Runner, plan: Plan, settings: Settings, result: Result, checkouts: Checkouts) -> None:
+    def __init__(self, runner: Runner, plan: Plan, result: Result, checkouts: Checkouts) -> None:
         self._runner = runner
         self._plan = plan
         self._result = result
-        if settings.from_state:
+        if result.settings.from_state:
             link, scanned = result.link, "the saved states of other scans"
         else:
-            link, scanned = checkouts.link, checkouts.describe(result.sources or settings.path)
-        self._render = partial(markdown.render, result.report, link=link, scanned=scanned)
+            link, scanned = checkouts.link, checkouts.describe(result.sources or result.settings.path)
+        self._render = partial(markdown.render, result.agenda, link=link, scanned=scanned)
 
     def whole(self) -> str:
-        """Everything, and nothing that depends on the cache."""
+        """Everything, and nothing that depends on an earlier run."""
         return self._render()
 
     def summary(self) -> str:
         return self._render(footer=self._footer(), limit=SUMMARY_LIMIT)
 
-    def message(self, report_id: str) -> message.Message:
-        report = self._result.report
-        agenda = Agenda.of(report)
-        marker = message.Marker(self._plan.slug, self._runner.run_id, message.digest(agenda))
+    def comment(self) -> message.Message:
+        marker = self._marker(Boxes.NONE)
         room = message.BODY_LIMIT - size(str(marker))
-        text = self._render(previous=self._result.previous, footer=self._footer(), limit=room)
-        title = message.title(agenda, report_id, report["source"]["scan_date"])
-        return message.Message(marker, title, text, has_findings=bool(agenda.phrases()))
+        return self._message(marker, self._render(previous=self._result.previous, footer=self._footer(), limit=room))
+
+    def issue(self, shown: Boxes, last_issue: Issue | None, pull_request: Issue | None) -> message.Message:
+        """The report with its boxes. What is new is measured against the last issue, or else against the cache."""
+        agenda, marker = self._result.agenda, self._marker(shown)
+        previous = self._result.previous
+        if last_issue:
+            previous = baseline.read(last_issue.text) or previous
+        notices = []
+        if agenda.findings:
+            notices.append(boxes.instructions(shown, self._runner))
+        if pull_request:
+            link = escaping.link(f"Pull request #{pull_request.number}", pull_request.html_url)
+            notices.append(f"{link} holds the decisions that are not merged yet.")
+        ending = f"\n{baseline.line(self._result.listed)}"
+        text = self._render(
+            previous=previous,
+            notice=" ".join(notices).strip(),
+            decide=partial(boxes.under, boxes=shown, steps=Steps(agenda.settings, agenda.scan)),
+            footer=self._footer(),
+            limit=message.BODY_LIMIT - size(f"{marker}{ending}"),
+        )
+        return self._message(marker, text + ending)
+
+    def _marker(self, shown: Boxes) -> Marker:
+        return Marker(self._plan.slug, self._runner.run_id, message.digest(self._result.agenda, shown))
+
+    def _message(self, marker: Marker, text: str) -> message.Message:
+        agenda = self._result.agenda
+        title = message.title(agenda, self._runner.input("report-id"))
+        return message.Message(marker, title, text, bool(agenda.findings), self._result.found_logs)
 
     def _footer(self) -> str:
         runner, sentences = self._runner, []
-        run = escaping.link("this run", f"{runner.server_url}/{runner.repository}/actions/runs/{runner.run_id}")
+        run = escaping.link("this run", runner.run_url)
         if self._plan.artifact_name:
             sentences.append(f"The full report is in the {escaping.code(self._plan.artifact_name)} artifact of {run}.")
         else:

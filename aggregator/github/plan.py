@@ -12,6 +12,7 @@ from pathlib import Path
 from aggregator.errors import UserError
 from aggregator.github.runner import Runner, spell
 
+ACTION = Path(__file__).resolve().parents[2]  # the folder that holds action.yml
 _NOT_IN_ARTIFACT_NAMES = '"\\/:<>|*?\r\n'
 
 
@@ -23,7 +24,9 @@ def short_hash(text: str) -> str:
 def slug(report_id: str) -> str:
     """A report ID that is safe in a file name, a cache key and an HTML comment. Different IDs stay different."""
     plain = "-".join(re.findall(r"[a-z0-9_]+", report_id.lower()))[:60].strip("-")
-    return plain if plain == report_id else f"{plain}-{short_hash(report_id)}".lstrip("-")
+    if plain == report_id:
+        return plain
+    return f"{plain}-{short_hash(report_id)}".lstrip("-")
 
 
 @dataclass(frozen=True)
@@ -44,15 +47,17 @@ class Plan:
     def of(cls, runner: Runner) -> Plan:
         name = slug(runner.input("report-id"))
         scratch = Path(runner.get("RUNNER_TEMP") or tempfile.gettempdir()).absolute() / "learning-aggregator"
-        report = _path(runner, "report-path", scratch / _joined("report", name))
+        report = _path(runner, "report-path", scratch / joined("report", name))
+        if report.suffix not in (".yaml", ".yml"):
+            report /= "gap-report.yaml"
         plan = cls(
             runtime=_choice(runner, "runtime", "auto", "container", "python"),
             image=runner.input("image"),
             slug=name,
             scratch=scratch,
-            report_file=report if report.suffix in (".yaml", ".yml") else report / "gap-report.yaml",
+            report_file=report,
             cache=_choice(runner, "cache", "true", "false") == "true",
-            cache_folder=_path(runner, "cache-path", scratch / _joined("state", name)),
+            cache_folder=_path(runner, "cache-path", scratch / joined("state", name)),
             artifact_name=_artifact(runner, "artifact-name", "gap-report", name),
             state_artifact=_artifact(runner, "state-artifact", "none", name),
         )
@@ -65,13 +70,19 @@ class Plan:
         return self.cache_folder / "state.json"
 
     @property
+    def git_config(self) -> Path:
+        """The job's own configuration for git, laid out as under XDG_CONFIG_HOME."""
+        return self.scratch / "config" / "git" / "config"
+
+    @property
     def cache_prefix(self) -> str:
         """Ends in a character that no slug holds, so that `api` never restores the cache of `api-v2`."""
-        return f"{_joined('learning-aggregator-provenance-v1', self.slug)}."
+        return f"{joined('learning-aggregator-provenance-v1', self.slug)}."
 
 
-def _joined(name: str, suffix: str) -> str:
-    return f"{name}-{suffix}" if suffix else name
+def joined(name: str, suffix: str) -> str:
+    """A name, with a report's slug after it where there is one."""
+    return "-".join(part for part in (name, suffix) if part)
 
 
 def _refuse(name: str, value: str, fix: str) -> UserError:
@@ -97,4 +108,6 @@ def _artifact(runner: Runner, name: str, default: str, suffix: str) -> str:
     value = runner.input(name, default)
     if set(value) & set(_NOT_IN_ARTIFACT_NAMES):
         raise _refuse(name, value, f"use none, or a name without any of {' '.join(_NOT_IN_ARTIFACT_NAMES).strip()}")
-    return "" if value == "none" else _joined(value, suffix)
+    if value == "none":
+        return ""
+    return joined(value, suffix)

@@ -1,162 +1,161 @@
 """Puts a report on GitHub, once: as a comment, as a new issue, or in place of an earlier one."""
 
-from collections.abc import Callable, Iterable
 from functools import cached_property
-from http import HTTPStatus
-from typing import NamedTuple
-from urllib.parse import quote
+from typing import TypeVar
 
 from aggregator.errors import UserError
-from aggregator.github.client import ApiError, Client, Json, RateLimited, open_session
 from aggregator.github.inputs import Options
-from aggregator.github.message import Marker, Message
+from aggregator.github.issues import Comment, Issue, Issues
+from aggregator.github.marker import Marker, pull_request_marker
+from aggregator.github.message import Message
 from aggregator.github.runner import Runner
 
-WORKFLOW_BOT = "github-actions[bot]"
-
-
-class Post(NamedTuple):
-    """An issue or a comment of ours."""
-
-    marker: Marker
-    item: Json
+Post = TypeVar("Post", bound=Comment)
 
 
 class Publisher:
-    """Acts on the workflow's repository. It connects only when there is something to ask or to post."""
+    """Posts one report to the workflow's repository. It asks the API nothing until it has to."""
 
-    def __init__(self, runner: Runner, options: Options) -> None:
+    def __init__(self, runner: Runner, options: Options, issues: Issues, slug: str) -> None:
         self._runner = runner
         self._options = options
-        self._repo = f"/repos/{runner.repository}"
+        self._issues = issues
+        self._slug = slug
 
-    def may_write(self, login: str) -> bool:
-        """Whether someone has write access to the repository."""
-        try:
-            answer = self._client.get(f"{self._repo}/collaborators/{quote(login, safe='')}/permission")
-        except ApiError as error:
-            if error.status == HTTPStatus.NOT_FOUND:
-                return False
-            raise UserError(f"cannot tell whether {login} may ask for a report, so none was made. {error}") from None
-        return answer.get("permission") in ("admin", "maintain", "write")
+    @property
+    def posts_an_issue(self) -> bool:
+        """Whether the report gets an issue of its own."""
+        return self._options.trigger in ("schedule", "workflow_dispatch") and not self._options.issue_number
+
+    def open_report(self) -> Issue | None:
+        """The newest open issue that another run has posted this report in."""
+        others = [issue for issue in self._reports(self._known) if not self._is_of_this_run(issue)]
+        return _last(_open(others))
+
+    def open_pull_request(self) -> Issue | None:
+        """The pull request in which decisions on this report wait, if the token sees it."""
+        marker = pull_request_marker(self._slug)
+        return _last([issue for issue in _open(self._known) if issue.pull_request and marker in issue.text])
 
     def publish(self, message: Message) -> str:
         """Send the report where the trigger says. Returns its address there, or "" where it is nowhere."""
         options = self._options
+        if self.posts_an_issue:
+            return self._issue(message)
         if options.trigger == "issue_comment":
-            number = (self._runner.event.get("issue") or {}).get("number") or options.issue_number
-            if not number:
-                raise UserError("`trigger: issue_comment` has no issue to answer in this event; set `issue-number`")
-            return self._comment(number, message, living=False)
+            return self._comment(self._asked_in(), message, living=False)
         if options.issue_number:
             return self._comment(options.issue_number, message, living=options.issue_mode == "update")
-        if options.trigger in ("schedule", "workflow_dispatch"):
-            return self._issue(message)
         self._runner.log(f"nothing is posted on {options.trigger} without `issue-number`")
         return ""
 
+    def _asked_in(self) -> int:
+        number = self._runner.event_text("issue", "number")
+        if number.isdecimal():
+            return int(number)
+        if self._options.issue_number:
+            return self._options.issue_number
+        raise UserError("`trigger: issue_comment` has no issue to answer in this event; set `issue-number`")
+
     def _comment(self, number: int, message: Message, *, living: bool) -> str:
-        path = f"{self._repo}/issues/{number}/comments"
+        def find() -> Comment | None:
+            return self._of_this_run(self._issues.our_comments(number))
 
-        def ours() -> list[Post]:
-            return self._ours(self._client.pages(path), message)
-
-        earlier = ours()
-        target = _of_this_run(earlier, message) or (earlier[-1] if living and earlier else None)
-        if target is None:
-            return self._create(path, {"body": message.body}, message, ours)
-        if _is_unchanged(target, message):
-            return self._report("the findings are the same as in", target.item)
-        path = f"{self._repo}/issues/comments/{target.item['id']}"
-        return self._report("edited", self._client.patch(path, {"body": message.body}))
+        earlier = [comment for comment in self._issues.our_comments(number) if self._is_this_report(comment)]
+        target = self._of_this_run(earlier)
+        if target is None and living:
+            target = _last(earlier)
+            if target and _has_same_findings(target, message):
+                return self._told("the findings are the same as in", target)
+        if target:
+            return self._told("edited", self._issues.edit_comment(target, message.body))
+        return self._posted(self._issues.create_comment(number, message.body, find))
 
     def _issue(self, message: Message) -> str:
-        path = f"{self._repo}/issues"
+        reports = self._reports(self._known)
+        own = self._of_this_run(reports)
+        if own:  # a repeated run has no say over the issues of later runs
+            reports = reports[: reports.index(own) + 1]
+        standing = _open(reports)
+        if standing and not message.has_logs:
+            self._runner.annotate("warning", f"no log was found, so {standing[-1].html_url} is left as it is")
+            return ""
+        current = self._write_issue(message, own, _last(standing))
+        for issue in standing:
+            if current is None or issue.number != current.number:
+                self._told("closed", self._issues.edit(issue, {"state": "closed", "state_reason": "completed"}))
+        if current is None:
+            return ""
+        return current.html_url
 
-        def ours(state: str = "open") -> list[Post]:
-            listed = self._client.pages(path, state=state, creator=self._login)
-            return self._ours((item for item in listed if "pull_request" not in item), message)
+    def _write_issue(self, message: Message, own: Issue | None, latest: Issue | None) -> Issue | None:
+        """The issue that holds the findings afterwards, or None where there is no need for one."""
+        if self._options.trigger == "schedule":
+            if not message.has_findings:
+                self._runner.log("there are no findings, so no issue is opened")
+                return None
+            if not own and latest and _has_same_findings(latest, message):
+                self._told("the findings are the same as in", latest)
+                return latest
+        target = own
+        if self._options.issue_mode == "update":
+            target = own or latest
+        if target:
+            self._told("edited", self._issues.edit(target, {"title": message.title, "body": message.body}))
+            return target
+        return self._create_issue(message)
 
-        # The issue of a run that is repeated may have been closed since.
-        known = ours("open" if self._runner.attempt == "1" else "all")
-        own = _of_this_run(known, message)
-        # A repeated run has no say over the issues of later runs.
-        earlier = known[: known.index(own) + 1] if own else known
-        standing = [post for post in earlier if post.item["state"] == "open"]
-        latest = standing[-1] if standing else None
-        scheduled = self._options.trigger == "schedule"
-        content: Json = {"title": message.title, "body": message.body}
-        if scheduled and not message.has_findings:
-            self._runner.log("there are no findings, so no issue is opened")
-            url = ""
-        elif own is None and latest and scheduled and latest.marker.digest == message.marker.digest:
-            url = self._report("the findings are the same as in", standing.pop().item)
-        elif target := own or (latest if self._options.issue_mode == "update" else None):
-            url = self._report("edited", self._client.patch(f"{path}/{target.item['number']}", content))
-            standing = [post for post in standing if post is not target]
-        else:
-            labels = {"labels": list(self._options.labels)} if self._options.labels else {}
-            url = self._create(path, content | labels, message, ours)
-        for post in standing:
-            closing = {"state": "closed", "state_reason": "completed"}
-            self._report("closed", self._client.patch(f"{path}/{post.item['number']}", closing))
-        return url
-
-    def _create(self, path: str, content: Json, message: Message, ours: Callable[[], list[Post]]) -> str:
-        def find() -> Json | None:
-            post = _of_this_run(ours(), message)
-            return post.item if post else None
-
-        item = self._client.create(path, content, find)
-        if not self._is_our_author(item):
-            fix = f"set `bot-login: {_author(item)}`, or later runs will not know it for theirs"
-            self._runner.annotate("warning", f"the report was posted as {_author(item)}, not {self._login}: {fix}")
-        if content.get("labels") and not item.get("labels"):
+    def _create_issue(self, message: Message) -> Issue:
+        content: dict[str, object] = {"title": message.title, "body": message.body}
+        if self._options.labels:
+            content["labels"] = list(self._options.labels)
+        issue = self._issues.create(content, lambda: self._of_this_run(self._reports(self._issues.ours("open"))))
+        if self._options.labels and not issue.labels:
             self._runner.annotate("warning", "GitHub dropped the labels: use a token that may set them")
-        return self._report("posted", item)
-
-    def _ours(self, items: Iterable[Json], message: Message) -> list[Post]:
-        """Those with our author and this report's marker, oldest first. Anyone can copy a marker."""
-        marked = ((Marker.read(item.get("body")), item) for item in items if self._is_our_author(item))
-        posts = [Post(marker, item) for marker, item in marked if marker and marker.report == message.marker.report]
-        return sorted(posts, key=lambda post: post.item.get("number") or post.item["id"])
-
-    def _is_our_author(self, item: Json) -> bool:
-        return _author(item).lower() == self._login.lower()
-
-    def _report(self, what: str, item: Json) -> str:
-        self._runner.log(f"{what} {item['html_url']}")
-        return str(item["html_url"])
+        self._posted(issue)
+        return issue
 
     @cached_property
-    def _client(self) -> Client:
-        if not self._options.github_token:
-            raise UserError("input github-token is empty: set `github-token: ${{ github.token }}`, or `post: false`")
-        if not self._runner.repository:
-            raise UserError("GITHUB_REPOSITORY is not set: set it to OWNER/NAME, or set `post: false`")
-        return Client(open_session(self._options.github_token), self._runner.api_url, self._runner.log)
+    def _known(self) -> list[Issue]:
+        """Our open issues and pull requests. A run that is repeated also needs the closed: its own may be one."""
+        if self._runner.attempt == "1":
+            return self._issues.ours("open")
+        return self._issues.ours("all")
 
-    @cached_property
-    def _login(self) -> str:
-        if self._options.bot_login:
-            return self._options.bot_login
-        try:
-            return str(self._client.get("/user")["login"])
-        except ApiError as error:
-            # The workflow's token, like any App's, has no user. After another failure a guess could post twice.
-            if error.status == HTTPStatus.FORBIDDEN and not isinstance(error, RateLimited):
-                return WORKFLOW_BOT
-            raise
+    def _reports(self, issues: list[Issue]) -> list[Issue]:
+        return [issue for issue in issues if not issue.pull_request and self._is_this_report(issue)]
+
+    def _is_this_report(self, post: Comment) -> bool:
+        marker = Marker.read(post.text)
+        return marker is not None and marker.report == self._slug
+
+    def _is_of_this_run(self, post: Comment) -> bool:
+        marker = Marker.read(post.text)
+        return marker is not None and (marker.report, marker.run) == (self._slug, self._runner.run_id)
+
+    def _of_this_run(self, posts: list[Post]) -> Post | None:
+        return next(filter(self._is_of_this_run, posts), None)
+
+    def _posted(self, post: Comment) -> str:
+        if not self._issues.is_ours(post):
+            fix = f"set `bot-login: {post.author}`, or later runs will not know it for theirs"
+            self._runner.annotate("warning", f"the report was posted as {post.author}, not {self._issues.login}: {fix}")
+        return self._told("posted", post)
+
+    def _told(self, what: str, post: Comment) -> str:
+        """The post's address, after a line in the log that says what became of it."""
+        self._runner.log(f"{what} {post.html_url}")
+        return post.html_url
 
 
-def _author(item: Json) -> str:
-    return str((item.get("user") or {}).get("login", ""))
+def _open(issues: list[Issue]) -> list[Issue]:
+    return [issue for issue in issues if issue.state == "open"]
 
 
-def _of_this_run(posts: list[Post], message: Message) -> Post | None:
-    return next((post for post in posts if post.marker.run == message.marker.run), None)
+def _last(posts: list[Post]) -> Post | None:
+    return next(reversed(posts), None)
 
 
-def _is_unchanged(post: Post, message: Message) -> bool:
-    """Whether another run left the same findings."""
-    return post.marker.run != message.marker.run and post.marker.digest == message.marker.digest
+def _has_same_findings(post: Comment, message: Message) -> bool:
+    marker = Marker.read(post.text)
+    return marker is not None and marker.digest == message.marker.digest

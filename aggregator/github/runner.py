@@ -34,6 +34,7 @@ class Runner:
         self.attempt = self.get("GITHUB_RUN_ATTEMPT", "1")
         self.server_url = self.get("GITHUB_SERVER_URL", "https://github.com").rstrip("/")
         self.api_url = self.get("GITHUB_API_URL", "https://api.github.com").rstrip("/")
+        self.run_url = f"{self.server_url}/{self.repository}/actions/runs/{self.run_id}"
         self.workspace = Path(self.get("GITHUB_WORKSPACE", ".")).absolute()
 
     def get(self, name: str, default: str = "") -> str:
@@ -44,30 +45,52 @@ class Runner:
         """An input, by its name with hyphens or underscores."""
         return self.get(INPUT_PREFIX + name.upper().replace("-", "_"), default)
 
+    def environ_without_inputs(self) -> dict[str, str]:
+        """The variables for a build or an install, which has no use for the inputs and so never sees the token."""
+        return {name: value for name, value in self.environ.items() if not name.startswith(INPUT_PREFIX)}
+
     @cached_property
     def event(self) -> dict[str, Any]:
         """The payload of the event that really started the run."""
         path = self.get("GITHUB_EVENT_PATH")
+        if not path:
+            return {}
         try:
-            return dict(json.loads(Path(path).read_bytes())) if path else {}
+            return dict(json.loads(Path(path).read_bytes()))
         except (OSError, ValueError, TypeError) as error:
             raise UserError(f"cannot read the event: {error}; set GITHUB_EVENT_PATH to a JSON payload") from None
 
+    def event_text(self, *names: str) -> str:
+        """The text or number that these names lead to in the event, or "" where there is none."""
+        value: object = self.event
+        for name in names:
+            if not isinstance(value, dict):
+                return ""
+            value = value.get(name)
+        if isinstance(value, (str, int)):
+            return str(value)
+        return ""
+
     def log(self, line: str) -> None:
         """Print one line that the runner cannot take for a command."""
-        print(f"learning-aggregator: {self._inert(line)}", flush=True)
+        print(f"learning-aggregator: {self.inert(line)}", flush=True)
 
     def annotate(self, level: str, message: str, **properties: str) -> None:
         """Show a `notice`, `warning` or `error` on the run, and at a `file` and `line` where given."""
         properties.setdefault("title", "learning-aggregator")
-        listed = ",".join(f"{name}={self._inert(value).translate(_PROPERTY)}" for name, value in properties.items())
-        print(f"::{level} {listed}::{self._inert(message).translate(_DATA)}", flush=True)
+        listed = ",".join(f"{name}={self.inert(value).translate(_PROPERTY)}" for name, value in properties.items())
+        print(f"::{level} {listed}::{self.inert(message).translate(_DATA)}", flush=True)
 
     def set_outputs(self, outputs: Mapping[str, object]) -> None:
         """Set step outputs. Booleans are written as the workflow syntax spells them."""
         delimiter = uuid.uuid4().hex
-        texts = {name: str(value).lower() if isinstance(value, bool) else value for name, value in outputs.items()}
-        self._append("GITHUB_OUTPUT", "".join(f"{n}<<{delimiter}\n{text}\n{delimiter}\n" for n, text in texts.items()))
+        blocks = []
+        for name, value in outputs.items():
+            text = str(value)
+            if isinstance(value, bool):
+                text = text.lower()
+            blocks.append(f"{name}<<{delimiter}\n{text}\n{delimiter}\n")
+        self._append("GITHUB_OUTPUT", "".join(blocks))
 
     def add_summary(self, markdown: str) -> None:
         """Add to the job summary."""
@@ -82,7 +105,7 @@ class Runner:
         except OSError as error:
             raise UserError(f"cannot write {variable}: {error}; point it at a writable file") from None
 
-    def _inert(self, text: str) -> str:
+    def inert(self, text: str) -> str:
         """One line without the token, and without `##[`, which is a command wherever it stands."""
         token = self.input("github-token")
         if token:

@@ -2,76 +2,97 @@
 
 import argparse
 import io
-import os
 import sys
-from contextlib import suppress
+from contextlib import redirect_stdout
 from datetime import date
 from pathlib import Path
 
 from aggregator import __version__
 from aggregator.errors import UserError
-from aggregator.instincts import hook
+from aggregator.instincts import agents, console, hook
 from aggregator.instincts.capture import home
 from aggregator.instincts.capture.project import Project
 
-# By command: its function in `commands`, which `hook` and `--help` do not import, and its help.
-_COMMANDS = {
-    "install": ("wire", "add the hooks to Claude Code's settings"),
-    "uninstall": ("wire", "take the hooks out again"),
-    "status": ("report_status", "are the hooks installed and firing, and why is nothing learned yet"),
-    "list": ("list_instincts", "every instinct with its confidence, this project's first"),
-    "show": ("show", "print an instinct"),
-    "promote": ("decide", "make an instinct global"),
-    "demote": ("decide", "lower an instinct by one band, and take it out of the global ones"),
-    "forget": ("decide", "delete an instinct"),
-    "context": ("context", "print the text that an agent gets at the start of a session"),
-    "import": ("import_files", "learn from Claude Code transcripts or recorded hook payloads"),
-    "export": ("export_entries", "print strong recoveries and findings as .learnings/ entries"),
-    "hook": ("", "handle one hook payload from standard input"),
+_HELP = {
+    "install": "add the hooks to an agent's settings",
+    "uninstall": "take the hooks out again",
+    "import": "learn from the agents' past sessions",
+    "status": "are the hooks installed and firing, and why is nothing learned yet",
+    "list": "every instinct with its confidence, this project's first",
+    "show": "print an instinct",
+    "promote": "make an instinct global",
+    "demote": "lower an instinct by one band, and take it out of the global ones",
+    "forget": "delete an instinct",
+    "context": "print the text that an agent gets at the start of a session",
+    "export": "print strong recoveries and findings as .learnings/ entries",
+    "hook": "handle one hook payload from standard input",
 }
+_REFUSED = 2
+_INTERRUPTED = 130
 
 
 def main(arguments: list[str] | None = None) -> int:
-    arguments = sys.argv[1:] if arguments is None else arguments
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if arguments is None:
+        arguments = sys.argv[1:]
+    console.use_utf8()
     try:
-        options = _parser().parse_args(arguments)
+        with redirect_stdout(io.StringIO()) as help_text:
+            options = _parser().parse_args(arguments)
     except SystemExit as stop:
+        if not stop.code:
+            return _print_help(help_text.getvalue())
         # Status 2 from a hook would block the agent.
-        if stop.code and next((word for word in arguments if word in _COMMANDS), "") == "hook":
+        if _command_in(arguments) == "hook":
             home.note_trouble(f"bad arguments: {' '.join(arguments)}")
             return 0
         raise
-    now = f"{options.as_of.isoformat()}{home.timestamp()[10:]}" if options.as_of else home.timestamp()
+    now = home.timestamp()
+    if options.as_of:
+        now = f"{options.as_of.isoformat()}T{now.partition('T')[2]}"
     if options.command == "hook":
-        hook.run(options.project, now)
+        hook.run(options.project, now, options.agent or "")
         return 0
     return _run(options, now)
 
 
+def _print_help(text: str) -> int:
+    try:
+        console.output(text)
+    except UserError as error:
+        console.warn(str(error))
+        return _REFUSED
+    return 0
+
+
+def _command_in(arguments: list[str]) -> str:
+    return next((word for word in arguments if word in _HELP), "")
+
+
 def _run(options: argparse.Namespace, now: str) -> int:
+    # `hook` and `--help` need none of this.
     import sqlite3
 
-    from aggregator.instincts import commands
+    from aggregator.instincts.commands import BY_NAME
 
     try:
-        text = getattr(commands, _COMMANDS[options.command][0])(options, Project(options.project or "."), now)
-    except (UserError, sqlite3.Error, OSError) as error:
-        where = f"{home.path(home.LEDGER)}: " if isinstance(error, sqlite3.Error) else ""
-        named = isinstance(error, OSError) and error.filename and f"{error.filename}: {error.strerror}"
-        commands.warn(named or f"{where}{error}")
-        return 2
+        console.output(BY_NAME[options.command](options, Project(options.project or "."), now))
     except KeyboardInterrupt:
-        return 130
-    # `| head` may leave early.
-    with suppress(BrokenPipeError):
-        sys.stdout.write(text)
-        sys.stdout.flush()
+        return _INTERRUPTED
+    except UserError as error:
+        console.warn(str(error))
+    except sqlite3.Error as error:
+        console.warn(f"{home.path(home.LEDGER)}: {error}")
+    except OSError as error:
+        console.warn(_describe(error))
+    else:
         return 0
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    return 0
+    return _REFUSED
+
+
+def _describe(error: OSError) -> str:
+    if error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return str(error)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -80,24 +101,41 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     subparsers = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, (function, text) in _COMMANDS.items():
+    for name, text in _HELP.items():
         command = subparsers.add_parser(name, help=text, description=text, allow_abbrev=False)
-        if function in ("show", "decide"):
-            command.add_argument("name", metavar="NAME", type=lambda name: name.removesuffix(".md"))
-        elif function == "wire":
-            command.add_argument(
-                "--scope",
-                choices=("user", "project", "local"),
-                help="~/.claude/settings.json (the default), the project's .claude/settings.json (the default with "
-                "--project), or its .claude/settings.local.json",
-            )
-        elif name == "import":
-            command.add_argument("files", metavar="FILE", nargs="+", type=Path, help="JSON Lines")
-        elif name == "list":
-            command.add_argument("--json", action="store_true", help="print JSON")
+        _add_own_arguments(name, command)
         command.add_argument("--project", metavar="DIR", help="the project's folder (default: the current one)")
         command.add_argument("--as-of", metavar="DATE", type=_day, help="act as if today were DATE")
     return parser
+
+
+def _add_own_arguments(name: str, command: argparse.ArgumentParser) -> None:
+    agents_or_all = (*agents.NAMES, "all")
+    if name in ("show", "promote", "demote", "forget"):
+        command.add_argument("name", metavar="NAME", type=lambda name: name.removesuffix(".md"))
+    elif name in ("install", "uninstall"):
+        command.add_argument(
+            "--agent", choices=agents_or_all, default="claude", help="whose settings (default: claude)"
+        )
+        command.add_argument(
+            "--scope",
+            choices=("user", "project", "local"),
+            help="your own settings (the default), the project's (the default with --project), or for Claude Code the "
+            "project's local ones",
+        )
+    elif name == "import":
+        command.add_argument(
+            "files",
+            metavar="FILE",
+            nargs="*",
+            type=Path,
+            help="transcripts or recorded hook payloads, as JSON Lines (default: every transcript on this machine)",
+        )
+        command.add_argument("--agent", choices=agents_or_all, default="all", help="whose to find (default: all)")
+    elif name == "list":
+        command.add_argument("--json", action="store_true", help="print JSON")
+    elif name == "hook":
+        command.add_argument("--agent", choices=agents.NAMES, help="who sends it (default: told by its shape)")
 
 
 def _day(text: str) -> date:

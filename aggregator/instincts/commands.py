@@ -1,25 +1,26 @@
 """One function for each command. Each returns what is to be printed."""
 
-import gc
 import json
 import sqlite3
-import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
-from aggregator.errors import UserError
-from aggregator.instincts import confidence, curate, export, importer, install, ledger, recall, start, status, store
-from aggregator.instincts.briefing import one_line
+from aggregator.instincts import setup_commands, status
+from aggregator.instincts.briefing import export, recall, start
+from aggregator.instincts.briefing.text import one_line
 from aggregator.instincts.capture import home
 from aggregator.instincts.capture.project import Project
-from aggregator.instincts.learner import catch_up
-from aggregator.instincts.model import Json, counted
-from aggregator.instincts.store import Instinct
+from aggregator.instincts.console import warn
+from aggregator.instincts.learning import confidence, curate
+from aggregator.instincts.learning.learner import catch_up
+from aggregator.instincts.learning.model import Json
+from aggregator.instincts.store import folders, ledger
+from aggregator.instincts.store.folders import Instinct
 from aggregator.masking import mask
 
 _WAIT_SECONDS = 60
+_ALWAYS_LISTED = ("name", "confidence", "observations", "first_seen", "last_seen", "scope", "promoted_from")
 
 
 @contextmanager
@@ -35,57 +36,62 @@ def _up_to_date(project: Project, now: str) -> Iterator[ledger.Ledger]:
 
 
 def _instincts(book: ledger.Ledger, scope: str, now: str) -> list[Instinct]:
-    documents, faults = store.read_all(scope)
+    documents, faults = folders.read_all(scope)
     for fault in faults:
         warn(fault)
     return recall.weigh(scope, documents, book.uses(scope), now)
 
 
-def warn(message: str) -> None:
-    print(f"pos-instincts: {one_line(message, 1000)}", file=sys.stderr)
-
-
 def list_instincts(options: Namespace, project: Project, now: str) -> str:
     with _up_to_date(project, now) as book:
-        scopes = dict.fromkeys([project.id, home.GLOBAL, *(() if options.project else store.scopes())])
-        found = {scope: _instincts(book, scope, now) for scope in scopes}
+        scopes = [project.id, home.GLOBAL]
+        if not options.project:
+            scopes += folders.scopes()
+        found = {scope: _instincts(book, scope, now) for scope in dict.fromkeys(scopes)}
         roots = book.roots()
     if options.json:
-        return json.dumps([_as_json(i) for instincts in found.values() for i in instincts], indent=2) + "\n"
-    blocks = []
-    for scope, instincts in found.items():
-        title = "Global" if scope == home.GLOBAL else f"Project {one_line(roots.get(scope, scope))}"
-        rows = [
-            f"  {i.confidence:5.3f}  {confidence.band(i.confidence):8}  {one_line(i.name)}: {_summary(i)}\n"
-            for i in instincts
-        ]
-        blocks += ["".join([f"{title}\n", *rows])] if rows else []
+        items = [_as_json(instinct) for instincts in found.values() for instinct in instincts]
+        return json.dumps(items, indent=2) + "\n"
+    blocks = [_block(scope, instincts, roots) for scope, instincts in found.items() if instincts]
     return "\n".join(blocks) or "No instincts yet. `pos-instincts status` says why.\n"
 
 
-def _summary(instinct: Instinct) -> str:
-    return one_line(instinct.document.section("Pattern"), 100)
+def _block(scope: str, instincts: list[Instinct], roots: dict[str, str]) -> str:
+    """A heading for the scope, and a line for each of its instincts."""
+    text = f"Project {one_line(roots.get(scope, scope))}\n"
+    if scope == home.GLOBAL:
+        text = "Global\n"
+    for instinct in instincts:
+        band = confidence.band(instinct.confidence)
+        summary = one_line(instinct.document.section("Pattern"), 100)
+        text += f"  {instinct.confidence:5.3f}  {band:8}  {one_line(instinct.name)}: {summary}\n"
+    return text
 
 
 def _as_json(instinct: Instinct) -> Json:
-    is_global = instinct.scope == home.GLOBAL
-    always = dict.fromkeys(("name", "confidence", "observations", "first_seen", "last_seen", "scope", "promoted_from"))
-    return {
-        **always,
-        **instinct.document.meta,
-        "name": instinct.name,
-        "confidence": instinct.confidence,
-        "scope": home.GLOBAL if is_global else "project",
-        "project": None if is_global else instinct.scope,
-        **{title.lower(): mask(instinct.document.section(title)) for title in ("Pattern", "Application")},
-    }
+    item: Json = dict.fromkeys(_ALWAYS_LISTED)
+    item.update(instinct.document.meta)
+    item.update(name=instinct.name, confidence=instinct.confidence)
+    if instinct.scope == home.GLOBAL:
+        item.update(scope=home.GLOBAL, project=None)
+    else:
+        item.update(scope="project", project=instinct.scope)
+    item["pattern"] = mask(instinct.document.section("Pattern"))
+    item["application"] = mask(instinct.document.section("Application"))
+    return item
 
 
 def show(options: Namespace, project: Project, now: str) -> str:
     with _up_to_date(project, now):
         scope = curate.scopes_of(project.id, options.name)[0]
         text = mask(curate.read(scope, options.name).dump().decode().replace("\r\n", "\n"))
-    return "".join(sign if sign.isprintable() or sign in "\n\t" else "\ufffd" for sign in text)
+    return "".join(map(_printable, text))
+
+
+def _printable(sign: str) -> str:
+    if sign.isprintable() or sign in "\n\t":
+        return sign
+    return "\ufffd"
 
 
 def decide(options: Namespace, project: Project, now: str) -> str:
@@ -97,7 +103,9 @@ def decide(options: Namespace, project: Project, now: str) -> str:
 def context(options: Namespace, project: Project, now: str) -> str:
     with _up_to_date(project, now) as book:
         text = start.briefing(book, project, now).text
-    return f"{text}\n" if text else ""
+    if not text:
+        return ""
+    return f"{text}\n"
 
 
 def export_entries(options: Namespace, project: Project, now: str) -> str:
@@ -105,31 +113,20 @@ def export_entries(options: Namespace, project: Project, now: str) -> str:
         return "".join(f"\n{entry}" for entry in export.entries(book, _instincts(book, project.id, now)))
 
 
-def import_files(options: Namespace, project: Project, now: str) -> str:
-    # An import makes many small objects and no cycles; looking for cycles would take a tenth of its time.
-    gc.set_threshold(100_000)
-    reading = importer.read(options.files, project if options.project else None)
-    for warning in reading.warnings:
-        warn(warning)
-    with ledger.opened(_WAIT_SECONDS) as book:
-        catch_up(book, project, now)
-        written = importer.record(book, reading)
-        catch_up(book, project, now, parsed=written)
-    new = len(written)
-    known = f"; {len(reading.lines) - new:,} known already" if new < len(reading.lines) else ""
-    return f"Learned from {counted(new, 'tool call')} in {counted(len(reading.places), 'session')}{known}.\n"
-
-
-def wire(options: Namespace, project: Project, now: str) -> str:
-    if not Path(project.root).is_dir():
-        raise UserError(f"{project.root} is no folder; give --project the project's folder")
-    file = install.settings_file(options.scope or ("project" if options.project else "user"), project.root)
-    if options.command == "uninstall":
-        return f"Removed the hooks from {file}.\n" if install.uninstall(file) else f"No hooks of ours in {file}.\n"
-    if not install.install(file):
-        return f"The hooks are in {file} already.\n"
-    return f"Installed the hooks in {file}. They take effect in the agent's next session.\n"
-
-
 def report_status(options: Namespace, project: Project, now: str) -> str:
     return "".join(f"{topic + ':':12}{one_line(text, 1000)}\n" for topic, text in status.report(project, now))
+
+
+BY_NAME = {
+    "install": setup_commands.install,
+    "uninstall": setup_commands.uninstall,
+    "import": setup_commands.import_calls,
+    "status": report_status,
+    "list": list_instincts,
+    "show": show,
+    "promote": decide,
+    "demote": decide,
+    "forget": decide,
+    "context": context,
+    "export": export_entries,
+}

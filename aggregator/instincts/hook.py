@@ -6,63 +6,143 @@ import json
 import os
 import sys
 
+from aggregator.instincts import agents
+from aggregator.instincts.agents.call import Call, Event, Moment, UnknownShape, parse_object
 from aggregator.instincts.capture import home
 from aggregator.instincts.capture.hints import hints_for
-from aggregator.instincts.capture.observe import encode, envelope, field, observe
+from aggregator.instincts.capture.observe import encode, envelope, observe
 from aggregator.instincts.capture.project import Project, native
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from aggregator.instincts.capture.observe import Json
+    from aggregator.instincts.agents.call import Json
 
 PAYLOAD_BYTES = 64_000_000
+# A folder with a file for each agent, which grows by one byte with each payload that is skipped.
+SKIPPED = "instincts/cache/skipped"
+NO_AGENT = "unknown"
 
 
 def main() -> None:
-    run()
+    """Run as an installed hook, whose arguments are the package's folder and perhaps the agent's name."""
+    agent = ""
+    if sys.argv[-1] in agents.NAMES:
+        agent = sys.argv[-1]
+    run(agent=agent)
     # Nothing is left open, and tearing the interpreter down would add a tenth to the hook's time.
     os._exit(0)
 
 
-def run(folder: str | None = None, now: str | None = None) -> None:
+def run(folder: str | None = None, now: str | None = None, agent: str = "") -> None:
     """Answer the payload on standard input. Trouble is noted for `status`, never raised."""
     try:
-        answer = respond(sys.stdin.buffer.read(PAYLOAD_BYTES + 1), folder, now)
-        sys.stdout.write(answer)
-        sys.stdout.flush()
+        answer = respond(sys.stdin.buffer.read(PAYLOAD_BYTES + 1), folder, now, agent)
+        if answer:
+            sys.stdout.write(answer)
+            sys.stdout.flush()
     except Exception as error:
         home.note_trouble(f"{type(error).__name__}: {error}")
 
 
-def respond(data: bytes, folder: str | None = None, now: str | None = None) -> str:
+def respond(data: bytes, folder: str | None = None, now: str | None = None, agent: str = "") -> str:
     """What the hook prints for a payload, in ASCII so that no locale matters."""
-    payload = _parse(data)
-    if payload is None:
+    try:
+        payload = _parse(data)
+        agent = agent or agents.sender(payload)
+        event = agents.read_payload(payload, _time(payload, now), agent)
+    except UnknownShape as error:
+        _skip(agent or NO_AGENT, str(error))
         return ""
+    if event.moment == Moment.OTHER:
+        return ""
+    project = Project(folder or agents.project_folder(event) or native(event.origin.folder) or ".")
+    text = _handle(event, project)
+    if not text:
+        return ""
+    return json.dumps(agents.answer(event, text)) + "\n"
+
+
+def _parse(data: bytes) -> Json:
+    if len(data) > PAYLOAD_BYTES:
+        raise UnknownShape(f"has more than {PAYLOAD_BYTES:,} bytes")
+    payload = parse_object(data.decode(json.detect_encoding(data), "replace"))
+    if not agents.is_payload(payload):
+        raise UnknownShape("is not a hook payload (a JSON object with hook_event_name)")
+    return payload
+
+
+def _time(payload: Json, now: str | None) -> str:
+    """When the event happened. Two hooks for one call agree on it, if their client tells them."""
     if "timestamp" in payload:
         from aggregator.instincts.times import instant
 
         now = instant(payload["timestamp"]) or now
-    folder = folder or os.environ.get("CLAUDE_PROJECT_DIR") or native(field(payload, "cwd", str)) or "."
-    event = payload["hook_event_name"]
-    handler = _HANDLERS.get(event)
-    text = handler(payload, Project(folder), now or home.timestamp()) if handler else ""
-    answer = {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
-    return f"{json.dumps(answer)}\n" if text else ""
+    return now or home.timestamp()
 
 
-def _parse(data: bytes) -> Json | None:
-    if len(data) > PAYLOAD_BYTES:
-        home.note_trouble(f"skipped a payload of more than {PAYLOAD_BYTES:,} bytes")
-        return None
+def _skip(agent: str, reason: str) -> None:
+    from contextlib import suppress
+
+    home.note_trouble(f"skipped input that {reason}")
+    with suppress(OSError):
+        home.append(home.path(SKIPPED, agent), b"\n")
+
+
+def _handle(event: Event, project: Project) -> str:
+    """Record the event, and return the text for the agent."""
+    if event.moment == Moment.START:
+        if event.borrowed and _has_own_hooks(event.origin.agent, project):
+            # Those give the briefing.
+            return ""
+        return _briefing(event, project)
+    if event.moment == Moment.STOP:
+        _end_turn(event, project)
+        return ""
+    hints = [hint for call in event.calls for hint in _record_call(call, project)]
+    if not hints:
+        return ""
+    return "\n".join(["Known from earlier sessions (pos-instincts):", *hints])
+
+
+def _record_call(call: Call, project: Project) -> list[str]:
+    """Log the call, and return the hints for it."""
+    line = observe(call, project)
+    if line is None:
+        return []
     try:
-        payload = json.loads(data.decode(json.detect_encoding(data), "replace"))
-    except (ValueError, RecursionError):
-        payload = None
-    if isinstance(payload, dict) and field(payload, "hook_event_name", str):
-        return payload
-    home.note_trouble("skipped input that is not a hook payload (a JSON object with hook_event_name)")
-    return None
+        hints = hints_for(line, call.origin.subagent)
+        if hints:
+            line["told"] = list(hints)
+    finally:
+        _record(line)
+    return list(hints.values())
+
+
+def _has_own_hooks(agent: str, project: Project) -> bool:
+    from aggregator.instincts.agents.clients import CLIENTS
+    from aggregator.instincts.install import has_hooks
+
+    return has_hooks(CLIENTS[agent], project.root)
+
+
+def _briefing(event: Event, project: Project) -> str:
+    from aggregator.instincts.briefing.start import begin
+
+    briefing = begin(project, event.origin.time)
+    _record(envelope(event.origin, project, "session_start") | {"told": briefing.names})
+    return briefing.text
+
+
+def _end_turn(event: Event, project: Project) -> None:
+    if home.why_not_learning():
+        return
+    for call in event.calls:
+        if line := observe(call, project):
+            _record(line)
+
+    from aggregator.instincts.learning.stop import end_turn
+
+    end_turn(project, event.origin.time)
 
 
 def _record(line: Json) -> None:
@@ -72,40 +152,3 @@ def _record(line: Json) -> None:
             home.append(home.path(home.LOG), encode(line))
     except OSError as error:
         home.note_trouble(f"could not record a call: {error}")
-
-
-def _after_tool(payload: Json, project: Project, now: str) -> str:
-    line = observe(payload, project, now)
-    if line is None:
-        return ""
-    hints: dict[str, str] = {}
-    try:
-        hints = hints_for(line)
-    finally:
-        _record(line | {"told": list(hints)} if hints else line)
-    return "\n".join(["Known from earlier sessions (pos-instincts):", *hints.values()]) if hints else ""
-
-
-def _at_start(payload: Json, project: Project, now: str) -> str:
-    from aggregator.instincts.start import begin
-
-    briefing = begin(project, now)
-    _record(envelope(payload, project, now, "session_start") | {"told": briefing.names})
-    return briefing.text
-
-
-def _at_stop(payload: Json, project: Project, now: str) -> str:
-    if not home.why_not_learning():
-        from aggregator.instincts.stop import end_turn
-
-        end_turn(project, now)
-    return ""
-
-
-_HANDLERS = {
-    "PostToolUse": _after_tool,
-    "PostToolUseFailure": _after_tool,
-    "SessionStart": _at_start,
-    "Stop": _at_stop,
-    "SessionEnd": _at_stop,
-}

@@ -1,134 +1,167 @@
-"""Turns recorded hook payloads and Claude Code transcripts into lines of the log."""
+"""Turns transcripts and recorded hook payloads into lines of the log."""
 
 import io
 import json
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
 from aggregator.errors import UserError
-from aggregator.instincts import log
+from aggregator.instincts.agents.call import Call, Origin, UnknownShape, parse_object
+from aggregator.instincts.agents.transcripts import Recording
 from aggregator.instincts.capture import home, observe
-from aggregator.instincts.capture.project import Project, native
-from aggregator.instincts.ledger import Ledger
-from aggregator.instincts.model import Json, Observation
-from aggregator.instincts.times import instant
+from aggregator.instincts.capture.project import Project, digest, native
+from aggregator.instincts.hook import NO_AGENT
+from aggregator.instincts.known_calls import Imported, only_new
+from aggregator.instincts.learning.model import Json, Observation
+from aggregator.instincts.store import log
+from aggregator.instincts.store.ledger import Ledger
 
 LINE_CHARS = 64_000_000
-_TOOL_EVENTS = ("PostToolUse", "PostToolUseFailure")
-_BEFORE_THE_CALL = ("PreToolUse", "PermissionRequest", "PermissionDenied")
-_TOOLS = (*observe.SHELLS, *observe.EDITORS, *observe.SEARCHES)
+_SKIPPED_FACT = "skipped rows"
+
+
+@dataclass
+class FileReport:
+    """How reading a file went: the rows that were understood, and the ones that were not."""
+
+    file: Path
+    agent: str = NO_AGENT
+    understood: int = 0
+    skipped: int = 0
+    first_fault: str = ""
+
+    def skip(self, number: int, reason: str) -> None:
+        self.skipped += 1
+        self.first_fault = self.first_fault or f"line {number} {reason}"
+
+    def warning(self) -> str:
+        return f"{self.file}: skipped {self.skipped} of its lines; {self.first_fault}"
 
 
 @dataclass
 class Reading:
-    """The log lines for some files, and a message for each file that had lines to skip."""
+    """The calls in the files that were read so far. A session belongs to the project that it started in.
 
-    lines: list[Json] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-    # Each session's project.
-    places: dict[str, Project] = field(default_factory=dict)
-
-
-def read(files: list[Path], claimant: Project | None) -> Reading:
-    """A session belongs where it started.
-
-    With `--project`, that folder takes in the sessions that started under it. If there are none, the recording comes
-    from elsewhere, and it takes those whose folder is not on this machine.
+    `chosen` is the project of `--project`, which also takes in the sessions that started in a plain folder under it.
     """
-    reading, project_of = Reading(), cache(Project)
-    rows_met: set[str] = set()
-    for file in files:
-        for payload in _payloads(file, reading.warnings, rows_met):
-            session = observe.field(payload, "session_id", str)
-            if session not in reading.places:
-                folder = native(observe.field(payload, "cwd", str))
-                project = project_of(folder or (claimant.root if claimant else "."))
-                inside = claimant and not project.in_git and Path(project.root).is_relative_to(claimant.root)
-                reading.places[session] = claimant if claimant and inside else project
-            if line := observe.observe(payload, reading.places[session], payload["timestamp"]):
-                reading.lines.append(line)
-    projects = {project.id: project for project in reading.places.values()}
-    if claimant and claimant.id not in projects:
-        absent = {key for key, project in projects.items() if not Path(project.root).exists()}
-        for line in reading.lines:
-            line["project"] = claimant.id if line["project"] in absent else line["project"]
-    reading.lines.sort(key=lambda line: line["ts"])
-    return reading
+
+    chosen: Project | None = None
+    calls: list[Imported] = field(default_factory=list)
+    reports: list[FileReport] = field(default_factory=list)
+    # Each session's project.
+    projects: dict[str, Project] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._project_at = cache(Project)
+
+    def add_named(self, file: Path) -> FileReport:
+        """Read a file that the user named. Raises `UserError` if nothing in it can be understood."""
+        report = FileReport(file)
+        for number, call in _calls(file, report):
+            self._add(call, number, report)
+        if report.skipped and not report.understood:
+            raise UserError(f"{file}: nothing to import: {report.first_fault}; give JSON Lines")
+        self.reports.append(report)
+        return report
+
+    def add_found(self, file: Path, agent: str) -> FileReport:
+        """Read a file that was found in an agent's folder. If a project is chosen, only its sessions are kept."""
+        report = FileReport(file, agent)
+        for number, call in _calls(file, report):
+            if not call.origin.folder:
+                report.skip(number, "is a tool call of a session whose folder is not known")
+            elif self.chosen is None or self._project_for(call.origin).id == self.chosen.id:
+                self._add(call, number, report)
+        self.reports.append(report)
+        return report
+
+    def claim_strangers(self) -> None:
+        """Give the chosen project the sessions whose folder is not on this machine, if it has none of its own."""
+        if self.chosen is None or any(project.id == self.chosen.id for project in self.projects.values()):
+            return
+        absent = {project.id for project in self.projects.values() if not Path(project.root).exists()}
+        for call in self.calls:
+            if call.line["project"] in absent:
+                call.line["project"] = self.chosen.id
+
+    def _add(self, call: Call, number: int, report: FileReport) -> None:
+        try:
+            project = self._project_for(call.origin)
+            line = observe.observe(call, project)
+        except Exception as error:
+            # One call that we cannot read must not cost the others.
+            report.skip(number, f"is a tool call that could not be read ({type(error).__name__})")
+            return
+        if line:
+            self.projects[call.origin.session] = project
+            self.calls.append(Imported(line, call))
+
+    def _project_for(self, origin: Origin) -> Project:
+        if origin.session in self.projects:
+            return self.projects[origin.session]
+        if not origin.folder:
+            return self.chosen or self._project_at(".")
+        project = self._project_at(native(origin.folder))
+        if self.chosen and not project.in_git and Path(project.root).is_relative_to(self.chosen.root):
+            return self.chosen
+        return project
 
 
 def record(ledger: Ledger, reading: Reading) -> dict[bytes, Observation]:
     """Add the calls that are not known yet to the log, and return them by their lines."""
-    for project in reading.places.values():
+    for project in set(reading.projects.values()):
         ledger.add_project(project.id, project.root)
-    session_of = cache(ledger.session)
-    fresh: dict[tuple[str, ...], Json] = {}
-    for line in reading.lines:
-        key = (line["project"], line["session"])
-        if session_of(*key).is_new(line["id"], line["ts"]):
-            fresh.setdefault((*key, line["id"]), line)
-    written = {observe.encode(line)[:-1]: log.observation(line) for line in fresh.values()}
+    _count_skipped(ledger, reading.reports)
+    written = {observe.encode(line).rstrip(b"\n"): log.observation(line) for line in only_new(reading.calls, ledger)}
     if written:
-        home.append(home.path(home.LOG), b"\n".join([*written, b""]))
+        home.append(home.path(home.LOG), b"\n".join(written) + b"\n")
     return written
 
 
-def _payloads(file: Path, warnings: list[str], rows_met: set[str]) -> Iterator[Json]:
-    calls: dict[str, Json] = {}
-    known, skipped = 0, []
+def skipped_rows(ledger: Ledger) -> Counter[str]:
+    """By agent, how many rows were skipped when each file was last imported."""
+    counts: Counter[str] = Counter()
+    for agent, count in ledger.fact(_SKIPPED_FACT, {}).values():
+        counts[agent] += count
+    return counts
+
+
+def _count_skipped(ledger: Ledger, reports: list[FileReport]) -> None:
+    by_file = ledger.fact(_SKIPPED_FACT, {})
+    for report in reports:
+        key = digest(str(report.file.absolute()))
+        by_file.pop(key, None)
+        if report.skipped:
+            by_file[key] = [report.agent, report.skipped]
+    ledger.set_fact(_SKIPPED_FACT, by_file)
+
+
+def _calls(file: Path, report: FileReport) -> Iterator[tuple[int, Call]]:
+    """Each call in the file, with the number of the line that finishes it."""
+    recording = Recording(file)
     for number, row in _rows(file):
-        ts = instant(row.get("timestamp"))
-        if "tool_name" in row and row.get("hook_event_name") not in (*_TOOL_EVENTS, *_BEFORE_THE_CALL):
-            skipped.append((number, "is a tool call whose hook_event_name is not PostToolUse or PostToolUseFailure"))
-        elif "hook_event_name" in row and ts and row.get("session_id"):
-            known += 1
-            if row["hook_event_name"] in _TOOL_EVENTS and row.get("tool_name") in _TOOLS:
-                row["timestamp"] = ts
-                yield row
-        elif "hook_event_name" in row:
-            skipped.append((number, "has no session_id" if ts else "has no timestamp such as 2026-03-20T10:00:00Z"))
-        elif "sessionId" in row or row.get("type") in ("summary", "file-history-snapshot"):
-            known += 1
-            # A forked session's transcript starts with its parent's rows, which are no second sighting.
-            mark = f"{row['uuid']} {ts}" if len(observe.field(row, "uuid", str)) >= 32 else ""
-            if ts and not (mark and mark in rows_met):
-                yield from _from_transcript(row, ts, calls)
-            rows_met.add(mark)
-        else:
-            skipped.append((number, "is no hook payload or transcript row" if row else "is not one JSON object"))
-    if skipped and not known:
-        raise UserError(f"{file}: nothing to import: line {skipped[0][0]} {skipped[0][1]}; give JSON Lines")
-    if skipped:
-        warnings.append(f"{file}: skipped {len(skipped)} of its lines; line {skipped[0][0]} {skipped[0][1]}")
+        try:
+            calls = recording.read(row)
+        except UnknownShape as error:
+            report.skip(number, str(error))
+            continue
+        report.understood += 1
+        for call in calls:
+            yield number, call
+    report.agent = recording.agent or report.agent
 
 
 def _rows(file: Path) -> Iterator[tuple[int, Json]]:
     with file.open("rb") as raw:
         text = io.TextIOWrapper(raw, json.detect_encoding(raw.peek(4)), "replace")
-        for number, line in enumerate(iter(lambda: text.readline(LINE_CHARS + 1), ""), 1):
+        number = 0
+        while line := text.readline(LINE_CHARS + 1):
+            number += 1
             if len(line) > LINE_CHARS:
                 raise UserError(f"{file}: line {number} is longer than {LINE_CHARS:,} characters; give JSON Lines")
             if not line.isspace():
                 # Files that were joined keep their byte order marks.
-                yield number, log.json_object(line.removeprefix("\ufeff"))
-
-
-def _from_transcript(row: Json, ts: str, calls: dict[str, Json]) -> Iterator[Json]:
-    """A result, with the call that it answers, is what a hook would have been given."""
-    for block in observe.field(observe.field(row, "message", dict), "content", list):
-        if not isinstance(block, dict):
-            continue
-        if block.get("type") == "tool_use" and block.get("name") in _TOOLS:
-            call = {"tool_name": block["name"], "tool_input": block.get("input"), "cwd": row.get("cwd")}
-            calls[observe.field(block, "id", str)] = call
-        elif block.get("type") == "tool_result" and (call := calls.pop(observe.field(block, "tool_use_id", str), {})):
-            parts = [part for part in observe.field(block, "content", list) if isinstance(part, dict)]
-            text = observe.field(block, "content", str) or "\n".join(observe.field(p, "text", str) for p in parts)
-            call |= {"session_id": row["sessionId"], "timestamp": ts, "tool_use_id": block.get("tool_use_id")}
-            if block.get("is_error"):
-                yield call | {"hook_event_name": "PostToolUseFailure", "error": text}
-            else:
-                response = {"stdout": text, "type": "create" if text.startswith("File created") else ""}
-                response |= observe.field(row, "toolUseResult", dict)
-                yield call | {"hook_event_name": "PostToolUse", "tool_response": response}
+                yield number, parse_object(line.removeprefix("\ufeff"))

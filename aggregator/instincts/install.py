@@ -1,137 +1,157 @@
-"""Puts our hooks into Claude Code's settings and takes them out, leaving all else."""
+"""Puts our hooks into a client's settings and takes them out, leaving all else."""
 
-import json
-import os
 import shlex
-import stat
 import sys
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from aggregator.errors import UserError
-from aggregator.instincts.capture import home, observe
-from aggregator.instincts.model import Json
+from aggregator.instincts.agents.call import Moment, field, objects
+from aggregator.instincts.agents.clients import Client, Hook
+from aggregator.instincts.agents.settings_file import Json, SettingsFile
 
 _MODULE = "aggregator.instincts.hook"
 _PROGRAM = f"import sys;sys.path.append(sys.argv[1]);from {_MODULE} import main;main()"
-_MOST_BYTES = 10_000_000
-# Tool calls skip `site`. The other events need the installed packages, but not the project's folder or variables.
-_FAST, _FULL = ["-I", "-S"], ["-E", "-P"]
-# By event: its matcher, the interpreter's flags, and the timeout in seconds.
-EVENTS = {
-    "SessionStart": ("", _FULL, 15),
-    "PostToolUse": ("|".join((*observe.SHELLS, *observe.EDITORS, *observe.SEARCHES)), _FAST, 5),
-    "PostToolUseFailure": ("|".join(observe.SHELLS), _FAST, 5),
-    "Stop": ("", _FULL, 30),
-}
 
 
-def settings_file(scope: str, root: str) -> Path:
-    if scope == "user":
-        return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude") / "settings.json"
-    return Path(root) / ".claude" / ("settings.json" if scope == "project" else "settings.local.json")
+class Installation:
+    """Our hooks in one file of a client's. Raises `UserError` for a file that cannot be changed safely.
 
+    An event has a list of entries. An entry is one action, or a group of them under `hooks`.
+    """
 
-def install(file: Path) -> bool:
-    """Whether the file changed."""
-    settings, text = _read(file)
-    hooks = settings.setdefault("hooks", {})
-    for event, (matcher, flags, timeout) in EVENTS.items():
-        # `|| true`: with the interpreter or the package gone, the exit status must still not block the agent.
-        words = [Path(sys.executable).as_posix(), *flags, "-c", _PROGRAM, Path(__file__).parents[2].as_posix()]
-        hook = {"type": "command", "command": f"{shlex.join(words)} 2>/dev/null || true", "timeout": timeout}
-        group = ({"matcher": matcher} if matcher else {}) | {"hooks": [hook]}
-        if group not in hooks.get(event, []) or len(_ours(hooks[event])) > 1:
-            hooks[event] = [*_without_ours(hooks.get(event, [])), group]
-    return _write(file, settings, text)
+    def __init__(self, client: Client, file: Path) -> None:
+        self.client = client
+        self.file = file
+        self._settings = SettingsFile(file, client.allows_comments)
+        self._hooks: Json = self._settings.values.get("hooks", {})
+        if not all(isinstance(self._hooks.get(hook.event, []), list) for hook in client.hooks):
+            raise self._settings.refusal('is not of the form {"hooks": {"EVENT": [...]}}')
 
+    def install(self) -> bool:
+        """Whether the file changed. An entry of ours keeps its place, since Codex knows trusted hooks by theirs."""
+        hooks = dict(self._hooks)
+        for hook in self.client.hooks:
+            entries = hooks.get(hook.event, [])
+            others = self._without_ours(entries)
+            place = next((index for index, entry in enumerate(entries) if self._is_all_ours(entry)), len(others))
+            others.insert(place, self.client.entry(hook, _command(self.client, hook)))
+            hooks[hook.event] = others
+        return self._save(hooks)
 
-def uninstall(file: Path) -> bool:
-    settings, text = _read(file)
-    hooks = settings.get("hooks", {})
-    touched = [event for event, groups in hooks.items() if _ours(groups)]
-    for event in touched:
-        hooks[event] = _without_ours(hooks[event])
-        if not hooks[event]:
-            del hooks[event]
-    if touched and not hooks:
-        del settings["hooks"]
-    return bool(touched) and _write(file, settings, text)
+    def uninstall(self) -> bool:
+        """Whether the file changed."""
+        hooks = dict(self._hooks)
+        for event in self.events():
+            hooks[event] = self._without_ours(hooks[event])
+            if not hooks[event]:
+                del hooks[event]
+        return self._save(hooks)
 
+    def _save(self, hooks: Json) -> bool:
+        if hooks == self._hooks:
+            return False
+        rest = {key: value for key, value in self._settings.values.items() if key != "hooks"}
+        if not hooks and rest == self.client.blank and not self.file.is_symlink():
+            self.file.unlink()
+        else:
+            self._settings.write(self._settings.with_hooks(hooks, self.client.blank))
+        self._hooks = hooks
+        return True
 
-def installed(file: Path) -> tuple[list[str], list[str]]:
-    """The events that have our hook, and what would keep those hooks from running."""
-    settings, _ = _read(file)
-    commands = {event: _ours(groups) for event, groups in settings.get("hooks", {}).items()}
-    faults = [f"disableAllHooks is set in {file}"] if settings.get("disableAllHooks") else []
-    for command in (command for found in commands.values() for command in found):
-        try:
-            words = shlex.split(command)
-            needed = [Path(words[0]), Path(words[words.index(_PROGRAM) + 1], *_MODULE.split(".")).with_suffix(".py")]
-        except (ValueError, IndexError):
-            # Someone has made the command their own.
-            continue
-        faults += [f"a hook needs {path}, which is gone; install again" for path in needed if not path.exists()]
-    return [event for event, found in commands.items() if found], list(dict.fromkeys(faults))
+    def events(self) -> list[str]:
+        """The events that have a hook of ours."""
+        return [event for event in self._hooks if self._our_entries(event)]
 
-
-def _is_ours(hook: object) -> bool:
-    return isinstance(hook, dict) and _MODULE in str(hook.get("command"))
-
-
-def _hooks_of(group: object) -> list[Json]:
-    return list(observe.field(group, "hooks", list)) if isinstance(group, dict) else []
-
-
-def _ours(groups: list[Json]) -> list[str]:
-    return [str(hook["command"]) for group in groups for hook in _hooks_of(group) if _is_ours(hook)]
-
-
-def _without_ours(groups: list[Json]) -> list[Json]:
-    kept = []
-    for group in groups:
-        others = [hook for hook in _hooks_of(group) if not _is_ours(hook)]
-        if others == _hooks_of(group):
-            kept.append(group)
-        elif others:
-            kept.append(group | {"hooks": others})
-    return kept
-
-
-def _read(file: Path) -> tuple[Json, str]:
-    if not file.exists():
-        return {}, ""
-    if not file.is_file() or file.stat().st_size > _MOST_BYTES:
-        raise UserError(f"{file} is not a file of at most {_MOST_BYTES:,} bytes, and is left as it is")
-    data = file.read_bytes()
-    try:
-        text = data.decode(json.detect_encoding(data))
-        settings = json.loads((text.strip() and text) or "{}", object_pairs_hook=_once_each)
-    except (ValueError, RecursionError) as error:
-        raise UserError(f"{file} is not plain UTF-8 JSON ({error}), and is left as it is; repair it first") from None
-    hooks = settings.get("hooks", {}) if isinstance(settings, dict) else None
-    if not isinstance(hooks, dict) or not all(isinstance(groups, list) for groups in hooks.values()):
-        raise UserError(
-            f'{file} is not of the form {{"hooks": {{"EVENT": [...]}}}}, and is left as it is; repair it first'
-        )
-    return settings, text
-
-
-def _once_each(pairs: list[tuple[str, object]]) -> Json:
-    """Writing back a key that is there twice would lose one of its values."""
-    mapping = dict(pairs)
-    if len(mapping) < len(pairs):
-        keys = [key for key, _ in pairs]
-        twice = next(key for key, kept in zip(keys, [*mapping, None], strict=False) if key != kept)
-        raise ValueError(f"the key {twice!r} is there twice")
-    return mapping
-
-
-def _write(file: Path, settings: Json, old: str) -> bool:
-    """In the file's own indentation and line ends, and only if something changed."""
-    if old.strip() and json.loads(old) == settings:
+    def covers(self, hook: Hook) -> bool:
+        """Whether a hook of ours runs on that event, for all of its tools."""
+        for entry in self._our_entries(hook.event):
+            matcher = field(entry, "matcher", str)
+            if matcher in ("", "*", ".*") or set(hook.tools) <= set(matcher.split("|")):
+                return True
         return False
-    second = [*old.strip().splitlines(), "", ""][1]
-    text = json.dumps(settings, indent=second[: len(second) - len(second.lstrip())] or 2, ensure_ascii=False) + "\n"
-    data = text.replace("\n", "\r\n" if "\r\n" in old else "\n").encode("utf-8", "backslashreplace")
-    home.replace(str(file), data, stat.S_IMODE(file.stat().st_mode) if file.exists() else 0o600)
-    return True
+
+    def faults(self) -> list[str]:
+        """What would keep our hooks from running."""
+        places = []
+        faults = []
+        for event in self.events():
+            for entry in self._our_entries(event):
+                places.append((event, self._hooks[event].index(entry)))
+                for action in filter(self._is_ours, _actions(entry)):
+                    gone = _missing_files(str(action[self.client.command_key]))
+                    faults += [f"a hook needs {path}, which is gone; install again" for path in gone]
+        faults.append(self.client.obstacle(self.file, self._settings.values, places))
+        return [fault for fault in dict.fromkeys(faults) if fault]
+
+    def _our_entries(self, event: str) -> list[Json]:
+        return [entry for entry in objects(self._hooks, event) if any(map(self._is_ours, _actions(entry)))]
+
+    def _is_ours(self, action: object) -> bool:
+        return isinstance(action, dict) and _MODULE in str(action.get(self.client.command_key))
+
+    def _is_all_ours(self, entry: object) -> bool:
+        actions = _actions(entry)
+        return bool(actions) and all(map(self._is_ours, actions))
+
+    def _without_ours(self, entries: list[Any]) -> list[Any]:
+        kept = []
+        for entry in entries:
+            actions = _actions(entry)
+            others = [action for action in actions if not self._is_ours(action)]
+            if others == actions:
+                kept.append(entry)
+            elif others:
+                kept.append(entry | {"hooks": others})
+        return kept
+
+
+def has_hooks(client: Client, root: str) -> bool:
+    """Whether the user's settings or those of the project at `root` have a hook of ours for that client."""
+    for scope in client.files:
+        with suppress(UserError, OSError):
+            if Installation(client, client.settings_file(scope, root)).events():
+                return True
+    return False
+
+
+def install_command(client: Client, scope: str = "user") -> str:
+    """What a user types to install the hooks for that client."""
+    command = "pos-instincts install"
+    if client.name != "claude":
+        command += f" --agent {client.name}"
+    if scope != "user":
+        command += f" --scope {scope}"
+    return command
+
+
+def _actions(entry: object) -> list[Any]:
+    if isinstance(entry, dict) and isinstance(entry.get("hooks"), list):
+        return list(entry["hooks"])
+    return [entry]
+
+
+def _command(client: Client, hook: Hook) -> str:
+    """The shell command of a hook. With Python or the package gone, its exit status must still not block the agent."""
+    # Tool calls skip `site`. The other events need the installed packages, but not the project's folder or variables.
+    flags = ["-E", "-P"]
+    if hook.moment == Moment.AFTER_CALLS:
+        flags = ["-I", "-S"]
+    words = [Path(sys.executable).as_posix(), *flags, "-c", _PROGRAM, Path(__file__).parents[2].as_posix()]
+    # Other clients run Claude Code's hooks too, so those go by the shape of each payload.
+    if client.name != "claude":
+        words.append(client.name)
+    return f"{shlex.join(words)} 2>/dev/null || true"
+
+
+def _missing_files(command: str) -> list[Path]:
+    """The interpreter and the module that a hook's command names, if they are gone."""
+    try:
+        words = shlex.split(command)
+        package = words[words.index(_PROGRAM) + 1]
+    except (ValueError, IndexError):
+        # Someone has made the command their own.
+        return []
+    needed = [Path(words[0]), Path(package, *_MODULE.split(".")).with_suffix(".py")]
+    return [path for path in needed if not path.exists()]

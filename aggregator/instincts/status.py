@@ -3,88 +3,158 @@
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from aggregator.errors import UserError
-from aggregator.instincts import confidence, install, ledger, log, recall, store
+from aggregator.instincts import hook, importer
+from aggregator.instincts.agents.call import field
+from aggregator.instincts.agents.clients import CLIENTS, Client
+from aggregator.instincts.briefing import recall
 from aggregator.instincts.capture import home
 from aggregator.instincts.capture.project import Project
-from aggregator.instincts.learner import catch_up
-from aggregator.instincts.model import counted
+from aggregator.instincts.install import Installation, install_command
+from aggregator.instincts.learning import confidence
+from aggregator.instincts.learning.learner import catch_up
+from aggregator.instincts.learning.model import counted
+from aggregator.instincts.store import folders, ledger, log
 
-SCOPES = ("user", "project", "local")
-_TAIL_BYTES, _TROUBLE_LINES = 500_000, 5
+# A line's topic and its text.
+Line = tuple[str, str]
+
+_TAIL_BYTES = 2_000_000
+_TROUBLE_LINES = 5
+_WAIT_SECONDS = 5
 
 
-def report(project: Project, now: str) -> Iterator[tuple[str, str]]:
-    """Each line's topic and text."""
+def report(project: Project, now: str) -> Iterator[Line]:
     yield "Project", f"{project.root} ({project.id})"
     yield "Store", home.path().rstrip("/\\")
-    yield from _hooks(project)
-    off = home.why_not_learning()
-    yield "Learning", f"off: {off}" if off else "on"
+    for client in CLIENTS.values():
+        yield from _hooks(client, project)
+    if off := home.why_not_learning():
+        yield "Learning", f"off: {off}"
+    else:
+        yield "Learning", "on"
     try:
-        yield "Last call", _last_call()
-        with ledger.opened(wait=5) as book:
+        yield from _last_calls()
+        with ledger.opened(_WAIT_SECONDS) as book:
             if not off:
                 catch_up(book, project, now)
             yield from _learned(book, project, now)
-        # A full disk leaves hooks no way to note their trouble, so try a write.
-        probe = Path(home.path(f"{home.LOG}.probe"))
-        home.replace(str(probe), bytes(4096))
-        probe.unlink()
+            yield from _skipped(book)
+        _try_a_write()
     except (UserError, OSError, sqlite3.Error) as error:
         yield "Problem", f"the store cannot be updated: {error}"
-    for scope in (project.id, home.GLOBAL):
-        yield from (("Problem", fault) for fault in store.read_all(scope)[1])
-    with suppress(OSError):
-        lines = Path(home.path(home.TROUBLE)).read_text("utf-8", "replace").splitlines()
-        yield from (("Hook error", line) for line in lines[-_TROUBLE_LINES:])
+    yield from _troubles(project)
 
 
-def _hooks(project: Project) -> Iterator[tuple[str, str]]:
-    wired = set()
-    for file in dict.fromkeys(install.settings_file(scope, project.root) for scope in SCOPES):
+def _hooks(client: Client, project: Project) -> Iterator[Line]:
+    scopes = {client.settings_file(scope, project.root): scope for scope in reversed(client.files)}
+    found = []
+    for file in reversed(scopes):
         try:
-            events, faults = install.installed(file)
+            installation = Installation(client, file)
         except (UserError, OSError) as error:
-            events, faults = [], [str(error)]
-        wired.update(events)
-        yield from [("Hooks", f"installed in {file}")] if events else []
-        yield from (("Problem", fault) for fault in faults)
-    if not wired:
-        yield "Hooks", "not installed; run `pos-instincts install`"
-    elif missing := [event for event in install.EVENTS if event not in wired]:
-        yield "Problem", f"no hook for {', '.join(missing)}; run `pos-instincts install`"
+            yield "Problem", str(error)
+            continue
+        if installation.events():
+            found.append(installation)
+            yield "Hooks", f"{client.title}: installed in {file}"
+            for fault in installation.faults():
+                yield "Problem", fault
+    if found:
+        yield from _missing_hooks(client, found, scopes[found[0].file])
+    elif client.is_present():
+        yield "Hooks", f"{client.title}: not installed; run `{install_command(client)}`"
+    else:
+        yield "Hooks", f"{client.title}: not installed, and the agent is not on this machine"
 
 
-def _last_call() -> str:
-    for path in reversed(log.files()):
+def _missing_hooks(client: Client, found: list[Installation], scope: str) -> Iterator[Line]:
+    missing = [wanted for wanted in client.hooks if not any(installation.covers(wanted) for installation in found)]
+    if not missing:
+        return
+    events = {event for installation in found for event in installation.events()}
+    gains = []
+    for wanted in missing:
+        if wanted.event in events:
+            gains.append(f"more tools for {wanted.event}")
+        else:
+            gains.append(wanted.event)
+    command = install_command(client, scope)
+    yield "Update", f"{client.title}: installing again would add {', '.join(gains)}; run `{command}`"
+
+
+def _last_calls() -> Iterator[Line]:
+    """The time of each agent's latest call, among those at the end of the log."""
+    latest: dict[str, str] = {}
+    for path in log.files():
         with path.open("rb") as stream:
             stream.seek(max(path.stat().st_size - _TAIL_BYTES, 0))
-            for line in map(log.load, reversed(stream.readlines())):
-                if log.is_ours(line) and (seen := log.ours(line)):
-                    return f"{seen.ts[:19]}Z"
-    return "none recorded; hooks take effect in the agent's next session"
+            for line in filter(log.is_ours, map(log.load, stream)):
+                # Lines from before there were other agents name none.
+                agent = field(line, "agent", str) or "claude"
+                if line.get("event") != "session_start":
+                    latest[agent] = max(latest.get(agent, ""), field(line, "ts", str))
+    for name, client in CLIENTS.items():
+        if latest.get(name):
+            yield "Last call", f"{latest[name][:19]}Z by {client.title}"
+    if not latest:
+        yield "Last call", "none recorded; hooks take effect in the agent's next session"
 
 
-def _learned(book: ledger.Ledger, project: Project, now: str) -> Iterator[tuple[str, str]]:
+def _learned(book: ledger.Ledger, project: Project, now: str) -> Iterator[Line]:
     sessions = book.count_sessions(project.id)
-    instincts = recall.weigh(project.id, store.read_all(project.id)[0], book.uses(project.id), now)
+    instincts = recall.weigh(project.id, folders.read_all(project.id)[0], book.uses(project.id), now)
     bands = Counter(confidence.band(instinct.confidence) for instinct in instincts)
     yield "Sessions", f"{sessions:,} in this project"
     own = ", ".join(f"{count} {band}" for band, count in bands.items()) or "none"
-    yield "Instincts", f"{own}; {len(store.names(home.GLOBAL))} global"
+    yield "Instincts", f"{own}; {len(folders.names(home.GLOBAL))} global"
     if not bands["strong"] + bands["proven"]:
-        reasons = (
-            (not sessions, "no session is recorded here; `pos-instincts import` learns from past transcripts"),
-            (any(i.document.meta["confidence"] >= confidence.STRONG for i in instincts), "all has faded from disuse"),
-            (sessions < 3, f"it takes three sessions, and there is evidence from {counted(sessions, 'session')}"),
-            (True, "no failure or habit has recurred in three sessions"),
-        )
-        yield "Not yet", f"nothing of this project's is given at session start: {next(t for due, t in reasons if due)}"
-    skipped = book.fact("skipped", {})
-    if skipped:
-        invalid, unusable = (counted(skipped.get(key, 0), "line") for key in ("invalid", "unusable"))
+        yield "Not yet", f"nothing of this project's is given at session start: {_why_not(sessions, instincts)}"
+
+
+def _why_not(sessions: int, instincts: list[folders.Instinct]) -> str:
+    if not sessions:
+        return "no session is recorded here; `pos-instincts import` learns from past transcripts"
+    if any(instinct.document.meta["confidence"] >= confidence.STRONG for instinct in instincts):
+        return "all has faded from disuse"
+    if sessions < 3:
+        return f"it takes three sessions, and there is evidence from {counted(sessions, 'session')}"
+    return "no failure or habit has recurred in three sessions"
+
+
+def _skipped(book: ledger.Ledger) -> Iterator[Line]:
+    rows = importer.skipped_rows(book)
+    titles = {name: client.title for name, client in CLIENTS.items()} | {hook.NO_AGENT: "no known agent"}
+    for name, title in titles.items():
+        tally = Path(home.path(hook.SKIPPED, name))
+        payloads = 0
+        if tally.is_file():
+            payloads = tally.stat().st_size
+        if payloads or rows[name]:
+            counts = f"{counted(payloads, 'hook payload')} and {counted(rows[name], 'imported row')}"
+            yield "Skipped", f"{counts} of an unknown shape, from {title}"
+    if lines := book.fact("skipped", {}):
+        invalid = counted(lines.get("invalid", 0), "line")
+        unusable = counted(lines.get("unusable", 0), "line")
         yield "Log", f"skipped {invalid} of torn or invalid JSON, and {unusable} with nothing to learn from"
+
+
+def _try_a_write() -> None:
+    """A full disk leaves hooks no way to note their trouble."""
+    probe = Path(home.path(f"{home.LOG}.probe"))
+    home.replace(str(probe), bytes(4096))
+    probe.unlink()
+
+
+def _troubles(project: Project) -> Iterator[Line]:
+    for scope in (project.id, home.GLOBAL):
+        for fault in folders.read_all(scope)[1]:
+            yield "Problem", fault
+    try:
+        lines = Path(home.path(home.TROUBLE)).read_text("utf-8", "replace").splitlines()
+    except OSError:
+        return
+    for line in lines[-_TROUBLE_LINES:]:
+        yield "Hook error", line

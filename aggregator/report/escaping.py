@@ -5,6 +5,7 @@ not stop them. It leaves code alone, and so such words become code spans. Caller
 """
 
 import re
+from collections.abc import Iterator
 from itertools import groupby
 from urllib.parse import quote
 
@@ -29,22 +30,30 @@ def text(value: str) -> str:
     """Prose, with its own code spans kept."""
     if "`" not in value and not _is_active(value):
         return _escaped(value)
-    pieces: list[tuple[bool, str]] = []
-    for place, part in enumerate(_CODE_SPAN.split(value)):
-        if place % 2 == 0 and _is_active(part):
-            pieces += [(_is_active(word), word) for word in _WORD.split(part) if word]
-        elif part:
-            pieces.append((place % 2 == 1, part))
+    written = []
     # Neighbours are joined first: two code spans that touch would read as one longer delimiter.
-    runs = ((is_code, "".join(word for _, word in run)) for is_code, run in groupby(pieces, key=lambda p: p[0]))
-    return "".join(code(run) if is_code else _escaped(run) for is_code, run in runs)
+    for is_code, run in groupby(_pieces(value), key=lambda piece: piece[1]):
+        write = code if is_code else _escaped
+        written.append(write("".join(words for words, _ in run)))
+    return "".join(written)
+
+
+def _pieces(value: str) -> Iterator[tuple[str, bool]]:
+    """The text in pieces, each with whether it has to be shown as code."""
+    for place, part in enumerate(_CODE_SPAN.split(value)):
+        is_code_span = place % 2 == 1
+        if not is_code_span and _is_active(part):
+            yield from ((word, _is_active(word)) for word in _WORD.split(part) if word)
+        elif part:
+            yield part, is_code_span
 
 
 def code(value: str) -> str:
     """A code span."""
     value, delimiter = _delimited(value, 1)
-    padding = " " if value.strip("` ") != value or not value else ""
-    return f"{delimiter}{padding}{value}{padding}{delimiter}"
+    if not value or value.strip("` ") != value:
+        value = f" {value} "
+    return f"{delimiter}{value}{delimiter}"
 
 
 def commands(lines: list[str]) -> str:

@@ -1,8 +1,11 @@
-"""Each sighting, copy, task and boundary behind the verdict on one key."""
+"""Each sighting, copy, task and closing behind the verdict on one key."""
 
-from aggregator.model import Entry, Evidence, Occurrence, Outcome, Pattern, Repeat, Tally, iso_day
-from aggregator.report import advice
+from aggregator.analysis.agenda import Agenda
+from aggregator.analysis.model import Occurrence, Outcome, Pattern, Remedy, Repeat, Sighting, Tally
+from aggregator.model import Entry, iso_day
+from aggregator.report import words
 from aggregator.report.console import Console
+from aggregator.report.steps import Steps
 from aggregator.settings import Settings
 from aggregator.text import plural
 
@@ -16,95 +19,140 @@ _VERDICTS = {
 }
 
 
-def render(
-    pattern: Pattern | None, repeat: Repeat | None, outcome: Outcome | None, settings: Settings, out: Console
-) -> str:
+def render(pattern: Pattern | None, repeat: Repeat | None, agenda: Agenda, out: Console) -> str:
     """The account of a pattern, of a repeat, or of both where the repeat says more."""
     if pattern:
         out.heading(f"{pattern.key} is in {pattern.verdict}", note=_VERDICTS[pattern.verdict])
-        _counts(pattern.tally, settings, out)
+        _counts(pattern.tally, agenda.settings, out)
         if pattern.tally.live:
-            _fact("Gap", f"{pattern.gap_type}: {pattern.gap_reason}", out)
-            _fact("Action", f"{advice.ACTIONS[pattern.gap_type]} {pattern.rule}", out)
-        if outcome:
+            _fact("Gap", f"{pattern.remedy.gap_type}: {pattern.remedy.gap_reason}", out)
+        _remedy(pattern.remedy, out)
+        if outcome := agenda.analysis.outcomes.get(pattern.key):
             _outcome(outcome, out)
         _occurrences(pattern.occurrences, pattern.tally, out)
-    if repeat and not (pattern and repeat.basis == "key" and repeat.tally.recurrences == pattern.tally.recurrences):
-        out.heading(f"{repeat.key} is a repeat, by {repeat.basis}", note="advice: resolved entries count here")
-        _counts(repeat.tally, settings, out)
-        _fact("Shared", ", ".join(repeat.shared_terms), out)
-        _fact("Rule", repeat.rule, out)
-        _occurrences(repeat.occurrences, repeat.tally, out)
-        out.line()
-        for step in advice.Steps(settings).follow_up(repeat, bool(pattern and pattern.verdict == "promotion_ready")):
-            out.line(f"$ {step}", "cyan", 2)
+    if repeat and _says_more(repeat, pattern):
+        _repeat(repeat, agenda, out)
     return out.text()
 
 
+def _says_more(repeat: Repeat, pattern: Pattern | None) -> bool:
+    return pattern is None or repeat.basis != "key" or repeat.tally.recurrences != pattern.tally.recurrences
+
+
+def _repeat(repeat: Repeat, agenda: Agenda, out: Console) -> None:
+    out.heading(f"{repeat.key} is a repeat, by {repeat.basis}", note="resolved entries count here")
+    _counts(repeat.tally, agenda.settings, out)
+    _fact("Shared", ", ".join(repeat.shared_terms), out)
+    _remedy(repeat.remedy, out)
+    _occurrences(repeat.occurrences, repeat.tally, out)
+    out.line()
+    if repeat.tally.live:
+        for step in Steps(agenda.settings, agenda.scan).decide("promote", repeat.key, repeat.tally.occurrences):
+            out.line(f"$ {step}", "cyan", 2)
+
+
 def _fact(label: str, text: str, out: Console, indent: int = 2) -> None:
-    out.paragraph(text, indent=indent, label=f"{label:10}")
+    if text:
+        out.paragraph(text, indent=indent, label=f"{label:10}")
 
 
 def _counts(counted: Tally, settings: Settings, out: Console) -> None:
-    threshold, window, boundary = settings.threshold, counted.window, counted.boundary
+    threshold, window = settings.threshold, counted.window
     wanted = f"{plural(threshold.recurrences, 'sighting')} from {plural(threshold.tasks, 'task')}"
     _fact("Threshold", f"{wanted} within {plural(threshold.days, 'day')}", out)
-    closed = boundary and f"{boundary.status} on {iso_day(boundary.moment.day)}; only later sightings are live"
-    _fact("Boundary", closed or "none: it was never closed on a known day", out)
+    if boundary := counted.boundary:
+        _fact("Closed", f"{boundary.status} on {iso_day(boundary.moment.day)}; only later sightings are live", out)
     if not counted.live:
         return
-    _fact("Live", plural(counted.recurrences, "sighting") + (", so it is reopened" if counted.reopened else ""), out)
-    _fact("Tasks", "; ".join(counted.tasks) or advice.NO_TASKS_HINT, out)
+    _fact("Live", f"seen {words.seen(counted)}", out)
+    _fact("Tasks", "; ".join(counted.tasks) or words.tasks_hint(counted, threshold, settings.lineage), out)
     if window.sightings:
-        holds = f"{plural(window.sightings, 'sighting')} from {plural(window.tasks, 'task')}"
+        holds = plural(window.sightings, "sighting")
+        if counted.tasks:
+            holds += f" from {plural(window.tasks, 'task')}"
         _fact("Window", f"{iso_day(window.first)} to {iso_day(window.last)} holds {holds}", out)
     if window.misses(threshold):
-        _fact("Needs", advice.needs(counted, threshold), out)
+        _fact("Needs", words.needs(counted, threshold), out)
+
+
+def _remedy(remedy: Remedy, out: Console) -> None:
+    proposal = remedy.proposal
+    _fact("Rule", f"{proposal.text} (from {proposal.source.location})", out)
+    _fact("Why", proposal.why, out)
+    for wording in proposal.other_wordings:
+        _fact("Or", wording, out)
+    for caution in words.cautions(proposal):
+        _fact("Caution", caution, out)
+    if existing := remedy.existing:
+        place = existing.rule.location
+        if existing.since:
+            place += f", since {iso_day(existing.since.day)}"
+        _fact("Covered", f"{words.rule_label(remedy)} {place}: {existing.rule.text}", out)
 
 
 def _outcome(outcome: Outcome, out: Console) -> None:
     counts = f"{plural(outcome.before, 'sighting')} before, {outcome.since} since"
     _fact("Promoted", f"on {iso_day(outcome.promoted_on)}: {counts}", out)
+    _fact("Outcome", words.OUTCOMES[outcome.verdict], out)
+    if outcome.verdict == "too_early":
+        _fact("", words.TOO_EARLY, out)
     for each in outcome.similar_since:
         _fact("Similar", f"{each.entry.label} at {each.entry.location}, with no key: {each.entry.summary}", out)
 
 
 def _occurrences(occurrences: tuple[Occurrence, ...], counted: Tally, out: Console) -> None:
-    live = {id(evidence.occurrence.entry): evidence for evidence in counted.live}
+    live = {each.occurrence.entry.location: each.sightings for each in counted.live}
     for occurrence in occurrences:
         entry = occurrence.entry
         out.line()
         out.line(f"{out.paint(entry.label, 'bold')}  {entry.location}  {occurrence.status}", indent=2)
         out.paragraph(entry.summary, indent=4, most=3)
-        for label, text in (("Context", entry.context), ("Handoff", entry.handoff), ("Source", entry.source_ref)):
-            if text:
-                _fact(label, text, out, 4)
+        _fact("Context", entry.context, out, 4)
+        _fact("Handoff", entry.handoff, out, 4)
+        _fact("Source", entry.source_ref, out, 4)
         for copy in occurrence.records[1:]:
             _fact("Copy", f"{copy.label} at {copy.location}, {copy.status}: {_why_a_copy(copy, entry)}", out, 4)
         for event in occurrence.events:
-            _fact("Event", f"{event.status} on {iso_day(event.moment.day)}", out, 4)
-        _sightings(occurrence, live.get(id(entry)), out)
+            _fact("Closed", f"{event.status} on {iso_day(event.moment.day)}", out, 4)
+        sightings = live.get(entry.location, ())
+        _not_live(occurrence, sightings, out)
+        _sightings(sightings, out)
 
 
 def _why_a_copy(copy: Entry, original: Entry) -> str:
+    same_summary = copy.evidence == original.evidence
+    same_id = bool(copy.id) and copy.id.casefold() == original.id.casefold()
     if copy.copied_from:
         return f"Copied-From names {copy.copied_from}"
     if copy.occurrence_id and copy.occurrence_id.casefold() == original.occurrence_id.casefold():
         return "same Occurrence-ID"
-    if copy.id and copy.id.casefold() == original.id.casefold():
-        return "same ID and " + ("evidence" if copy.evidence == original.evidence else "time")
-    return "same evidence and lineage" if copy.evidence == original.evidence else "it matches another copy"
+    if same_id and same_summary:
+        return "same ID and summary"
+    if same_id:
+        return "same ID and time"
+    if same_summary:
+        return "same summary, and same task or date"
+    return "it matches another copy"
 
 
-def _sightings(occurrence: Occurrence, evidence: Evidence | None, out: Console) -> None:
+def _not_live(occurrence: Occurrence, live: tuple[Sighting, ...], out: Console) -> None:
     entry = occurrence.entry
-    sightings = evidence.sightings if evidence else ()
-    if lost := entry.count - sum(each.times for each in sightings):
-        reason = "the entry is closed" if occurrence.closed and not evidence else "not proven to be after the boundary"
-        days = sorted({iso_day(moment.day) for moment in (entry.first_seen, entry.last_seen) if moment})
-        _fact("Not live", f"{plural(lost, 'sighting')}, {' to '.join(days) or 'undated'}: {reason}", out, 4)
-    for day, task, times in sightings[:_MOST_SIGHTINGS]:
-        when = "undated" if day is None else iso_day(day)
-        _fact("Sighting", f"{when}, task {task or 'unknown'}" + (f", {times} times" if times > 1 else ""), out, 4)
+    count = entry.count - sum(each.times for each in live)
+    if not count:
+        return
+    reason = "not proven to be after the key was closed"
+    if occurrence.closed and not live:
+        reason = "the entry is closed"
+    days = sorted({iso_day(moment.day) for moment in (entry.first_seen, entry.last_seen) if moment})
+    _fact("Not live", f"{plural(count, 'sighting')}, {' to '.join(days) or 'undated'}: {reason}", out, 4)
+
+
+def _sightings(sightings: tuple[Sighting, ...], out: Console) -> None:
+    for sighting in sightings[:_MOST_SIGHTINGS]:
+        when = "undated" if sighting.day is None else iso_day(sighting.day)
+        text = f"{when}, task {sighting.task or 'unknown'}"
+        if sighting.times > 1:
+            text += f", {sighting.times} times"
+        _fact("Sighting", text, out, 4)
     if rest := sum(each.times for each in sightings[_MOST_SIGHTINGS:]):
         _fact("Sighting", f"and {rest} more, spread evenly up to Last-Seen", out, 4)

@@ -1,103 +1,97 @@
-"""The report as GitHub's Markdown: what needs a decision on one screen, and the rest folded."""
+"""The agenda as GitHub's Markdown: what needs a decision on one screen, and the rest folded."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import partial
 
-from aggregator.report import escaping
-from aggregator.report.agenda import SET_UP_CODES, Agenda, Item, rule_failed
+from aggregator.analysis.agenda import Agenda, Finding
+from aggregator.report import escaping, words
 from aggregator.report.markdown_items import Writer
 from aggregator.report.sections import Section, assemble
-from aggregator.text import plural
+from aggregator.report.steps import Steps
 
-_REPEATS = "Likely repeats (a guess: check before you act)"
 _IN_VIEW = 3  # items of a list that are not folded
 
 
 def render(
-    report: Item,
+    agenda: Agenda,
     *,
     link: Callable[[str], str | None] | None = None,
     previous: Mapping[str, Mapping[str, int]] | None = None,
     scanned: str = "",
+    notice: str = "",
     footer: str = "",
+    decide: Callable[[Finding], str] | None = None,
     limit: int | None = None,
 ) -> str:
-    """Write the mapping under `learning_aggregator_ci`.
+    """The page.
 
     `link` gives the address of a `path:line`, and `previous` the last run's counts by list and key. `scanned` (what
-    was read) and `footer` are Markdown. With a `limit` in bytes, long text is cut short and items are left out to fit.
+    was read), `notice` and `footer` are Markdown, and so is what `decide` gives to stand in place of a finding's
+    command. With a `limit` in bytes, long text is cut short and items are left out to fit.
     """
-    agenda = Agenda.of(report)
-    writer = Writer(link, previous, brief=limit is not None)
-    head = [_verdict(agenda), _scope(report, scanned)]
-    set_up = {item["code"]: item for item in reversed(report["diagnostics"]) if item["code"] in SET_UP_CODES}
-    if set_up:
-        head.append("\n".join(writer.diagnostic(item) for item in set_up.values()))
-    return assemble("\n\n".join(head), _sections(report, agenda, writer), footer, limit)
+    steps = Steps(agenda.settings, agenda.scan)
+    writer = Writer(agenda.settings, steps, link, previous, decide, brief=limit is not None)
+    head = [
+        f"**{agenda.headline}**",
+        _scope(agenda, scanned),
+        escaping.text(words.other_logs(agenda)),
+        "\n".join(map(writer.diagnostic, agenda.set_up_faults)),
+        notice,
+    ]
+    sections = [*_findings(agenda, writer), *_the_rest(agenda, writer)]
+    if hint := words.missing_tasks(agenda):
+        footer = f"<sub>{escaping.text(hint)}</sub>\n\n{footer}".rstrip()
+    return assemble("\n\n".join(filter(None, head)), sections, footer, limit)
 
 
-def _verdict(agenda: Agenda) -> str:
-    phrases = agenda.phrases()
-    if not phrases:
-        return "**Nothing recurs, and nothing needs follow-up.**"
-    lead = "" if agenda.ready else "Nothing is ready for a rule yet; "
-    return f"**{lead}{', '.join(phrases[:3])}.**"
-
-
-def _scope(report: Item, scanned: str) -> str:
-    scan = report["scan"]
-    facts = [plural(scan["entries_total"], "entry", "entries"), plural(scan["patterns_found"], "pattern")]
-    if report["stale"]:
-        facts[-1] += f" ({len(report['stale'])} stale)"
-    if scan["copies_collapsed"]:
-        facts.append(f"{plural(scan['copies_collapsed'], 'copy', 'copies')} not counted")
-    if report["diagnostics"]:
-        facts.append(plural(len(report["diagnostics"]), "diagnostic"))
-    return f"Scanned {scanned + ' ' if scanned else ''}on {report['source']['scan_date']}: {', '.join(facts)}."
+def _scope(agenda: Agenda, scanned: str) -> str:
+    opening = f"Scanned {scanned}".strip()
+    text = f"{opening} on {agenda.settings.scan_date}: {words.scope(agenda)}."
+    unread = sum(1 for each in agenda.analysis.diagnostics if each.code == "unread-file")
+    if unread:
+        text += f" Files that could not be read as logs: {unread} (see Diagnostics)."
+    return text
 
 
 def _table(*columns: str) -> str:
-    return f"{escaping.row(*columns)}\n{escaping.row(*['---'] * len(columns))}\n"
+    rule = ["---"] * len(columns)
+    return f"{escaping.row(*columns)}\n{escaping.row(*rule)}\n"
 
 
-def _sections(report: Item, agenda: Agenda, writer: Writer) -> list[Section]:
-    patterns = _table("Pattern", "Priority", "Seen", "Needs")
+def _findings(agenda: Agenda, writer: Writer) -> list[Section]:
+    """The first few findings of each kind, then the table of repositories, then the other findings, folded."""
     # What changed comes first, or it would be lost in the fold of a long list.
-    approaching = sorted(agenda.approaching, key=lambda pattern: not writer.change("approaching", pattern))
-    hint = next((f"\n\n<sub>{escaping.text(p['hint'])}</sub>" for p in approaching if "hint" in p), "")
+    approaching = sorted(agenda.approaching, key=lambda finding: not writer.change(finding))
     # Repeats take the room that the surer findings leave.
-    repeats_in_view = max(_IN_VIEW - len(agenda.ready) - bool(agenda.came_back or approaching), 1)
-    row = partial(writer.pattern_row, "approaching")
-    leading = [  # each with the number of items that stay in view, and the title of the rest
-        (Section("Ready for a rule", agenda.ready, writer.ready, between="\n\n"), _IN_VIEW, "More that are ready"),
-        (Section("Came back", agenda.came_back, writer.came_back), _IN_VIEW, "More that came back"),
-        (Section(_REPEATS, agenda.repeats, writer.repeat, between="\n\n"), repeats_in_view, "More likely repeats"),
-        (Section("Approaching", approaching, row, before=patterns, after=hint), _IN_VIEW, "More that are approaching"),
+    repeats_in_view = max(_IN_VIEW - len(agenda.ready) - len(agenda.came_back), 1)
+    titles = words.TITLES
+    leading = [
+        (Section(titles["ready"], agenda.ready, writer.finding, between="\n\n"), _IN_VIEW),
+        (Section(titles["came_back"], agenda.came_back, writer.finding, between="\n\n"), _IN_VIEW),
+        (Section(titles["repeat"], agenda.repeats, writer.finding, between="\n\n"), repeats_in_view),
+        (Section(titles["approaching"], approaching, writer.approaching), _IN_VIEW),
     ]
-    quiet = [pattern for pattern in report["history"] if not rule_failed(pattern)]
-    folded = [
-        *(replace(section, title=title, items=section.items[shown:], after="") for section, shown, title in leading),
-        Section("Stale", agenda.stale, writer.stale_row, before=_table("Pattern", "Last seen", "To dismiss it")),
-        Section("Diagnostics", report["diagnostics"], writer.diagnostic),
-        Section(
-            "Rules that held",
-            [pattern for pattern in quiet if "promoted_on" in pattern],
-            writer.held_row,
-            before=_table("Pattern", "Promoted", "Seen before", "Quiet for"),
-        ),
-        Section("Watching", report["watching"], partial(writer.pattern_row, "watching"), before=patterns),
-        Section(
-            "Entries with no key", report["ungrouped"], writer.entry_row, before=_table("Entry", "Status", "Summary")
-        ),
-        Section(
-            "Closed",
-            [pattern for pattern in quiet if "promoted_on" not in pattern],
-            writer.closed_row,
-            before=_table("Pattern", "Status", "Closed"),
-        ),
+    columns = _table("Repository", "Entries", *titles.values())
+    sections = [replace(section, items=section.items[:shown]) for section, shown in leading]
+    sections.append(Section("By repository", agenda.repositories, writer.repository_row, before=columns))
+    for section, shown in leading:
+        sections.append(replace(section, title=f"{section.title}: more", items=section.items[shown:], folded=True))
+    sections.append(Section(titles["stale"], agenda.stale, writer.stale, folded=True))
+    return sections
+
+
+def _the_rest(agenda: Agenda, writer: Writer) -> list[Section]:
+    analysis = agenda.analysis
+    keyless = sorted((each for each in analysis.occurrences if not each.entry.keys), key=lambda each: each.closed)
+    closed = [pattern for pattern in agenda.patterns("history") if pattern.key not in analysis.outcomes]
+    files = [file for file in agenda.scan.files if file.entries]
+    promoted_columns = _table("Pattern", "Promoted", "Seen before", "Outcome")
+    sections = [
+        Section("Diagnostics", analysis.diagnostics, writer.diagnostic),
+        Section("Promoted", words.promoted(agenda), writer.promoted_row, before=promoted_columns),
+        Section("Watching", agenda.patterns("watching"), writer.watched_row, before=_table("Pattern", "Summary")),
+        Section("Files read", files, writer.file_row, before=_table("File", "Form", "Entries")),
+        Section("Entries with no key", keyless, writer.entry_row, before=_table("Entry", "Status", "Summary")),
+        Section("Closed", closed, writer.closed_row, before=_table("Pattern", "Status", "Closed")),
     ]
-    return [
-        *(replace(section, items=section.items[:shown]) for section, shown, _ in leading),
-        *(replace(section, folded=True) for section in folded),
-    ]
+    return [replace(section, folded=True) for section in sections]

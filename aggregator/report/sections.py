@@ -17,12 +17,13 @@ class Section:
     write: Callable[[Any], str]
     folded: bool = False
     before: str = ""  # stands before the first item: a table's head, or a remark
-    after: str = ""
     between: str = "\n"
 
     def frame(self, written: list[str]) -> str:
         """The section with these of its items."""
-        body = self.before + self.between.join(written) + self.after if written else ""
+        body = ""
+        if written:
+            body = self.before + self.between.join(written)
         if len(written) < len(self.items):
             body += _LEFT_OUT.format(count=len(self.items) - len(written))
         if self.folded:
@@ -42,27 +43,39 @@ def size(text: str) -> int:
 def assemble(head: str, sections: list[Section], foot: str, limit: int | None) -> str:
     """The page. Under a limit every section keeps its title, and the earlier ones have first call on the room."""
     sections = [section for section in sections if section.items]
-
-    def page(contents: list[list[str]]) -> str:
-        shown: list[str] = []
-        folds: list[str] = []
-        for section, written in zip(sections, contents, strict=True):
-            (folds if section.folded else shown).append(section.frame(written))
-        if len(folds) > _MOST_FOLDS_IN_VIEW:
-            folds = [_fold("Everything else", "\n\n".join(folds))]
-        return "\n\n".join(part for part in (head, *shown, *folds, foot) if part) + "\n"
-
     if limit is None:
-        return page([[section.write(item) for item in section.items] for section in sections])
-    contents: list[list[str]] = [[] for _ in sections]
-    room = limit - size(page(contents))
-    for section, written in zip(sections, contents, strict=True):
-        trimmings = size(section.before + section.after + "\n\n")
+        contents = [[section.write(item) for item in section.items] for section in sections]
+    else:
+        empty = _page(head, sections, [[] for _ in sections], foot)
+        contents = _items_that_fit(sections, limit - size(empty))
+    return _page(head, sections, contents, foot)
+
+
+def _items_that_fit(sections: list[Section], room: int) -> list[list[str]]:
+    contents = []
+    for section in sections:
+        written: list[str] = []
         for item in section.items:
             text = section.write(item)
-            cost = size(text + section.between) + (0 if written else trimmings)
+            cost = size(text + section.between)
+            if not written:
+                cost += size(section.before + "\n\n")
             if cost > room:
                 break
             written.append(text)
             room -= cost
-    return page(contents)
+        contents.append(written)
+    return contents
+
+
+def _page(head: str, sections: list[Section], contents: list[list[str]], foot: str) -> str:
+    shown = []
+    folds = []
+    for section, written in zip(sections, contents, strict=True):
+        if section.folded:
+            folds.append(section.frame(written))
+        else:
+            shown.append(section.frame(written))
+    if len(folds) > _MOST_FOLDS_IN_VIEW:
+        folds = [_fold("Everything else", "\n\n".join(folds))]
+    return "\n\n".join(part for part in (head, *shown, *folds, foot) if part) + "\n"

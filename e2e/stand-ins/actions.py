@@ -16,8 +16,12 @@ def given(name):
 
 def checkout():
     repository = given("repository")
-    depth = [] if given("fetch_depth") == "0" else ["--depth", given("fetch_depth")]
-    subprocess.run(["git", "clone", "--quiet", *depth, (STORE / "repositories" / repository).as_uri(), "."], check=True)
+    clone = ["git", "clone", "--quiet"]
+    if given("fetch_depth") != "0":
+        clone += ["--depth", given("fetch_depth")]
+    if given("ref"):
+        clone += ["--branch", given("ref")]
+    subprocess.run([*clone, (STORE / "repositories" / repository).as_uri(), "."], check=True)
     subprocess.run(
         ["git", "remote", "set-url", "origin", f"{os.environ['GITHUB_SERVER_URL']}/{repository}"], check=True
     )
@@ -51,19 +55,29 @@ def upload():
         shutil.rmtree(artifact, ignore_errors=True)
     artifact.mkdir(parents=True)
     for path in map(Path, given("path").splitlines()):
-        for file in path.iterdir() if path.is_dir() else [path]:
-            shutil.copyfile(file, artifact / file.name)
+        if path.is_dir():
+            shutil.copytree(path, artifact, dirs_exist_ok=True)
+        else:
+            shutil.copyfile(path, artifact / path.name)
 
 
 def download():
-    for artifact in (STORE / "artifacts" / os.environ["GITHUB_RUN_ID"]).glob(given("pattern")):
+    artifacts = STORE / "artifacts" / os.environ["GITHUB_RUN_ID"]
+    if given("name"):
+        shutil.copytree(artifacts / given("name"), given("path"))
+        return
+    for artifact in artifacts.glob(given("pattern")):
         shutil.copytree(artifact, Path(given("path"), artifact.name))
 
 
 def setup_python():
     assert given("update_environment") == "false", "the job's own Python must be left alone"
+    python = STORE / "tool-cache" / "bin" / "python3"
+    if os.environ.get("AGENT_TOOLSDIRECTORY") or not python.exists():
+        print("Downloaded a Python")
+        python = sys.executable
     with Path(os.environ["GITHUB_OUTPUT"]).open("a") as output:
-        print(f"python-path={sys.executable}", file=output)
+        print(f"python-path={python}", file=output)
 
 
 globals()[sys.argv[1]]()

@@ -47,6 +47,16 @@ NOON = "2026-03-01T12:00:00Z"
         ([entry(A, "Same", source_ref="log"), entry(B, "Same", source_ref="log")], 1),
         ([entry(A, "Same", task_id="T", source_ref="1"), entry(B, "Same", task_id="T", source_ref="2")], 2),
         ([entry(A, "Same", task_id="T", session_id="1"), entry(B, "Same", task_id="T", session_id="2")], 2),
+        ([entry(A, "Same"), entry(A, "Same", key="c.d")], 2),
+        ([entry(A, "Same"), entry(A, "Same", key="c.d, a.b")], 1),
+        ([entry(A, "Same"), entry(A, "Same", key="")], 1),
+        ([entry(A, "Same", key=key) for key in ("", "a.b", "c.d", "c.d", "a.b", "")], 2),
+        ([entry(A, occurrence_id="o1"), entry(B, key="c.d", occurrence_id="o1")], 1),
+        ([entry("LRN-001", "Same", logged=day) for day in ("2026-03-01", "2026-03-02")], 2),
+        ([entry("LRN-001", "Same", logged=day) for day in ("2026-03-01", NOON)], 1),
+        ([entry("LRN-001", "Same", logged=day) for day in ("2026-03-01", None)], 1),
+        ([entry("LRN-001", "Same", logged=day) for day in ("2026-03-01", None, "2026-03-02")], 2),
+        ([entry(A, "Same", logged=day) for day in ("2026-03-01", "2026-03-02")], 1),
     ],
 )
 def test_what_is_one_occurrence(entries, total):
@@ -63,7 +73,7 @@ def test_of_several_with_the_named_id_the_same_evidence_wins_else_the_earliest()
 
 def test_a_record_with_no_occurrence_id_joins_the_earliest_and_bridges_nothing():
     ours = [entry(id, "Same", task_id="T", occurrence_id=id) for id in (A, B)]
-    assert pattern(scan(*ours, entry(B, "Same", task_id="T", key="x")), "x")["evidence"] == [f"{A}: Same"]
+    assert pattern(scan(*ours, entry(B, "Same", task_id="T", key="a.b, x")), "x")["evidence"] == [f"{A}: Same"]
     report = scan(*ours, entry(C, "Same", task_id="T", key="x", copied_from=B))
     assert (report["scan"]["entries_total"], pattern(report, "x")["evidence"]) == (2, [f"{B}: Same"])
 

@@ -5,6 +5,7 @@ import random
 import re
 import subprocess
 import sys
+import zlib
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -12,9 +13,6 @@ from pathlib import Path
 import pytest
 
 from aggregator.analysis.likeness import find_groups
-from aggregator.analysis.likeness.index import CANDIDATES, candidates
-from aggregator.analysis.likeness.profiles import MARK, profiles_of
-from aggregator.analysis.likeness.words import Vocabulary
 from aggregator.model import Commit, Entry, Moment
 
 # One entry a line: title | summary | advice | error.
@@ -80,7 +78,7 @@ def random_log(seed, size, words=400):
     for _ in range(size):
         model = rng.choice(texts) if texts and rng.random() < 0.5 else rng.choices(known, k=24)
         texts.append([word if rng.random() < 0.75 else rng.choice(known) for word in model])
-    lines = (" | ".join(" ".join(text[a:b]) for a, b in ((0, 2), (2, 10), (10, 19), (19, 24))) for text in texts)
+    lines = (" | ".join(" ".join(text[a:b]) for a, b in ((0, 2), (2, 16), (16, 22), (22, 24))) for text in texts)
     return log(*drafts("\n".join(lines)))
 
 
@@ -136,7 +134,7 @@ def test_five_hundred_entries_about_one_mistake_are_one_group(wordings, particul
     assert members(log(*entries, *others)) == [tuple(range(500))]
 
 
-@pytest.mark.parametrize("known", [3, 6, 14])
+@pytest.mark.parametrize("known", [3, 6, 10])
 def test_a_known_mistake_in_fresh_words_joins_its_group(known):
     (fresh,) = drafts("| Deploy halted while installing: someone edited dependencies, lockfile untouched | Refresh it")
     entries = log(*lockfile[:known], *others, fresh)
@@ -167,17 +165,22 @@ def test_one_error_message_joins_entries_that_say_little_else_alike():
     assert members(log(replace(one, error=""), *others, replace(other, error=""))) == []
 
 
-@pytest.mark.parametrize(
-    "error", ["ModuleNotFoundError: No module named {}", "Error: command failed with non-zero exit code 1"]
-)
-def test_a_stock_error_is_no_shared_message(error):
+def test_a_stock_error_makes_no_group():
+    error = "Error: command failed with non-zero exit code 1"
     one, other = drafts(
-        f"chart-export | The revenue chart failed: a module is absent | Add the extra | {error.format('cairo')}\n"
-        f"renamed-helper | A cron script failed on a module we renamed | Search for callers | {error.format('utils')}"
+        f"chart-export | The revenue chart command failed without cairo | Add the extra | {error}\n"
+        f"renamed-helper | A cron command failed on a helper we renamed | Search for callers | {error}"
     )
-    first, second = profiles_of(log(one, other), Vocabulary())
-    assert first.vector.keys() & second.vector.keys()
-    assert not any(term.startswith(MARK) for term in first.vector | second.vector)
+    assert members(log(one, *others, other)) == []
+
+
+@pytest.mark.parametrize(("start", "groups"), [("Traceback", [(0, 11)]), ("Output", [])])
+def test_only_a_traceback_is_read_from_its_end(start, groups):
+    error = f"{start} {'. ' * 200} socket handshake refused by upstream broker"
+    one, other = drafts(
+        f"| Nightly export lost its broker | | {error}\n| Signup mails never left the broker | | {error}"
+    )
+    assert members(log(one, *others, other)) == groups
 
 
 def test_a_stretch_of_work_on_one_topic_is_not_a_repeat():
@@ -196,11 +199,16 @@ def test_a_chain_of_see_also_is_not_a_group():
     assert members([entries[0], *chain]) == []
 
 
-@pytest.mark.parametrize("field", ["title", "advice", "rule", "error", "details", "tags", "files", "see_also"])
-def test_each_signal_reaches_the_profile(field):
-    value = ("quokka",) if field in ("tags", "files", "see_also") else "quokka"
-    entries = log(*(replace(entry, **{field: value}) for entry in others[:2]))
-    assert all(any("quokka" in term for term in each.vector) for each in profiles_of(entries, Vocabulary()))
+@pytest.mark.parametrize("field", ["title", "advice", "rule", "error", "details", "tags"])
+def test_each_part_of_an_entry_can_tip_a_pair(field):
+    one, other = drafts(
+        "| The nightly quokka export stalled for hours on a locked finance spreadsheet macro |\n"
+        "| Marketing received a truncated quokka export yesterday through the partner portal inbox |"
+    )
+    assert members(log(one, *others, other)) == []
+    text = "wombat mutex lease quokka export"
+    shared = {field: tuple(text.split()) if field == "tags" else text}
+    assert members(log(replace(one, **shared), *others, replace(other, **shared))) == [(0, 11)]
 
 
 def test_a_group_is_named_and_explained_in_its_own_words():
@@ -217,11 +225,6 @@ def test_the_name_outlasts_growth_and_unrelated_entries():
     assert len({tuple(group.name for group in find_groups(entries)) for entries in logs}) == 1
 
 
-def test_the_odd_one_out_is_least_central():
-    (group,) = find_groups(log(lockfile[2], lockfile[0], lockfile[0], lockfile[0], *others))
-    assert group.central == (1, 2, 3, 0)
-
-
 @pytest.mark.parametrize("seed", range(10))
 def test_groups_are_disjoint_and_well_formed(seed):
     groups = find_groups(random_log(seed, 80))
@@ -229,7 +232,7 @@ def test_groups_are_disjoint_and_well_formed(seed):
     assert len(placed) == len(set(placed)) > 20
     for group in groups:
         assert len(group.members) > 1
-        assert list(group.members) == sorted(group.central)
+        assert list(group.members) == sorted(group.members)
         assert re.fullmatch(r"[a-z]+\.[a-z_]+", group.name)
 
 
@@ -280,7 +283,139 @@ def test_the_hash_seed_does_not_matter():
     assert "lockfile" in outputs.pop()
 
 
-@pytest.mark.parametrize("words", [5, 50, 5_000])
-def test_candidates_are_bounded_whatever_the_vocabulary(words):
-    pairs = list(candidates(profiles_of(random_log(0, 400, words), Vocabulary())))
-    assert 100 < len(pairs) <= CANDIDATES * 400
+def bullets(*texts, path="tasks/lessons.md", repository=""):
+    """Undated lessons, one a line."""
+    return [
+        Entry(path, at + 1, f"L-{hash_of(text)}", "LRN", "", text, "", form="list", repository=repository)
+        for at, text in enumerate(texts)
+    ]
+
+
+def hash_of(text):
+    return zlib.crc32(text.encode())
+
+
+BULLETS = (
+    "Restart the queue worker after editing a job class; it keeps the old code in memory.",
+    "Keep alt text under a hundred characters.",
+    "The queue worker runs old code until it is restarted, so restart it after each job edit.",
+    "Round prices once, at the end.",
+    "Edited a job and saw no change? Restart the queue worker, which still has the old code.",
+)
+
+
+def test_three_short_bullets_among_five():
+    (group,) = find_groups(bullets(*BULLETS))
+    assert group.members == (0, 2, 4)
+    assert re.fullmatch(r"\w+\.\w+", group.name)
+    assert {"queue", "worker"} <= set(re.split("[._]", group.name))
+
+
+@pytest.mark.parametrize("body", ["summary", "details", "advice"])
+@pytest.mark.parametrize("size", [2, 4, 10])
+def test_headings_that_only_number_the_work_make_no_group(body, size):
+    entries = []
+    for number, other in enumerate(others[:size]):
+        title = f"Sprint {number}: assorted review fixes and cleanup"
+        texts = {"title": title, "summary": title, "advice": "", body: other.summary}
+        entries.append(replace(other, **texts))
+    assert members(log(*entries)) == []
+
+
+def test_undated_bullets_have_the_neighbours_that_they_have_in_their_file():
+    stretch = [
+        "The checkout wizard summary loses the coupon.",
+        "The checkout wizard summary lacks a focus ring.",
+        "The checkout wizard summary counts analytics twice.",
+        "The checkout wizard summary overflows narrow phones.",
+    ]
+    rest = [f"{each.summary}. {each.advice}." for each in others]
+    entries = bullets(*rest[:5], *stretch, *rest[5:])
+    in_file = {frozenset(entries[at] for at in group) for group in members(entries)}
+    by_id = sorted(entries, key=lambda entry: entry.order)
+    assert by_id != entries
+    assert {frozenset(by_id[at] for at in group) for group in members(by_id)} == in_file
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_lines_added_to_a_list_change_no_group(seed):
+    entries = bullets(*(entry.summary for entry in random_log(seed, 60)))
+    moved = [replace(entry, line=3 * entry.line + 7) for entry in entries]
+    assert find_groups(moved) == find_groups(entries) != []
+
+
+def test_little_words_of_another_language_make_no_group():
+    entries = bullets(
+        "Der Cache wird nicht geleert, wenn das Deployment nur aus dem Frontend kommt.",
+        "Das Formular wird nicht gesendet, wenn der Fokus nur aus dem Dialog springt.",
+    )
+    assert members(entries) == []
+
+
+def test_requests_on_one_subject_need_more_in_common_than_mistakes():
+    one, other = drafts(
+        "| Export the monthly invoice report as a signed spreadsheet for external accountants |\n"
+        "| Schedule the monthly invoice report by email to regional sales managers in Lisbon |"
+    )
+    as_kind = {kind: log(replace(one, kind=kind), *others, replace(other, kind=kind)) for kind in ("LRN", "FEAT")}
+    assert members(as_kind["LRN"]) == [(0, 11)]
+    assert members(as_kind["FEAT"]) == []
+
+
+def in_repository(name, entries):
+    return [replace(entry, repository=name) for entry in entries]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_an_unrelated_repository_changes_no_group(seed):
+    ours = in_repository("shop", random_log(seed, 60) + log(*lockfile[:3], *others))
+    theirs = in_repository("blog", random_log(seed + 100, 300) + log(*chinese))
+    beside = [group for group in find_groups(ours + theirs) if group.members[0] < len(ours)]
+    assert beside == find_groups(ours) != []
+
+
+def test_one_problem_is_found_across_repositories():
+    entries = [
+        *bullets(BULLETS[0], others[0].summary, repository="shop"),
+        *bullets(others[1].summary, BULLETS[2], repository="blog"),
+        *bullets(BULLETS[4], others[2].summary, repository="wiki"),
+    ]
+    assert members(entries) == [(0, 3, 4)]
+
+
+def test_a_whole_group_joins_the_same_problem_in_another_repository():
+    entries = bullets(*BULLETS[:4], repository="shop") + bullets(BULLETS[4], repository="blog")
+    assert members(entries) == [(0, 2, 4)]
+
+
+def test_another_repository_never_joins_two_entries_that_their_own_keeps_apart():
+    first, second = "Rotate staging certificates before expiry", "Vacuum analytics tables after imports"
+    entries = bullets(first, second, repository="shop") + bullets(f"{first}. {second}.", repository="blog")
+    (group,) = members(entries)
+    assert len(group) == 2 and 2 in group
+
+
+def test_a_repeat_is_found_in_a_log_of_thousands():
+    entries = random_log(0, 1500, words=20_000)
+    entries[100], entries[700], entries[1400] = (
+        replace(entry, logged=entries[at].logged) for at, entry in zip((100, 700, 1400), lockfile, strict=False)
+    )
+    assert (100, 700, 1400) in members(entries)
+
+
+@pytest.mark.parametrize(("summary", "name"), [("Stale lock", "general.stale_lock"), ("Error", "general.repeat")])
+def test_entries_without_an_area_get_a_general_key(summary, name):
+    (entry,) = drafts(f"| {summary} |")
+    assert [group.name for group in find_groups(log(entry, entry))] == [name]
+
+
+def test_a_name_does_not_say_its_area_twice():
+    (entry,) = drafts("| The test database was stale |")
+    (group,) = find_groups(log(*[replace(entry, area="tests")] * 2))
+    assert group.name == "tests.database_stale"
+
+
+def test_words_in_camel_case_meet_their_parts_and_are_shown_whole():
+    (group,) = find_groups(bullets("Call `flushPendingWrites` before exit", "On exit, flush the pending writes"))
+    assert "flushpendingwrites" in group.shared_terms
+    assert "flush" not in group.shared_terms

@@ -2,7 +2,7 @@ from dataclasses import replace
 from itertools import permutations
 
 from aggregator.analysis.merging import merge_scans
-from aggregator.logs.reader import read_log
+from aggregator.lessons.reader import read_log
 from aggregator.model import Commit, Diagnostic, LogFile, Origin, Scan
 from tests.logbook import entry
 

@@ -1,10 +1,10 @@
 import pytest
 
 from aggregator.analysis.findings import analyse
-from aggregator.model import Group, LogFile, Origin, Scan
-from aggregator.report.agenda import open_repeats
+from aggregator.analysis.likeness.groups import Group
+from aggregator.model import LogFile, Origin, Scan
 from aggregator.settings import load_settings
-from tests.logbook import LISTS, OPEN_RESOLVED, entry, mistake, others, pattern, read, scan
+from tests.logbook import LISTS, OPEN_RESOLVED, entry, mistake, others, pattern, read, run, scan, write
 
 pytestmark = pytest.mark.usefixtures("here")
 IDS = [f"LRN-2026030{day}-001" for day in range(1, 10)]
@@ -14,7 +14,7 @@ THREE = [mistake(n, f"2026030{n + 1}", task_id=f"T{n}") for n in range(3)]
 def repeats(entries, *groups, **options):
     """The repeats that come of given groups, so that likeness plays no part."""
     logs = Scan(Origin(), (LogFile("x.md", "", "", read("".join(entries))[0], ()),), ())
-    given = [Group(members, ("term",), members[::-1], "own.name") for members in groups]
+    given = [Group(members, ("term",), "own.name") for members in groups]
     return analyse(logs, load_settings({"as_of": "2026-04-01", **options}), lambda _: given).repeats
 
 
@@ -31,26 +31,46 @@ def test_resolved_lookalikes_are_a_repeat_and_only_advice():
 
 
 @pytest.mark.parametrize(
-    ("fields", "options", "steps", "shown"),
+    ("fields", "kind"),
     [
-        ([{}, {}], {}, ["keys", "report --lineage git --terminal-statuses promoted,promoted_to_skill,wont_fix"], 1),
-        ([{"task_id": n, "status": "new"} for n in "ab"], {}, ["keys"], 1),
-        ([{"task_id": n, "status": "new"} for n in "abc"], {}, ["keys", "report"], 1),
-        ([{"task_id": n, "key": "a.b"} for n in "abc"], {"terminal_statuses": "promoted"}, ["promote"], 0),
-        ([{"status": "promoted"}] * 2, {}, ["keys"], 0),
+        ([{}, {}], "repeat"),
+        ([{"status": "new"}] * 3, "repeat"),
+        ([{"status": "new", "key": "a.b"}] * 3, "repeat"),
+        ([{"task_id": n} for n in "abc"], "ready"),
+        ([{"task_id": n, "key": "a.b"} for n in "abc"], "ready"),
+        ([{"task_id": n, "key": "a.b", "status": "new"} for n in "abc"], "ready"),
     ],
 )
-def test_next_steps_are_what_it_still_takes(fields, options, steps, shown):
-    report = scan(*(mistake(n, f"2026030{n + 1}", **each) for n, each in enumerate(fields)), *others(), **options)
-    found = [step.replace(" --as-of 2026-04-01", "").split(" ", 1)[1] for step in report["repeats"][0]["next_steps"]]
-    assert [step.split()[0] if step.endswith("| git apply") else step for step in found] == steps
-    assert len(open_repeats(report)) == shown
+def test_a_repeat_is_one_finding_with_one_step_whether_keyed_or_not(fields, kind):
+    write(*(mistake(n, f"2026030{n + 1}", **each) for n, each in enumerate(fields)), *others())
+    result = run()
+    (found,) = result.report["repeats"]
+    assert [(each.kind, each.key) for each in result.agenda.findings] == [(kind, found["suggested_key"])]
+    assert found["next_steps"] == [
+        f"learning-aggregator promote {found['suggested_key']} --as-of 2026-04-01 | git apply"
+    ]
+
+
+def test_a_repeat_that_was_promoted_is_no_finding():
+    write(*(mistake(n, f"2026030{n + 1}", "promoted") for n in range(2)), *others())
+    assert (run().agenda.findings, run().report["repeats"][0]["next_steps"]) == ((), [])
+
+
+def test_an_entry_can_be_taken_out_of_a_group():
+    entries = [entry(id, key="") for id in IDS[:5]]
+    (found,) = repeats(entries, (0, 1, 2), (3, 4), keep_apart=[IDS[1], IDS[4].lower()])
+    assert [each.entry.id for each in found.occurrences] == [IDS[0], IDS[2]]
 
 
 def test_a_key_resolved_again_and_again_is_a_repeat():
-    entries = [entry(id, status="resolved", advice=id) for id in IDS[:2]]
+    entries = [entry(id, status="resolved", advice=f"Use {id}") for id in IDS[:2]]
     (found,) = repeats(entries)
-    assert (found.key, found.basis, found.tally.recurrences, found.rule) == ("a.b", "key", 2, IDS[1])
+    assert (found.key, found.basis, found.tally.recurrences, found.remedy.proposal.text) == (
+        "a.b",
+        "key",
+        2,
+        f"Use {IDS[1]}",
+    )
     assert not found.meets_threshold
     assert repeats(entries, terminal_statuses=OPEN_RESOLVED) == ()
     assert repeats([entry(id) for id in IDS[:2]]) == ()
@@ -78,16 +98,6 @@ def test_only_a_decision_sets_a_repeats_boundary(status, count):
 def test_the_suggested_key(keys, suggested, size):
     (found,) = repeats([entry(id, key=key, status="done") for id, key in zip(IDS, keys, strict=False)], (0, 1, 2))
     assert (found.key, len(found.occurrences), found.shared_terms) == (suggested, size, ("term",))
-
-
-def test_the_rule_is_the_most_central_advice_else_summary():
-    entries = [
-        entry(IDS[0], key="", advice="Far"),
-        entry(IDS[1], key="", advice="Near"),
-        entry(IDS[2], "Centre", key=""),
-    ]
-    assert repeats(entries, (0, 1, 2))[0].rule == "Near"
-    assert repeats([entry(IDS[0], key=""), entries[2]], (0, 1))[0].rule == "Centre"
 
 
 def test_the_most_pressing_comes_first():

@@ -6,12 +6,13 @@ from dataclasses import replace
 
 import pytest
 
+from aggregator.analysis.model import Event, Sighting, Threshold, Window
 from aggregator.analysis.occurrences import Boundary
 from aggregator.analysis.sightings import check_size, live_sightings, sightings
 from aggregator.analysis.tasks import Tasks
 from aggregator.analysis.windows import best_window
 from aggregator.errors import UserError
-from aggregator.model import Commit, Entry, Event, Moment, Sighting, Threshold, Window
+from aggregator.model import Commit, Entry, Moment
 from tests.logbook import entry, pattern, scan
 
 

@@ -5,17 +5,16 @@ import os
 import re
 import subprocess
 import sys
-import time
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 import yaml
 
 import entrypoint
-from aggregator.github import client
+from aggregator.github.client import Client, Timing
+from aggregator.github.runner import Runner
 from tests.github import samples
 from tests.github.fake_api import REPOSITORY, SERVER, TOKEN, FakeGitHub
 
@@ -48,6 +47,8 @@ class Job:
         self.temp.mkdir()
         self.log(samples.ready())
         self._capfd = capfd
+        self.waits = []  # the seconds that the client would have slept, on a clock that stands still at 1,000
+        self.timing = Timing(backoff=0, sleep=self.waits.append, now=lambda: 1000.0)
         self._runs = count(100)
         self.environ = {
             "PATH": os.environ["PATH"],
@@ -69,7 +70,7 @@ class Job:
     def log(self, text, path=".learnings/LEARNINGS.md"):
         samples.write(self.workspace / path, text)
 
-    def run(self, event="schedule", payload=None, *, step=None, run_id=None, attempt=1, flags=None, **inputs):
+    def run(self, event="schedule", payload=None, *, step="", run_id=None, attempt=1, flags=None, **inputs):
         """One step of a new run, or of `run_id` again. With interpreter `flags`, it is a process of its own."""
         environ = {
             **self.environ,
@@ -80,9 +81,11 @@ class Job:
         }
         for name, text in {"event.json": json.dumps(payload or {}), "output": "", "summary": ""}.items():
             (self.temp / name).write_text(text)
-        arguments = [step] if step else []
+        arguments = step.split()
         if flags is None:
-            status = entrypoint.main(arguments, environ)
+            runner = Runner(environ)
+            client = Client(runner.api_url, runner.input("github-token"), runner.log, self.timing)
+            status = entrypoint.main(arguments, environ, client)
         else:
             status = subprocess.run([sys.executable, *flags, entrypoint.__file__, *arguments], env=environ).returncode
         log = "".join(self._capfd.readouterr())
@@ -94,22 +97,18 @@ class Job:
 
 
 @pytest.fixture
-def api():
-    with FakeGitHub() as fake:
+def api(tmp_path):
+    with FakeGitHub(tmp_path / "origin") as fake:
         yield fake
 
 
 @pytest.fixture
-def waits(monkeypatch):
-    """The seconds that the client would have slept, on a clock that stands still at 1,000."""
-    slept = []
-    monkeypatch.setattr(client, "time", SimpleNamespace(sleep=slept.append, time=lambda: 1000.0))
-    monkeypatch.setattr("urllib3.util.retry.time", SimpleNamespace(sleep=slept.append, time=time.time))
-    return slept
+def waits(job):
+    return job.waits
 
 
 @pytest.fixture
-def job(tmp_path, api, capfd, monkeypatch, waits):
+def job(tmp_path, api, capfd, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     return Job(tmp_path, api, capfd)

@@ -1,8 +1,9 @@
-"""GitHub's issues API on loopback, with faults to inject.
+"""GitHub's API for issues, git objects and pull requests, on loopback, with faults to inject.
 
 Where GitHub's OpenAPI description is at hand, every request and reply is held to it.
 """
 
+import copy
 import json
 import re
 import threading
@@ -14,6 +15,8 @@ from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from openapi_schema_validator import OAS30Validator
+
+from tests.github.fake_git import FakeGit, Refusal
 
 DESCRIPTION = Path(__file__).resolve().parents[3] / "shared" / "github" / "openapi-subset.json"
 TOKEN = "fake-token-0123456789"
@@ -33,6 +36,18 @@ _ROUTES = (
     ("GET", rf"{_REPO}/issues/(\d+)/comments", "issues/list-comments"),
     ("POST", rf"{_REPO}/issues/(\d+)/comments", "issues/create-comment"),
     ("PATCH", rf"{_REPO}/issues/comments/(\d+)", "issues/update-comment"),
+    ("GET", f"{_REPO}/git/ref/heads/(.+)", "git/get-ref"),
+    ("POST", f"{_REPO}/git/refs", "git/create-ref"),
+    ("PATCH", f"{_REPO}/git/refs/heads/(.+)", "git/update-ref"),
+    ("GET", rf"{_REPO}/git/blobs/(\w+)", "git/get-blob"),
+    ("POST", f"{_REPO}/git/blobs", "git/create-blob"),
+    ("GET", rf"{_REPO}/git/trees/(\w+)", "git/get-tree"),
+    ("POST", f"{_REPO}/git/trees", "git/create-tree"),
+    ("GET", rf"{_REPO}/git/commits/(\w+)", "git/get-commit"),
+    ("POST", f"{_REPO}/git/commits", "git/create-commit"),
+    ("GET", f"{_REPO}/pulls", "pulls/list"),
+    ("POST", f"{_REPO}/pulls", "pulls/create"),
+    ("PATCH", rf"{_REPO}/pulls/(\d+)", "pulls/update"),
 )
 
 
@@ -75,12 +90,17 @@ def refusal(status, message):
 class FakeGitHub:
     """One repository. Use it as a context manager, which ends by checking that no request broke the rules."""
 
-    def __init__(self):
+    def __init__(self, repository=None):
+        self.git = FakeGit(repository)
         self.login = BOT  # whose token it is
+        self.finds_by_creator = True
+        self.version_has_ended = False
+        self.before = {}  # by operation, something that happens once, just before it is served
+        self._lock = threading.Lock()
         self.permissions = {"maintainer": "write"}
         self.keeps_labels = True
         self.issues, self.comments, self.faults = [], [], {}
-        self.calls, self.violations = [], []
+        self.calls, self.versions, self.violations = [], [], []
         self._ids = count(1000)
         self._closing = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -105,6 +125,10 @@ class FakeGitHub:
     def open_issues(self):
         return [issue for issue in self.issues if issue["state"] == "open"]
 
+    @property
+    def pulls(self):
+        return [issue for issue in self.issues if "head" in issue]
+
     def add_issue(self, body="", author="someone", **fields):
         number = len(self.issues) + 1
         issue = {
@@ -122,8 +146,20 @@ class FakeGitHub:
         self.issues.append(issue)
         return issue
 
-    def add_pull_request(self, body="", author="someone"):
-        return self.add_issue(body, author, pull_request=dict.fromkeys(("diff_url", "html_url", "patch_url", "url")))
+    def add_pull_request(self, body="", author="someone", **fields):
+        addresses = dict.fromkeys(("diff_url", "html_url", "patch_url", "url"))
+        pull = self.add_issue(body, author, pull_request=addresses, **fields)
+        pull["html_url"] = pull["html_url"].replace("/issues/", "/pull/")
+        return pull
+
+    def merge(self, pull, squash=False):
+        """Merge a pull request as a person would, and leave its branch."""
+        if squash:
+            self.git.run("merge", "--squash", pull["head"]["ref"])
+            self.git.run("commit", "--message", f"{pull['title']} (#{pull['number']})")
+        else:
+            self.git.run("merge", "--no-ff", "--message", f"Merge pull request #{pull['number']}", pull["head"]["ref"])
+        pull["state"] = "closed"
 
     def add_comment(self, number, body, author="someone"):
         address = f"{SERVER}/{REPOSITORY}/issues/{number}"
@@ -153,6 +189,9 @@ class FakeGitHub:
                 self._check_request(operation, headers, query, body)
                 if headers["Authorization"] != f"Bearer {TOKEN}":
                     return refusal(401, "Bad credentials")
+                if self.version_has_ended and headers["X-GitHub-Api-Version"]:
+                    return refusal(410, "Gone")
+                self.before.pop(operation, lambda: None)()
                 return self._serve(operation, address.path, query, body, *map(unquote, found.groups()))
         self.violations.append(f"no such operation: {method} {target}")
         return refusal(404, "Not Found")
@@ -167,11 +206,7 @@ class FakeGitHub:
                 self._closing.wait(60)
             return fault.status and (fault.status, fault.page or refusal(0, fault.message)[1], fault.headers)
         status, reply, headers = self._perform(operation, path, query, body, name)
-        described = operations().get(operation, {}).get("responses", {})
-        if described and str(status) not in described:
-            self.violations.append(f"{operation} does not answer {status}")
-        elif described:
-            self._validate(described[str(status)], reply[:2] + reply[-2:] if isinstance(reply, list) else reply)
+        self._check_reply(operation, status, reply)
         return status, reply, headers
 
     def _perform(self, operation, path, query, body, name):
@@ -179,42 +214,74 @@ class FakeGitHub:
             return refusal(422, "Validation Failed")
         if re.search(r"/issues/\d", path) and int(name) > len(self.issues):
             return refusal(404, "Not Found")
-        match operation:
-            case "users/get-authenticated":
-                if self.login.endswith("[bot]"):
-                    return refusal(403, "Resource not accessible by integration")
-                blank = dict.fromkeys(("bio", "blog", "company", "email", "hireable", "location", "name"))
-                counts = dict.fromkeys(("followers", "following", "public_gists", "public_repos"), 0)
-                return 200, {**user(self.login), **blank, **counts, "created_at": _NOW, "updated_at": _NOW}, {}
-            case "repos/get-collaborator-permission-level":
-                if name not in self.permissions:
-                    return refusal(404, "Not Found")
-                level = self.permissions[name]
-                return 200, {"permission": level, "role_name": level, "user": {**user(name), "role_name": level}}, {}
-            case "issues/list-for-repo":
-                listed = [
-                    issue
-                    for issue in reversed(self.issues)
-                    if query.get("state", "open") in ("all", issue["state"])
-                    and query.get("creator", issue["user"]["login"]).lower() == issue["user"]["login"].lower()
-                ]
-                return self._page(listed, path, query)
-            case "issues/create":
-                labels = [{"name": label} for label in body.get("labels", []) if self.keeps_labels]
-                return 201, self.add_issue(body["body"], self.login, title=body["title"], labels=labels), {}
-            case "issues/update":
-                self.issues[int(name) - 1].update(body)
-                return 200, self.issues[int(name) - 1], {}
-            case "issues/list-comments":
-                return self._page([c for c in self.comments if c["issue_url"].endswith(f"/{name}")], path, query)
-            case "issues/create-comment":
-                if self.issues[int(name) - 1]["locked"]:
-                    return refusal(403, "Unable to create comment because issue is locked.")
-                return 201, self.add_comment(name, body["body"], self.login), {}
-            case "issues/update-comment":
-                (comment,) = (comment for comment in self.comments if comment["id"] == int(name))
-                comment.update(body)
-                return 200, comment, {}
+        group, _, action = operation.replace("-", "_").partition("/")
+        method = getattr(self.git, action) if group == "git" else getattr(self, f"_{group}_{action}")
+        try:
+            with self._lock:
+                reply = copy.deepcopy(method(*filter(None, [name]), **body, **_without_paging(query)))
+        except Refusal as error:
+            return refusal(error.status, error.message)
+        if isinstance(reply, list):
+            return self._page(reply, path, query)
+        return (201 if action.startswith("create") else 200), reply, {}
+
+    def _users_get_authenticated(self):
+        if self.login.endswith("[bot]"):
+            raise Refusal(403, "Resource not accessible by integration")
+        blank = dict.fromkeys(("bio", "blog", "company", "email", "hireable", "location", "name"))
+        counts = dict.fromkeys(("followers", "following", "public_gists", "public_repos"), 0)
+        return {**user(self.login), **blank, **counts, "created_at": _NOW, "updated_at": _NOW}
+
+    def _repos_get_collaborator_permission_level(self, login):
+        if login not in self.permissions:
+            raise Refusal(404, "Not Found")
+        level = self.permissions[login]
+        return {"permission": level, "role_name": level, "user": {**user(login), "role_name": level}}
+
+    def _issues_list_for_repo(self, state="open", creator=None):
+        listed = [issue for issue in reversed(self.issues) if state in ("all", issue["state"])]
+        if creator:
+            return [
+                each for each in listed if self.finds_by_creator and each["user"]["login"].lower() == creator.lower()
+            ]
+        return listed
+
+    def _issues_create(self, title, body, labels=()):
+        kept = [{"name": label} for label in labels if self.keeps_labels]
+        return self.add_issue(body, self.login, title=title, labels=kept)
+
+    def _issues_update(self, number, **fields):
+        self.issues[int(number) - 1].update(fields)
+        return self.issues[int(number) - 1]
+
+    def _issues_list_comments(self, number):
+        return [comment for comment in self.comments if comment["issue_url"].endswith(f"/{number}")]
+
+    def _issues_create_comment(self, number, body):
+        if self.issues[int(number) - 1]["locked"]:
+            raise Refusal(403, "Unable to create comment because issue is locked.")
+        return self.add_comment(number, body, self.login)
+
+    def _issues_update_comment(self, comment_id, body):
+        (comment,) = (comment for comment in self.comments if comment["id"] == int(comment_id))
+        comment["body"] = body
+        return comment
+
+    def _pulls_list(self, head, state):
+        listed = [pull for pull in reversed(self.pulls) if pull["head"]["label"] == head]
+        return [_as_pull(pull) for pull in listed if state in ("all", pull["state"])]
+
+    def _pulls_create(self, head, base, title, body):
+        label = f"{REPOSITORY.partition('/')[0]}:{head}"
+        if self._pulls_list(label, "open"):
+            raise Refusal(422, f"A pull request already exists for {label}.")
+        if self.git.text("rev-list", "--count", f"{base}..{head}", status=422) == "0":
+            raise Refusal(422, f"No commits between {base} and {head}")
+        ends = {"head": {"label": label, "ref": head}, "base": {"ref": base}}
+        return _as_pull(self.add_pull_request(body, self.login, title=title, **ends))
+
+    def _pulls_update(self, number, **fields):
+        return _as_pull(self._issues_update(number, **fields))
 
     def _page(self, items, path, query):
         size, page = min(int(query.get("per_page", 30)), 100), int(query.get("page", 1))
@@ -223,8 +290,7 @@ class FakeGitHub:
         return 200, items[(page - 1) * size : page * size], headers
 
     def _check_request(self, operation, headers, query, body):
-        if headers["X-GitHub-Api-Version"] != "2022-11-28":
-            self.violations.append(f"{operation} names no API version")
+        self.versions.append(headers["X-GitHub-Api-Version"])
         if not (described := operations().get(operation)):
             return
         parameters = {p["name"]: p["schema"] for p in described.get("parameters", []) if p["in"] == "query"}
@@ -234,10 +300,41 @@ class FakeGitHub:
         if "requestBody" in described:
             self._validate(described["requestBody"], body, additionalProperties=False)
 
+    def _check_reply(self, operation, status, reply):
+        described = operations().get(operation, {}).get("responses", {})
+        if not described:
+            return
+        if str(status) not in described:
+            self.violations.append(f"{operation} does not answer {status}")
+        elif operation.startswith("pulls/") and status < 300:
+            self._validate(_with_fewer_fields(described[str(status)]), reply)
+        else:
+            self._validate(described[str(status)], reply[:2] + reply[-2:] if isinstance(reply, list) else reply)
+
     def _validate(self, described, value, **stricter):
         schema = {**described["content"]["application/json"]["schema"], **stricter}
         schema.pop("discriminator", None)  # it points outside the subset; `oneOf` decides alone
         self.violations += [error.message[:300] for error in OAS30Validator(schema).iter_errors(value)]
+
+
+def _without_paging(query):
+    return {name: value for name, value in query.items() if name not in ("page", "per_page")}
+
+
+def _as_pull(issue):
+    return {
+        name: issue[name] for name in ("id", "number", "state", "title", "body", "html_url", "head", "base", "user")
+    }
+
+
+def _with_fewer_fields(described):
+    """A description in which any field may be left out and none added. A whole pull request has some hundreds."""
+    if not isinstance(described, dict):
+        return described
+    fewer = {name: _with_fewer_fields(value) for name, value in described.items() if name != "required"}
+    if described.get("type") == "object" and "properties" in described:
+        fewer["additionalProperties"] = False
+    return fewer
 
 
 class _Handler(BaseHTTPRequestHandler):

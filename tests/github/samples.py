@@ -1,11 +1,13 @@
 """Small logs, events and repositories for the action's tests."""
 
 import os
+import re
 import subprocess
 
 from tests.github.fake_api import SERVER, user
 
 SCAN_DATE = "2026-04-01"
+_REPOSITORY = {"repository": {"default_branch": "main"}}
 # Unlike one another, so that they make no repeat.
 _WORDS = ("anchor", "basket", "candle", "dagger", "engine", "falcon", "garden", "hammer", "island", "jacket", "kettle")
 
@@ -22,14 +24,26 @@ def entry(number, key="", *, day="2026-03-20", task="", status="pending", summar
     )
 
 
-def ready(key="api.page_size", first=1):
+def ready(key="api.page_size", first=1, rule=""):
     """Three entries from two tasks: a pattern that is ready."""
-    return "".join(entry(first + place, key, day=f"2026-03-{20 + place}", task=f"T{place % 2}") for place in range(3))
+    extra = f"\n### Suggested Action\n{rule}\n" if rule else ""
+    days = enumerate(("2026-03-20", "2026-03-21", "2026-03-22"))
+    return "".join(entry(first + place, key, day=day, task=f"T{place % 2}", extra=extra) for place, day in days)
 
 
 def comment_event(body="/aggregate-learnings", login="maintainer", number=1, **fields):
     comment = {"id": 7, "body": body, "user": user(login), "author_association": "OWNER"}
-    return {"action": "created", "issue": {"number": number}, "comment": comment, **fields}
+    return {"action": "created", "issue": {"number": number}, "comment": comment, **_REPOSITORY, **fields}
+
+
+def tick(issue, *boxes, login="maintainer"):
+    """Tick an issue's boxes, each named as "promote KEY", in one edit. Returns the event."""
+    before = issue["body"]
+    for name in boxes:
+        issue["body"], ticked = re.subn(rf"\[ \](?=.*<!-- {re.escape(name)} -->)", "[x]", issue["body"], count=1)
+        assert ticked, f"the issue has no empty box to {name}"
+    changes = {"body": {"from": before}}
+    return {"action": "edited", "issue": dict(issue), "changes": changes, "sender": user(login), **_REPOSITORY}
 
 
 def git(folder, *arguments):

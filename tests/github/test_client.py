@@ -1,10 +1,10 @@
 """Faults of the API: each ends soon, says what to do, loses nothing and posts nothing twice."""
 
 import socket
+from dataclasses import replace
 
 import pytest
 
-from aggregator.github import client
 from tests.github.fake_api import BOT, TOKEN, Fault
 from tests.github.samples import ready
 
@@ -35,8 +35,28 @@ def test_a_refused_post_gives_the_cause_and_the_fix(job, api, waits, status, fix
     step = job.run()
     assert f"POST /repos/org/app/issues got {status} (GitHub's words ::error::***)" in step.error
     assert fix in step.error
-    assert (api.writes, waits) == ([CREATE], [])
+    assert (set(api.writes), waits) == ({CREATE}, [])
     assert_survived(step)
+
+
+def test_a_version_of_the_api_that_has_ended_is_not_taken_for_issues_that_are_off(job, api):
+    job.run("workflow_dispatch")
+    assert set(api.versions) == {"2022-11-28"}
+    api.version_has_ended = True
+    assert (job.run("workflow_dispatch").status, len(api.issues)) == (0, 2)
+    api.faults[LIST] = Fault(410, "The API version is no longer supported")
+    error = job.run().error
+    assert "newer release of the action" in error
+    assert "Issues" not in error
+
+
+@pytest.mark.parametrize(
+    "page", [b"[1]", b"[{}]", b'[{"number": "one"}]', b"{}", b"null", b"\xff", b"[" * 100_000], ids=len
+)
+def test_a_malformed_list_is_refused(job, api, page):
+    api.faults[LIST] = Fault(200, page=page)
+    assert "the answer is not GitHub's JSON" in job.run().error
+    assert not api.issues
 
 
 def test_a_locked_or_missing_issue_is_named(job, api):
@@ -73,9 +93,9 @@ def test_a_page_that_is_not_json_is_refused(job, api):
 @pytest.mark.parametrize("lands", [True, False])
 @pytest.mark.parametrize("fault", [{"hang": True}, {}, {"status": 502}, {"status": 201, "page": b"{"}], ids=str)
 @pytest.mark.parametrize("operation", [CREATE, "issues/create-comment"])
-def test_a_post_whose_answer_is_lost_appears_once(job, api, monkeypatch, operation, fault, lands):
+def test_a_post_whose_answer_is_lost_appears_once(job, api, operation, fault, lands):
     if fault.get("hang"):
-        monkeypatch.setattr(client, "TIMEOUT", 0.5)
+        job.timing = replace(job.timing, timeout=2)
     api.add_issue()
     api.faults[operation] = Fault(**fault, times=1, lands=lands)
     step = job.run(issue_number="" if operation == CREATE else 1)
@@ -83,9 +103,9 @@ def test_a_post_whose_answer_is_lost_appears_once(job, api, monkeypatch, operati
     assert (step.status, step.outputs["comment-url"]) == (0, posted["html_url"])
 
 
-def test_where_it_cannot_look_it_does_not_post_again(job, api, monkeypatch):
+def test_where_it_cannot_look_it_does_not_post_again(job, api):
     api.faults[CREATE] = Fault(502, lands=True)
-    monkeypatch.setattr(client.time, "sleep", lambda _: api.faults.update({LIST: Fault(503)}))
+    job.timing = replace(job.timing, sleep=lambda _: api.faults.update({LIST: Fault(503)}))
     assert job.run().status == 2
     assert len(api.issues) == 1
 
@@ -152,6 +172,6 @@ def test_a_missing_or_broken_token_is_named_and_not_shown(job):
     missing = job.run(github_token="")
     assert "input github-token is empty" in missing.error
     assert_survived(missing)
-    broken = job.run(github_token="first-half\nsecond-half")
+    broken = job.run(github_token="first-half\nsecond-half", flags=[])
     assert "input github-token" in broken.error
     assert "half" not in broken.log

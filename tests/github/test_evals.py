@@ -2,34 +2,11 @@
 
 import json
 
-import pytest
-
-from aggregator.github.evals import covered_keys
-from tests.github.samples import entry, ready, write
+from tests.github.samples import entry, ready
 
 
 def keys(step):
     return sorted(pattern["pattern_key"] for pattern in json.loads(step.outputs["eval-candidates"]))
-
-
-@pytest.mark.parametrize(
-    ("case", "expected"),
-    [
-        ("---\nid: eval-1\npattern-key: db.lock\n---\n", {"db.lock"}),
-        ('\ufeff---\r\npattern-key: "db.lock" # why\r\nid: x\r\n---\r\n', {"db.lock"}),
-        ("---\rpattern-key: db.lock\rid: x\r---\r", {"db.lock"}),
-        ("---\npromoted-rule: Take: care: here\npattern-key: 1.10\n---\n", {"1.10"}),
-        ("---\npattern-key: [a.b, c.d]\n---\n", {"a.b", "c.d"}),
-        ("---\npattern-key:\n  - a.b\n  - c.d\nid: x\n---\n", {"a.b", "c.d"}),
-        ("---\nid: eval-1\n---\npattern-key: db.lock\n---\n", set()),
-        ("pattern-key: db.lock\n", set()),
-        ('---\npattern-key: "open\n---\n', set()),
-        ("---\npattern-key: {a: b}\n---\n", set()),
-    ],
-)
-def test_keys_come_from_front_matter(tmp_path, case, expected):
-    write(tmp_path / "cases" / "case.md", case)
-    assert covered_keys(tmp_path) == expected
 
 
 def test_a_pattern_with_a_case_is_a_candidate_only_once_it_is_reopened(job):
@@ -53,3 +30,15 @@ def test_a_much_repeated_pattern_keeps_its_newest_evidence(job):
     (pattern,) = json.loads(job.run("push").outputs["eval-candidates"])
     assert (pattern["recurrence_count"], len(pattern["evidence"]), len(pattern["locations"])) == (100, 20, 20)
     assert pattern["evidence"][-1].startswith("LRN-20260320-099: ")
+
+
+def test_a_promoted_pattern_with_no_case_is_a_candidate_where_the_project_has_the_index(job):
+    job.log(entry(1, "has.none", status="promoted") + entry(2, "has.case", status="promoted") + ready("is.ready", 3))
+    job.log("---\npattern-key: has.case\n---\n", ".evals/cases/eval-20260301-001.md")
+    assert keys(job.run("push")) == ["is.ready"]
+    job.log(
+        "| ID | Pattern-Key | Rule Summary | Last Run | Result | Created |\n|-|-|-|-|-|-|\n", ".evals/EVAL_INDEX.md"
+    )
+    ready_one, promoted = json.loads(job.run("push").outputs["eval-candidates"])
+    assert promoted["pattern_key"] == "has.none"
+    assert set(promoted) >= set(ready_one)

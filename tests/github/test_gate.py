@@ -32,7 +32,7 @@ def test_a_comment_by_our_own_login_does_nothing(job, api):
     assert (step.outputs, api.calls) == ({"ran": "false"}, [])
 
 
-@pytest.mark.parametrize("name", [None, "plan", "launch"])
+@pytest.mark.parametrize("name", ["", "plan", "launch", "promote", "promote launch"])
 def test_turning_a_comment_down_needs_no_dependency_and_no_image(job, name):
     job.environ["PATH"] = ""
     step = job.run("issue_comment", comment_event("Thanks!"), step=name, flags=["-S"], runtime="container")

@@ -30,7 +30,7 @@ def test_a_run_leaves_a_valid_report_a_summary_and_outputs_and_the_workspace_as_
     jsonschema.validate(document, json.loads((ROOT / "schema/gap-report.schema.json").read_bytes()))
     assert document == json.loads(files["gap-report.json"].read_bytes())
     assert step.report["source"] == {"run_id": "8812", "trigger": "push", "scan_date": "2026-04-01"}
-    assert step.summary.startswith("**1 pattern is ready for a rule.**")
+    assert step.summary.startswith("**1 problem is ready for a rule.**")
     assert f"`gap-report` artifact of [this run]({SERVER}/org/app/actions/runs/8812)" in step.summary
     assert json.loads(step.outputs["eval-candidates"]) == step.report["promotion_ready"]
     expected = {"ran": "true", "promotion-ready-total": "1", "followup-required": "true", "artifact-name": "gap-report"}
@@ -60,6 +60,20 @@ def test_the_options_of_report_are_inputs(job):
     assert job.run("push", min_recurrence=4).outputs["promotion-ready-total"] == "0"
 
 
+def test_the_settings_file_applies_where_an_input_is_empty(job):
+    job.log("min-recurrence: 4\n", ".learning-aggregator.yml")
+    assert job.run("push", min_recurrence="").outputs["promotion-ready-total"] == "0"
+    assert job.run("push", min_recurrence=3).outputs["promotion-ready-total"] == "1"
+
+
+def test_discover_reads_the_other_usual_places(job):
+    job.log(
+        "# Lessons\n\n- Always run the linter before a commit.\n- Never force a push to main.\n", "tasks/lessons.md"
+    )
+    assert "5 entries" not in job.run("push").summary
+    assert "5 entries" in job.run("push", discover="true").summary
+
+
 def test_fail_on_fails_the_step_after_the_post(job, api):
     step = job.run(fail_on="ready")
     assert (step.status, len(api.issues), step.outputs["delivered"]) == (1, 1, "true")
@@ -72,6 +86,8 @@ def test_fail_on_fails_the_step_after_the_post(job, api):
         ("issue_mode", "replace", "new, update"),
         ("issue_number", "#12", "a whole number of 1 or more"),
         ("post", "maybe", "true, false"),
+        ("boxes", "maybe", "auto, true, false"),
+        ("guess_rules", "maybe", "true, false"),
         ("cache", "yes", "true, false"),
         ("runtime", "docker", "auto, container, python"),
         ("trigger", "Weekly run", "schedule, workflow_dispatch, issue_comment"),
@@ -133,7 +149,7 @@ def test_a_rule_that_did_not_work_opens_an_issue(job, api):
     assert not api.issues
     job.log(promoted + entry(2, "db.lock", day="2026-03-01", status="resolved"))
     job.run()
-    assert "seen once since the rule of 2026-02-01 (4 before)" in api.issues[0]["body"]
+    assert "seen once since it was promoted on 2026-02-01" in api.issues[0]["body"]
 
 
 def test_diagnostics_become_annotations_where_nothing_is_posted(job):
@@ -199,5 +215,7 @@ def test_saved_states_merge_into_one_issue_that_links_each_repository(job, api):
     job.environ["GITHUB_WORKSPACE"] = str(job.temp)
     step = job.run(from_state="states")
     assert step.outputs["promotion-ready-total"] == "1"
+    assert "[ ]" not in api.issues[0]["body"]
+    assert "(cd org/web && learning-aggregator promote db.lock" in api.issues[0]["body"]
     for name, sha in commits.items():
         assert f"({SERVER}/org/{name}/blob/{sha}/.learnings/LEARNINGS.md?plain=1#L1)" in api.issues[0]["body"]

@@ -1,9 +1,13 @@
 """Where a report goes, and when a run stays quiet."""
 
+from pathlib import Path
+
 import pytest
 
 from tests.github.fake_api import BOT
 from tests.github.samples import comment_event, entry, ready
+
+WEEKLY = (Path(__file__).resolve().parents[2] / "examples" / "weekly.yml").read_text(encoding="utf-8")
 
 
 def states(api):
@@ -13,7 +17,7 @@ def states(api):
 def test_a_scheduled_run_opens_an_issue(job, api):
     step = job.run(labels="learnings, needs triage", flags=[])
     (issue,) = api.issues
-    assert issue["title"] == "Gap report, 2026-04-01: 1 pattern is ready for a rule"
+    assert issue["title"] == "1 problem is ready for a rule. Gap report, 2026-04-01"
     assert issue["body"].startswith("<!-- learning-aggregator report= run=100 findings=")
     assert [label["name"] for label in issue["labels"]] == ["learnings", "needs triage"]
     assert (step.status, step.outputs["comment-url"]) == (0, issue["html_url"])
@@ -63,7 +67,7 @@ def test_repeats_alone_are_worth_an_issue(job, api):
     job.log("".join(entry(n, "cache.cold", day=f"2026-03-0{n}", status="resolved") for n in (1, 2, 3)))
     step = job.run()
     assert step.outputs["followup-required"] == "false"
-    assert api.issues[0]["title"].endswith("1 problem looks repeated")
+    assert api.issues[0]["title"].startswith("1 problem looks repeated")
 
 
 def test_a_dispatch_always_answers(job, api):
@@ -72,7 +76,7 @@ def test_a_dispatch_always_answers(job, api):
     job.log("")
     job.run("workflow_dispatch")
     assert states(api) == ["closed", "closed", "open"]
-    assert api.issues[2]["title"].endswith("nothing recurs")
+    assert api.issues[2]["title"].startswith("No entries")
 
 
 def test_a_repeated_run_edits_its_issue(job, api):
@@ -102,7 +106,7 @@ def test_update_mode_keeps_one_living_issue(job, api):
     job.run(issue_mode="update")
     (issue,) = api.open_issues
     assert api.writes == ["issues/create", "issues/update"]
-    assert "2 patterns are ready" in issue["title"]
+    assert "2 problems are ready" in issue["title"]
 
 
 def test_report_ids_keep_issues_apart(job, api):
@@ -186,6 +190,87 @@ def test_other_tokens_know_their_own_issue(job, api, login, inputs):
 def test_an_app_without_bot_login_is_told_what_to_set(job, api):
     api.login = "my-app[bot]"
     assert "set `bot-login: my-app[bot]`" in job.run().annotations("warning")[0]
+
+
+def test_our_issue_is_found_where_the_search_by_author_misses_it(job, api):
+    api.finds_by_creator = False
+    job.run()
+    job.run()
+    assert api.writes == ["issues/create"]
+
+
+def test_the_last_issue_says_what_is_new_once_the_cache_is_gone(job, api):
+    job.run(cache_path=job.temp / "evicted")
+    job.log(ready() + entry(4, "api.page_size", day="2026-03-30") + ready("db.lock", 5))
+    job.run()
+    assert "**`api.page_size`** **+1**" in api.issues[1]["body"]
+    assert "**`db.lock`** **new**" in api.issues[1]["body"]
+
+
+@pytest.mark.parametrize("packed", ["!!!", "AAAA", "eJyLjgUAARUAuQ==", "é"])
+def test_a_damaged_baseline_only_costs_the_marks(job, api, packed):
+    job.run(cache_path=job.temp / "evicted")
+    api.issues[0]["body"] += f"\n<!-- learning-aggregator-baseline {packed} -->"
+    job.log(ready("db.lock"))
+    assert job.run().status == 0
+    assert "**new**" not in api.issues[1]["body"]
+
+
+@pytest.mark.parametrize("event", ["schedule", "workflow_dispatch"])
+@pytest.mark.parametrize("mode", ["new", "update"])
+def test_a_run_that_finds_no_logs_leaves_the_issue_alone(job, api, event, mode):
+    job.run()
+    (job.workspace / ".learnings").rename(job.workspace / "moved")
+    step = job.run(event, issue_mode=mode)
+    assert (step.status, api.writes) == (0, ["issues/create"])
+    assert "no log was found" in step.annotations("warning")[-1]
+
+
+@pytest.mark.parametrize(("fail_on", "status"), [("never", 0), ("ready", 1), ("followup", 1)])
+def test_paths_that_lead_nowhere_fail_any_fail_on(job, fail_on, status):
+    assert job.run("push", path="notes", fail_on=fail_on).status == status
+
+
+@pytest.mark.parametrize(
+    ("workflow", "inputs", "live"),
+    [
+        (WEEKLY, {}, True),
+        (WEEKLY.replace("  issues: {types: [edited]}\n", ""), {}, False),
+        (WEEKLY.partition("  promote:")[0], {}, False),
+        (WEEKLY, {"report_id": "api"}, False),
+        (WEEKLY.replace("{lineage: git}", '{report-id: "${{ matrix.name }}"}'), {"report_id": "api"}, True),
+        ("on: [issues\n", {}, False),
+        ("on: issues\njobs: {a: b}\n", {}, False),
+        ("", {"boxes": "true"}, True),
+    ],
+    ids=["whole", "no trigger", "no job", "another report", "a matrix", "no YAML", "no workflow", "told"],
+)
+def test_boxes_that_no_workflow_acts_on_come_with_the_way_to_switch_them_on(job, api, workflow, inputs, live):
+    job.log(workflow, ".github/workflows/learnings.yaml")
+    job.run(**inputs)
+    body = api.issues[0]["body"]
+    assert body.count("\n- [ ] ") == 2
+    assert ("The boxes do nothing yet" in body, "| git apply" in body, "Tick a box" in body) == (
+        not live,
+        not live,
+        live,
+    )
+
+
+def test_switching_the_boxes_on_brings_a_new_issue(job, api):
+    job.run()
+    job.log(WEEKLY, ".github/workflows/learnings.yml")
+    job.run()
+    assert states(api) == ["closed", "open"]
+
+
+def test_there_are_no_boxes_in_a_comment_or_a_summary_or_where_they_are_unwanted(job, api):
+    job.log(WEEKLY, ".github/workflows/learnings.yml")
+    summary = job.run(boxes="false").summary
+    job.run(issue_number=1)
+    for text in (summary, api.issues[0]["body"], api.comments[0]["body"]):
+        assert "[ ]" not in text and "box" not in text
+        assert "learning-aggregator promote api.page_size" in text
 
 
 def test_dropped_labels_give_a_warning(job, api):

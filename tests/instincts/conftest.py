@@ -3,7 +3,8 @@ import subprocess
 
 import pytest
 
-from aggregator.instincts import cli, store
+from aggregator.instincts import cli
+from aggregator.instincts.store import folders
 from tests.instincts.support import Agent
 
 
@@ -56,7 +57,7 @@ def place(agent):
     """Puts a file into the store, as a person would."""
 
     def write(name, content, scope=None):
-        file = store.file(scope or agent.id, name)
+        file = folders.file(scope or agent.id, name)
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(content if isinstance(content, bytes) else content.encode())
         return file

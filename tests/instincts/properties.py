@@ -3,16 +3,18 @@
 import io
 import json
 import re
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
 
-from aggregator.instincts import cli, hook, log, store
-from aggregator.instincts.briefing import LIMIT
+from aggregator.instincts import agents, cli, hook
+from aggregator.instincts.agents.call import UnknownShape
+from aggregator.instincts.briefing.text import LIMIT
 from aggregator.instincts.capture import home
 from aggregator.instincts.capture.observe import encode, observe
 from aggregator.instincts.capture.project import Project
-from aggregator.instincts.document import Document, Unreadable
-from aggregator.instincts.session import Session
+from aggregator.instincts.learning.session import Session
+from aggregator.instincts.store import folders, log
+from aggregator.instincts.store.document import Document, Unreadable
 from aggregator.masking import mask
 from tests.instincts.support import ERRCHECK, NO_MODULE, UNDEFINED, instinct_text, recorder, transcript
 
@@ -27,7 +29,7 @@ def run(*arguments: str, allowed=(0,)) -> str:
 
 
 def store_is_sound() -> None:
-    assert store.read_all(Project(PROJECT).id)[1] == [], "we wrote a file that we cannot read"
+    assert folders.read_all(Project(PROJECT).id)[1] == [], "we wrote a file that we cannot read"
     assert len(run("context")) <= LIMIT
 
 
@@ -54,7 +56,7 @@ def observation_log(data: bytes) -> None:
 
 
 def instinct_file(data: bytes) -> None:
-    home.replace(str(store.file(Project(PROJECT).id, "rule")), data)
+    home.replace(str(folders.file(Project(PROJECT).id, "rule")), data)
     assert len(run("context")) <= LIMIT
     if json.loads(run("list", "--json")):
         run("promote", "rule")
@@ -80,11 +82,13 @@ def calls(data: bytes) -> None:
     """From payloads to lessons, with no disk: nothing but plain words and tokens gets into one."""
     session = Session()
     for payload in map(log.load, data.split(b"\n")):
-        if line := observe(payload, Project(PROJECT), "2026-03-02T09:00:00.000Z"):
-            session.see(log.ours(log.load(encode(line))))
+        with suppress(UnknownShape):
+            for call in agents.read_payload(payload, "2026-03-02T09:00:00.000Z").calls:
+                if line := observe(call, Project(PROJECT)):
+                    session.see(log.ours(log.load(encode(line))))
     for lesson in Session(memory=session.dump()).news()[0].values():
         shown = f"{lesson.pattern} {lesson.application} {lesson.note}"
-        assert re.fullmatch(r"[\w `'\".,:;()@+/*=%|&!?#\[\]{}-]+", shown, re.ASCII), shown
+        assert re.fullmatch(r"[\w `'\".,:;()@+/*=%|&!?#\[\]{}~$^-]+", shown.replace("<secret>", ""), re.ASCII), shown
         assert re.fullmatch(r"[a-z0-9-]{1,80}", lesson.name)
 
 

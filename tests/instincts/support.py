@@ -125,3 +125,10 @@ def instinct_text(name="my-rule", confidence=0.7, pattern="Deploys need the VPN.
         f"last_seen: 2026-02-27\nscope: project\npromoted_from: null\n{extra}---\n\n"
         f"## Pattern\n{pattern}\n\n## Evidence\n- Seen on Monday\n\n## Application\nConnect first.\n"
     )
+
+
+def play(agent, script, sessions=3):
+    """Has the agent go through the same calls in each of several sessions."""
+    for _ in agent.sessions(sessions):
+        for action, *arguments in script:
+            getattr(agent, action)(*arguments)

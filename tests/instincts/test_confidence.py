@@ -36,7 +36,7 @@ def test_a_fix_that_does_not_work_lowers_it(agent, pos):
         agent.fails("pytest", NO_MODULE)
         agent.runs("uv sync")
         agent.runs("pytest") if n < 3 else agent.fails("pytest", NO_MODULE)
-    assert 0.3 < pos.confidence("error-python-modulenotfounderror") < 0.6
+    assert 0.3 < pos.confidence("error-python-modulenotfounderror-pytest") < 0.6
 
 
 def test_a_habit_falls_when_passed_over_and_not_when_its_moment_does_not_come(agent, pos):
@@ -61,9 +61,9 @@ def test_a_habit_does_not_confirm_itself_but_a_finding_goes_on_counting(agent, p
 
 def test_a_hinted_habit_earns_only_by_what_came_before_the_hint(agent, pos):
     for _ in agent.sessions(5):
-        agent.edits("a.py", "", "async def run():")
-        agent.edits("a.py", "", "@dataclass")
-    assert [pos.confidence(f"code-python-{name}") for name in ("async", "dataclass")] == [0.826, 0.503]
+        agent.edits("a.py", "", "class Page(BaseModel):")
+        agent.edits("a.py", "", "monkeypatch.setattr(a)")
+    assert [pos.confidence(f"code-python-{name}") for name in ("pydantic", "monkeypatch")] == [0.826, 0.503]
 
 
 def test_it_fades_only_while_its_tool_goes_unused(agent, pos):

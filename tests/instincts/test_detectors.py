@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tests.instincts.support import ERRCHECK, NO_MODULE, UNDEFINED
+from tests.instincts.support import ERRCHECK, NO_MODULE, UNDEFINED, play
 
 RECOVERIES = {
     "an edit": (
@@ -13,58 +13,14 @@ RECOVERIES = {
         "import comes with its first use",
     ),
     "an edit, shown by another check": (
-        [("runs", "cargo build 2>&1 | tail", "error[E0382]: moved"), ("edits", "a.rs"), ("runs", "cargo test")],
-        "`cargo build` fails with `E0382`.",
-        "moved value",
+        [("runs", "cargo build 2>&1 | tail", "error[E0063]: missing"), ("edits", "a.rs"), ("runs", "cargo test")],
+        "`cargo build` fails with `E0063`.",
+        "every initializer",
     ),
-    "a type error": (
-        [("fails", "npx tsc", "a.ts(1,5): error TS2322: no"), ("edits", "a.ts"), ("runs", "npx tsc")],
-        "`npx tsc` fails on TS2322.",
-        "declared type",
-    ),
-    "another command": (
-        [("fails", "pytest", NO_MODULE), ("runs", "ls"), ("runs", "uv sync && pytest")],
-        "`pytest` fails with `ModuleNotFoundError`.",
-        "passed after `uv sync`",
-    ),
-    "an install": (
-        [("fails", "npm test", "Error: Cannot find module 'x'"), ("runs", "npm ci"), ("runs", "npm test")],
-        "`npm test` fails with `Cannot find module`.",
-        "passed after `npm ci`",
-    ),
-    "the formatter": (
-        [
-            ("fails", "ruff format --check .", "Would reformat: a.py"),
-            ("runs", "ruff format ."),
-            ("runs", "ruff format --check ."),
-        ],
-        "`ruff format` fails with `unformatted`.",
-        "passed after `ruff format`",
-    ),
-    "another program": (
-        [("fails", "python a.py", "bash: python: command not found"), ("runs", "python3 a.py")],
-        "`python` fails with `python: command not found`.",
-        "passed as `python3`",
-    ),
-    "a launcher": (
-        [("fails", "pytest -x", NO_MODULE), ("runs", "uv run pytest")],
-        "`pytest` fails with `ModuleNotFoundError`.",
-        "passed as `uv run pytest`",
-    ),
-    "a variable": (
-        [("fails", "pytest", NO_MODULE), ("runs", "PYTHONPATH=/home/me/app pytest -v")],
-        "`pytest` fails with `ModuleNotFoundError`.",
-        "passed as `pytest` with `PYTHONPATH=`",
-    ),
-    "an option less": (
-        [("fails", "gh pr diff 7 --stat", "unknown flag: --stat"), ("runs", "gh pr diff 7")],
-        "`gh pr diff` fails with `unknown option --stat`.",
-        "without `--stat`",
-    ),
-    "an unknown error": (
-        [("fails", "make site", "something odd"), ("runs", "make generate"), ("runs", "make site")],
-        "`make site` fails.",
-        "passed after `make generate`",
+    "an edit through the shell": (
+        [("fails", "npx tsc", "a.ts(1,5): error TS6133: no"), ("runs", "sed -i 1d a.ts"), ("runs", "npx tsc")],
+        "`npx tsc` fails on TS6133.",
+        "Unused variables",
     ),
 }
 NO_RECOVERIES = {
@@ -78,14 +34,8 @@ NO_RECOVERIES = {
 }
 
 
-def play(agent, script, sessions=3):
-    for _ in agent.sessions(sessions):
-        for action, *arguments in script:
-            getattr(agent, action)(*arguments)
-
-
 @pytest.mark.parametrize("fix", RECOVERIES)
-def test_a_recovery_names_the_error_and_what_came_between(agent, pos, fix):
+def test_a_compile_error_that_edits_fix_is_told_with_advice(agent, pos, fix):
     script, pattern, application = RECOVERIES[fix]
     play(agent, script)
     (found,) = (item for item in pos.instincts().values() if item["type"] == "error_recovery")
@@ -126,6 +76,35 @@ def test_a_rule_raised_again_is_a_finding(agent, pos, action, command, output, p
     assert pos.emerging("review_finding") == {pattern}
 
 
+def test_a_compiler_s_bare_code_is_listed_and_not_told(agent, pos):
+    play(agent, [("fails", "cargo build", "error[E0308]: mismatched"), ("edits", "a.rs"), ("runs", "cargo build")])
+    assert (pos.confidence("error-rust-e0308"), pos("context")) == (0.65, "")
+
+
+@pytest.mark.parametrize("command", ["cargo clippy", "cargo clippy 2>&1 | tail"])
+def test_a_warning_is_told_only_if_sessions_put_it_right(agent, pos, command):
+    old, new = (f"warning: x\n = note: `#[warn(clippy::{name})]` on by default\n" for name in ("ptr_arg", "len_zero"))
+    play(agent, [("runs", command, old + new), ("edits", "a.rs"), ("runs", command, old)])
+    assert ("len_zero" in pos("context"), "ptr_arg" in pos("context")) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("script", "told"),
+    [
+        ([("runs", "cd web && npx tsc --noEmit")], "Type checking is done with `cd web && npx tsc --noEmit`."),
+        ([("runs", "pnpm --filter app test a.ts")], "Testing is done with `pnpm --filter app test`."),
+        ([("runs", "zap test --all -v"), ("runs", "zap test --slow --all")], "Testing is done with `zap test --all`."),
+        ([("fails", "make test", "1 failed")], ""),
+        ([("runs", "make test | grep x")], ""),
+        ([("runs", "cd /elsewhere && make test")], ""),
+        ([("runs", "cargo test"), ("edits", "a.py", "", "async def run() -> None:"), ("searches",)], ""),
+    ],
+)
+def test_a_check_is_told_only_in_a_form_that_passed_and_that_is_the_project_s_own(agent, pos, script, told):
+    play(agent, script)
+    assert pos("context").splitlines()[3:] == ([f"- {told}"] if told else [])
+
+
 def test_different_rules_and_rules_only_read_about_are_no_finding(agent, pos):
     for n in agent.sessions(3):
         agent.fails("ruff check", f"a.py:1:1: E50{n} Something")
@@ -146,7 +125,7 @@ def test_an_order_of_checks_and_a_project_s_own_commands_are_habits(agent, pos):
         "Checks run in this order: `ruff check`, then `uv run pytest`.",
         "Checks run in this order: `ruff format`, then `ruff check`, then `uv run pytest`.",
         "Testing is done with `uv run pytest`.",
-        "The code is searched (Grep, Glob) before a file is first edited.",
+        "The code is searched before a file is first edited.",
     }
     assert pos("context").count("ruff check") == 1
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from aggregator.instincts import store
+from aggregator.instincts.store import folders
 from tests.instincts.support import ERRCHECK, Agent
 
 
@@ -54,7 +54,7 @@ def test_learned_promoted_shown_where_relevant_exported_and_ready(installed, pos
 )
 def test_what_people_wrote_stays_text_in_the_export(agent, pos, tmp_path, text):
     agent.hits_errcheck(3)
-    file = store.file(agent.id, "lint-errcheck")
+    file = folders.file(agent.id, "lint-errcheck")
     file.write_text(file.read_text().partition("## Application")[0] + f"## Application\n{text}\n")
     found = report(export_to(tmp_path / "log", pos("export")), agent.today)
     assert [(item["pattern_key"], item["distinct_tasks"]) for item in found["promotion_ready"]] == [

@@ -14,7 +14,8 @@ from pathlib import Path
 
 import pytest
 
-from aggregator.instincts import cli, hook, ledger, log, store
+from aggregator.instincts import cli, hook
+from aggregator.instincts.store import folders, ledger, log
 from tests.instincts.support import ERRCHECK, Agent, recorder, write_lines
 
 ROOT = str(Path(__file__).parents[2])
@@ -217,15 +218,17 @@ def test_fifty_hooks_and_their_stops_at_once_leave_exact_counts(agent, pos, comm
 def test_a_stop_does_not_queue_behind_another(agent, pos):
     with ledger.opened(0):
         agent.hits_errcheck()
-        assert store.names(agent.id) == []
+        assert folders.names(agent.id) == []
     assert pos.confidence("lint-errcheck") == 0.295
 
 
 KILLER = """
 import os, sys
-from aggregator.instincts import hook, ledger, store
-owner, name = {"write": (store, "write"), "standing": (ledger.Ledger, "save_standing"),
-    "sessions": (ledger.Ledger, "save_sessions"), "rename": (os, "chmod")}[sys.argv[1]]
+from aggregator.instincts import hook
+from aggregator.instincts.store import ledger
+from aggregator.instincts.store import folders
+owner, name = {"write": (folders, "write"), "standing": (ledger.Ledger, "save_standing"),
+    "sessions": (ledger.Ledger, "save_session"), "rename": (os, "chmod")}[sys.argv[1]]
 real = getattr(owner, name)
 def then_die(*arguments):
     real(*arguments)
@@ -244,7 +247,7 @@ def test_a_kill_in_mid_write_leaves_no_lock_and_exact_counts(agent, pos, after):
         stop = json.dumps(agent.payload("Stop")).encode()
         assert subprocess.run([sys.executable, "-c", KILLER, after], input=stop, cwd=ROOT).returncode == -9
     agent.hits_errcheck()
-    assert store.read(agent.id, "lint-errcheck").meta["observations"] == 5
+    assert folders.read(agent.id, "lint-errcheck").meta["observations"] == 5
     assert pos.confidence("lint-errcheck") == 0.826
 
 

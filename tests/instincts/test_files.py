@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from aggregator.instincts import cli, store
+from aggregator.instincts import cli
+from aggregator.instincts.store import folders
 from tests.instincts.support import ERRCHECK, Agent, instinct_text, write_lines
 
 CLEAN = instinct_text(pattern="Déploiement needs the VPN.")
@@ -15,7 +16,7 @@ CLEAN = instinct_text(pattern="Déploiement needs the VPN.")
 
 def test_what_people_write_survives_updates(agent, pos):
     agent.hits_errcheck(2)
-    file = store.file(agent.id, "lint-errcheck")
+    file = folders.file(agent.id, "lint-errcheck")
     text = file.read_text().replace("confidence: 0.503", "# ours\nowner: {team: core}\nconfidence: 0.503  # rising")
     text = text.replace("Every returned error is checked,", "Use must() here,").replace(
         "state.go\n", "state.go (rushed)\n", 1
@@ -52,7 +53,7 @@ def test_a_key_that_looks_like_part_of_ours_is_not_lost(agent, pos, place):
 
 def test_a_confidence_set_by_hand_is_counted_on_from(agent, pos):
     agent.hits_errcheck(4)
-    file = store.file(agent.id, "lint-errcheck")
+    file = folders.file(agent.id, "lint-errcheck")
     file.write_text(file.read_text().replace("0.753", "0.1"))
     agent.hits_errcheck()
     assert pos.confidence("lint-errcheck") == 0.366
@@ -120,7 +121,7 @@ def test_a_broken_file_is_named_and_left_alone_and_costs_nothing_else(agent, pos
 
 def test_a_mended_file_catches_up(agent, pos):
     agent.hits_errcheck()
-    file = store.file(agent.id, "lint-errcheck")
+    file = folders.file(agent.id, "lint-errcheck")
     good = file.read_text()
     file.write_text(good[4:])
     agent.hits_errcheck(2)
@@ -153,7 +154,7 @@ def test_demoting_from_another_project_sends_it_home(agent, pos, tmp_path):
 @pytest.mark.parametrize("by_command", [True, False])
 def test_what_is_forgotten_comes_back_only_through_new_sessions(agent, pos, tmp_path, by_command):
     agent.hits_errcheck(5 if by_command else 4)
-    pos("forget", "lint-errcheck") if by_command else store.file(agent.id, "lint-errcheck").unlink()
+    pos("forget", "lint-errcheck") if by_command else folders.file(agent.id, "lint-errcheck").unlink()
     earlier = [payload | {"session_id": f"earlier-{payload['session_id']}"} for payload in agent.sent]
     pos("import", write_lines(tmp_path / "old.jsonl", agent.sent + earlier))
     assert "errcheck" not in pos("list") + pos("export")
@@ -168,7 +169,7 @@ def test_promote_leaves_paths_and_evidence_behind(agent, pos, place):
     found = pos.instincts("global")["rule"]
     assert found["pattern"] == "Deploys read a project file and a project file, see a project file."
     assert found["promoted_from"] == agent.id
-    assert "Monday" not in store.file("global", "rule").read_text()
+    assert "Monday" not in folders.file("global", "rule").read_text()
 
 
 @pytest.mark.parametrize("command", ["show", "promote", "demote", "forget"])

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from aggregator.instincts import importer, session
+from aggregator.instincts import importer
+from aggregator.instincts.learning import session
 from tests.instincts.support import ERRCHECK, UNDEFINED, Agent, recorder, transcript, write_lines
 
 TRACE = Path(__file__).parents[3] / "shared/traces/go-cli.jsonl"
@@ -57,7 +58,7 @@ def test_turn_by_turn_gives_what_one_import_gives(agent, pos, tmp_path, monkeypa
         agent.stop,
     ]
     # A hint would keep a habit from counting, which a recording knows nothing of.
-    monkeypatch.setattr("aggregator.instincts.hook.hints_for", lambda line: {})
+    monkeypatch.setattr("aggregator.instincts.hook.hints_for", lambda *_: {})
     for _ in agent.sessions(8):
         for action in chance.choices(actions, [1, 1, 4, 3, 1], k=25):
             action()

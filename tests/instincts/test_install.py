@@ -36,6 +36,7 @@ def test_install_adds_once_and_uninstall_leaves_the_same_bytes(settings, capsys,
     hooks = json.loads(settings.read_bytes())["hooks"]
     assert {event: len(groups) for event, groups in hooks.items()} == {
         **dict.fromkeys(("PreToolUse", "SessionStart", "PostToolUse", "PostToolUseFailure"), 1),
+        **dict.fromkeys(("PostToolBatch", "SubagentStart"), 1),
         "Stop": 2,
     }
     assert cli.main(["uninstall"]) == 0
@@ -81,9 +82,9 @@ def test_scopes(agent, pos, settings, tmp_path, monkeypatch):
     for scope in ([], ["--scope", "local"], ["--scope", "user"]):
         pos("install", *scope)
     files = [tmp_path / "config/settings.json", *(agent.root / f".claude/settings{x}.json" for x in ("", ".local"))]
-    assert [line.partition("installed in ")[2] for line in pos("status").splitlines() if "Hooks" in line] == list(
-        map(str, files)
-    )
+    assert [
+        line.partition("installed in ")[2] for line in pos("status").splitlines() if "installed in" in line
+    ] == list(map(str, files))
     assert not settings.exists()
 
 

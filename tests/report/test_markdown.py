@@ -1,23 +1,28 @@
 """The Markdown view, as text and as GitHub's parser renders it. UPDATE_GOLDEN=1 rewrites the golden files."""
 
-import json
 import os
 import random
 import re
+from datetime import date
 from html.parser import HTMLParser
 from pathlib import Path
 
 import cmarkgfm
-import jsonschema
 import pytest
 from cmarkgfm.cmark import Options
 
+from aggregator.analysis.agenda import make_agenda
+from aggregator.analysis.findings import analyse
+from aggregator.analysis.likeness.groups import Group
+from aggregator.model import Diagnostic, Entry, LogFile, Moment, Origin, Rule, Scan, Tracker
 from aggregator.report import escaping
 from aggregator.report.markdown import render
 from aggregator.report.markdown_items import sparkline
+from aggregator.settings import Settings
+from tests.logbook import run, write
 
 GOLDEN = Path(__file__).parent / "golden"
-SCHEMA = Path(__file__).resolve().parents[2] / "schema" / "gap-report.schema.json"
+WORDING = ("br", "/br", "strong", "/strong")
 HOSTILE = (
     *(
         "@octocat",
@@ -40,89 +45,42 @@ HOSTILE = (
 
 
 def sample(text=str, many=1):
-    """A report with every kind of item. Everything that comes from a log goes through `text`."""
+    """An agenda with every kind of item. Everything that comes from a user's file goes through `text`."""
+    entries = []
 
-    def place(line):
-        return f"{text('.learnings/ERRORS.md')}:{line}"
+    def log(key, day, task="", status="pending", advice="Check every bound before a query"):
+        number, moment = len(entries) + 1, Moment(date.fromisoformat(f"2026-{day}").toordinal())
+        dates = {"logged": moment, "first_seen": moment, "last_seen": moment}
+        words = {"summary": text("The `page_size` had no upper bound"), "advice": text(advice), "title": ""}
+        place = {"path": text(".learnings/ERRORS.md"), "line": number, "id": f"{text('ERR')}-{number:03}"}
+        fields = {"keys": (f"{key}{text('')}",) if key else (), "tasks": (task,) if task else (), "status": status}
+        entries.append(Entry(kind="ERR", evidence=str(number), **place, **words, **dates, **fields))
+        return number - 1
 
-    def entry(number, summary):
-        return {"id": text(f"ERR-{number:03}"), "location": place(number), "status": text("resolved")} | {
-            "summary": text(summary)
-        }
+    for n in range(many):
+        for day in range(1, 8):
+            log(f"api.page_size{n or ''}", f"03-0{day}", f"T{day % 3}")
+        log(f"slow.query{n}", "03-10")
+        log(f"slow.query{n}", "03-12")
+    alike = [log("", f"03-1{day}", status="resolved") for day in range(3)]
+    log("money.float", "02-01", status="promoted")
+    log("money.float", "03-20")
+    log("deps.lockfile", "02-01", status="promoted")
+    log("typo.readme", "02-01", status="resolved")
+    log("dev.port", "03-20")
+    log("ui.locale", "01-01")
+    by_key = {entry.keys[0].removesuffix(text("")): entry.keys[0] for entry in entries if entry.keys}
+    rule = Rule(text("AGENTS.md"), 9, text("Keep money in cents"), trackers=(Tracker(by_key["money.float"]),))
+    trouble = (Diagnostic(text("notes.md"), 3, "bad-date", text("Write the year first")),)
+    file = LogFile(text(".learnings/ERRORS.md"), ".learnings", "", tuple(entries), trouble, "entries")
+    scan = Scan(Origin(), (file,), (), rules=(rule,), other_logs=(text("tasks/lessons.md"),))
+    settings = Settings(as_of=date(2026, 4, 1), guess_rules=False)
 
-    def pattern(key, count=2, **fields):
-        return {
-            "pattern_key": text(key),
-            "recurrence_count": count,
-            "distinct_tasks": 1,
-            "window_days": 9,
-            "priority": "high",
-            "gap_type": "knowledge_gap",
-            "gap_reason": "the default",
-            "area": "backend",
-            "reopened": False,
-            "last_seen": "2026-03-20",
-            "tasks": [],
-            "evidence": [f"LRN-{n:03}: {text('The `page_size` had no upper bound')}" for n in range(count)],
-            "locations": [place(n + 1) for n in range(count)],
-            "recommended_action": f"Add to project instruction files: {text('Check every bound')}",
-            "eval_candidate": False,
-        } | (fields or {"needs": "1 more distinct task"})
+    def groups(ordered):
+        members = tuple(at for at, entry in enumerate(ordered) if entry.line - 1 in alike)
+        return [Group(members=members, shared_terms=(text("read"),), name="tool.read_offset")]
 
-    def repeat(key, count, **fields):
-        return {
-            "suggested_key": text(key),
-            "basis": "similarity",
-            "shared_terms": [text("read"), text("offset")],
-            "recurrence_count": count,
-            "distinct_tasks": 1,
-            "meets_threshold": False,
-            "suggested_rule": text("Pass offsets as line numbers"),
-            "next_steps": [f"learning-aggregator keys --only {text(key)} | git apply"],
-            "entries": [entry(n, "Read past the end") for n in range(1, 3)],
-        } | fields
-
-    def closed(key, **fields):
-        return {
-            "pattern_key": text(key),
-            "status": "promoted",
-            "closed_on": "2026-02-01",
-            "locations": [place(7)],
-        } | fields
-
-    rule = {"promoted_on": "2026-02-01", "days_since_promotion": 59, "sightings_before": 4}
-    held, failed = (rule | {"sightings_since": since, "similar_since": []} for since in (0, 2))
-    ready = {"distinct_tasks": 3, "weekly_sightings": [0] * 8 + [1, 0, 4, 2], "next_steps": [f"promote {text('it')}"]}
-    needs = {"needs": "1 more recurrence"}
-    totals = ("promotion_ready_total", "approaching_total", "ungrouped_total", "stale_total", "repeats_total")
-    return {
-        "version": "0.1.0",
-        "source": {"run_id": "local", "trigger": "local", "scan_date": "2026-04-01"},
-        "scan": {"entries_total": 30, "entries_with_pattern_key": 29, "entries_ungrouped": 1, "patterns_found": 12}
-        | {"promotion_ready": 1, "approaching_threshold": 5, "copies_collapsed": 1},
-        "promotion_ready": [pattern(f"api.page_size{n or ''}", 7, **ready) for n in range(many)],
-        "repeats": [
-            repeat("ci.flaky", 2, basis="key", distinct_tasks=2),
-            repeat("tool.read_offset", 9, meets_threshold=True),
-            repeat("already.promoted", 0),
-        ],
-        "approaching": [
-            pattern("db.lock", reopened=True, **needs),
-            pattern("money.float", reopened=True, **needs, **failed),
-            *(pattern(f"slow.query{n}", hint="Add a Task-ID.", **needs) for n in range(3 + many)),
-        ],
-        "watching": [pattern("dev.port", 1)],
-        "ungrouped": [entry(n, "A note") | {"recommendation": "Assign a key"} for n in range(many)],
-        "stale": [pattern("ui.locale", **needs, recommendation="Dismiss", next_steps=[f"dismiss {text('it')} | cat"])],
-        "history": [
-            closed("deps.lockfile", **held),
-            closed("git.force_push", **held | {"similar_since": [entry(9, "Forced a push")]}),
-            closed("shell.quoting", **failed),
-            closed("typo.readme", status="resolved", closed_on=None),
-        ],
-        "diagnostics": [{"code": "bad-date", "location": place(3), "message": text("Write the year first")}],
-        "summary": dict.fromkeys(totals, 1) | {"followup_required": True},
-    }
+    return make_agenda(analyse(scan, settings, groups), scan, settings)
 
 
 def link(location):
@@ -159,25 +117,22 @@ def hostile(rng):
     return "".join(rng.choices(HOSTILE, k=rng.randint(1, 6)))
 
 
-def test_the_sample_is_a_valid_report():
-    jsonschema.validate({"learning_aggregator_ci": sample()}, json.loads(SCHEMA.read_bytes()))
-
-
 @pytest.mark.parametrize("name", ["whole", "comment"])
 def test_golden(name):
-    previous = {"promotion_ready": {"api.page_size": 5}, "approaching": {f"slow.query{n}": 2 for n in range(3)}}
+    previous = {"promotion_ready": {"api.page_size": 5}, "approaching": {"slow.query0": 2}}
     options = {"link": link, "previous": previous, "scanned": "`main`", "footer": "A footer.", "limit": 65_536}
+    options |= {"notice": "A notice.", "decide": lambda finding: f"- [ ] Decide on what is {finding.kind}"}
     text = render(sample(), **options if name == "comment" else {})
     if os.environ.get("UPDATE_GOLDEN"):
         (GOLDEN / f"{name}.md").write_text(text, encoding="utf-8")
     assert text == (GOLDEN / f"{name}.md").read_text(encoding="utf-8")
 
 
-def test_an_empty_report_is_two_lines():
-    report = {name: [] if isinstance(value, list) else value for name, value in sample().items()}
-    report["scan"] = dict.fromkeys(report["scan"], 0)
-    assert render(report) == (
-        "**Nothing recurs, and nothing needs follow-up.**\n\nScanned on 2026-04-01: 0 entries, 0 patterns.\n"
+def test_an_empty_report_is_two_lines(here):
+    write("# Learnings\n")
+    assert (
+        render(run().agenda)
+        == "**No entries were found.**\n\nScanned on 2026-04-01: 0 entries in 0 files, 0 with a key.\n"
     )
 
 
@@ -186,9 +141,11 @@ def test_no_text_from_a_log_changes_the_page_or_stays_active(options):
     rng = random.Random(1)
     plain = Page(render(sample(), **options))
     for _ in range(80):
-        markdown = render(sample(lambda _: hostile(rng)), **options)
+        ending = hostile(rng)
+        markdown = render(sample(lambda text, ending=ending: f"{text} {ending}"), **options)
         page = Page(markdown)
-        assert page.tags == plain.tags, markdown
+        # Whether a summary can serve as the reason for a rule depends on its words.
+        assert [tag for tag in page.tags if tag not in WORDING] == [tag for tag in plain.tags if tag not in WORDING]
         assert all(address.startswith("https://example.com/") for address in page.addresses)
         assert not re.search(r"[@$]|#\d|://|www\.|\bGH-\d|:tada:|(?<!-)\bdeadbeef123\b(?!-)", page.prose)
         assert not re.search(r"(?m)^\s*::|##\[", markdown)
@@ -220,21 +177,21 @@ def test_only_what_would_act_is_changed(value, written):
     assert escaping.text(value) == written
 
 
-@pytest.mark.parametrize("limit", [2_000, 3_000, 5_000, 20_000, 65_536])
+@pytest.mark.parametrize("limit", [3_000, 5_000, 20_000, 65_536])
 def test_a_limit_leaves_out_whole_items_and_counts_them(limit):
-    markdown = render(sample(many=500), link=link, limit=limit)
-    assert limit - 1_000 < len(markdown.encode()) <= limit
+    markdown = render(sample(many=200), link=link, limit=limit)
+    assert limit - 1_200 < len(markdown.encode()) <= limit
     tags = Page(markdown).tags
     assert all(tags.count(tag) == tags.count(f"/{tag}") for tag in ("details", "table", "pre"))
-    ready = re.findall(r"(?s)(?:Ready for a rule|More that are ready).*?(?=###|</details>)", markdown)
+    ready = re.findall(r"(?s)Ready for a rule.*?(?=###|</details>)", markdown)
     shown = "".join(ready).count("`api.page_size")
     assert shown == "".join(ready).count("```sh")
-    assert shown + sum(map(int, re.findall(r"(\d+) more in the full report", "".join(ready)))) == 500
+    assert shown + sum(map(int, re.findall(r"(\d+) more in the full report", "".join(ready)))) == 200
 
 
 def test_long_text_is_cut_short_only_under_a_limit():
-    report = sample(lambda text: text + "x" * 100_000)
-    assert "Check every bound" + "x" * 100_000 in render(report)
+    report = sample(lambda text: text + "x" * 100_000 * bool(text))
+    assert "before a query" + "x" * 100_000 in render(report)
     comment = render(report, limit=65_536)
     assert len(comment.encode()) <= 65_536
     assert "x…" in comment

@@ -1,131 +1,81 @@
-"""Each entry as weighted terms, and the likeness of two such profiles as an integer."""
+"""Each entry as weighted terms, and the likeness of two entries. Whole numbers give every platform the same result."""
 
+import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import chain
-from math import isqrt
 from operator import mul
 from typing import NamedTuple
 
-from aggregator.analysis.likeness import sections
-from aggregator.analysis.likeness.messages import Message, message_of, shared_messages
-from aggregator.analysis.likeness.words import Vocabulary, is_pair
-from aggregator.model import Entry
+from aggregator.analysis.likeness.reading import MAX_STRESS, Reading
 
-LENGTH = 256  # of a vector
-PERCENT = LENGTH * LENGTH // 100  # of the likeness of an entry to itself
-MARK = "#"  # starts the term that stands for a whole error message
-MARK_WEIGHT = 100  # adds 15% to the likeness of two entries that have it
-MAX_TERMS = 64
-_MAX_LINKS = 8
+PERCENT = 10_000  # one point of likeness
 
-# A term's weight is its rarity times the root of the summed worth of the sections that it occurs in.
-WORTH = {sections.LABEL: 4, sections.SUMMARY: 4, sections.ERROR: 3, sections.ADVICE: 3, sections.ASIDE: 1}
-_ROOTS = bytes(isqrt(total << 8) for total in sections.totals(WORTH))
-_IS_HEADLINE = bytes(bool(bits & sections.HEADLINE) for bits in range(256))
-
-# Rarity is in sixteenths of a bit. A small log says little about it, so every log counts as that much longer.
-UNSEEN_ENTRIES = 25
-CEILING = 92
-# A mistake that fills a log makes its own words common, so a headline's terms have a floor. It is lower for a request
-# or a finding, whose headline names a topic.
-MISTAKE_FLOOR, TOPIC_FLOOR = 56, 32
-NOT_MISTAKES = frozenset({"best_practice", "insight"})
-
-Vector = dict[str, int]
+_EMPHASIS = [round(100 * stress**0.7) for stress in range(MAX_STRESS + 1)]
+# Rarity is in hundredths of a bit. A small log says little about it, so every log counts as somewhat longer.
+UNSEEN_ENTRIES = 50
+MAX_RARITY = 550
+# An error that fills a log makes its own words common, so the terms that an error stresses keep some rarity.
+STRESSED, ERROR_RARITY = 6, 450
 
 
 class Profile(NamedTuple):
-    """The terms that an entry shares with any other, heaviest first, and those of them in its headline."""
+    """An entry among the others of its log."""
 
-    vector: Vector
-    headline: tuple[str, ...]
-
-
-class _Bag(NamedTuple):
-    """An entry before the rest of the log is known."""
-
-    terms: tuple[str, ...]
-    roots: bytes
-    in_headline: int  # the first so many terms
-    floor: int  # the least rarity of those
-    error: Message
+    weights: dict[str, int]  # of the terms that some other entry holds too
+    length: int  # of the weights of all its terms, as a vector
+    reading: Reading
 
 
-def likeness(one: Vector, other: Vector) -> int:
-    """The dot product."""
-    if len(other) < len(one):
-        one, other = other, one
+def profiles_of(readings: Sequence[Reading]) -> list[Profile]:
+    """One profile for each entry of a log. A term's weight grows with its stress and with its rarity in the log."""
+    holders = Counter(chain.from_iterable(reading.stress for reading in readings))
+    in_errors = _weights_by_term(holders, len(readings), is_error=True)
+    in_others = _weights_by_term(holders, len(readings), is_error=False)
+    lone = {term for term, count in holders.items() if count == 1}
+    profiles = []
+    for reading in readings:
+        by_term = in_errors if reading.is_error else in_others
+        weights = {term: by_term[term][stress] for term, stress in reading.stress.items()}
+        length = math.isqrt(sum(map(mul, weights.values(), weights.values())))
+        # A term that no other entry holds only adds to the length.
+        for term in lone.intersection(weights):
+            del weights[term]
+        profiles.append(Profile(weights, max(length, 1), reading))
+    return profiles
+
+
+def likeness(one: Profile, other: Profile) -> int:
+    """The cosine of two profiles, from 0 to 100 * PERCENT."""
+    ours, theirs = one.weights, other.weights
     total = 0
-    for term in filter(other.__contains__, one):
-        total += one[term] * other[term]
-    return total
+    for term in ours.keys() & theirs.keys():
+        total += ours[term] * theirs[term]
+    return total * 100 * PERCENT // (one.length * other.length)
 
 
-def add_into(total: Vector, vectors: Iterable[Vector]) -> Vector:
-    """Add vectors to a total, and return it."""
-    for vector in vectors:
-        for term, weight in vector.items():
-            total[term] = total[term] + weight if term in total else weight
-    return total
+def stated_likeness(one: Profile, other: Profile) -> int:
+    """The part of the likeness that comes from terms in the statement of either entry, or that both quote."""
+    ours, theirs = one.weights, other.weights
+    stated = set(one.reading.quoted).intersection(other.reading.quoted)
+    stated.update(one.reading.stated, other.reading.stated)
+    total = sum(ours[term] * theirs[term] for term in stated if term in ours and term in theirs)
+    return total * 100 * PERCENT // (one.length * other.length)
 
 
-def profiles_of(entries: Sequence[Entry], vocabulary: Vocabulary) -> list[Profile]:
-    """One profile for each entry."""
-    cited = {other for entry in entries for other in entry.see_also}
-    bags = [_bag(entry, vocabulary, entry.id in cited) for entry in entries]
-    rarity = _rarities(bags)
-    return [_profile(bag, rarity, marks) for bag, marks in zip(bags, _marks(bags), strict=True)]
+def _rarity(holders: int, entries: int) -> int:
+    """The inverse document frequency of a term that so many entries hold. It is never zero."""
+    bits = math.log2((entries + UNSEEN_ENTRIES) / holders)
+    return min(1 + round(100 * bits), MAX_RARITY)
 
 
-def _bag(entry: Entry, vocabulary: Vocabulary, cited: bool) -> _Bag:
-    """An ID is a term of the entry that has it, and of each that names it in See Also."""
-    texts = sections.texts_of(entry)
-    found = sections.occurrences(texts, vocabulary)
-    for link in (entry.id, *entry.see_also[:_MAX_LINKS]) if cited else entry.see_also[:_MAX_LINKS]:
-        found[f"@{link}"] = sections.ASIDE
-    bits = bytes(found.values())
-    error = message_of(texts[sections.ERROR], vocabulary)
-    floor = TOPIC_FLOOR if entry.kind == "FEAT" or entry.category in NOT_MISTAKES else MISTAKE_FLOOR
-    return _Bag(tuple(found), bits.translate(_ROOTS), bits.translate(_IS_HEADLINE).count(1), floor, error)
-
-
-def _rarities(bags: list[_Bag]) -> dict[str, int]:
-    """Inverse document frequencies, without floating point. A term of one entry alone has a minus sign."""
-    holders = Counter(chain.from_iterable(bag.terms for bag in bags))
-    entries = (len(bags) + UNSEEN_ENTRIES) ** 16
-    by_count = {count: min((entries // count**16).bit_length(), CEILING) for count in {1, *holders.values()}}
-    word = -by_count[1]
-    pair = word * 2 // 3  # about half of the pairs of characters that occur once straddle two words
-    for term, count in holders.items():  # in place: a Chinese log can have a million terms
-        holders[term] = by_count[count] if count > 1 else pair if is_pair(term) else word
-    return holders
-
-
-def _marks(bags: list[_Bag]) -> list[list[str]]:
-    """A term for each message that an entry quotes and speaks of. One that it never speaks of may be a template's."""
-    quoted = shared_messages([bag.error for bag in bags])
-    names: dict[Message, str] = {}
-    return [
-        [
-            names.setdefault(message, f"{MARK}{len(names)}")
-            for message in quoted.get(bag.error, ())
-            if not set(message).isdisjoint(bag.terms[: bag.in_headline])
-        ]
-        for bag in bags
-    ]
-
-
-def _profile(bag: _Bag, rarity: dict[str, int], marks: list[str]) -> Profile:
-    """A term that no other entry has adds to the length, and is then dropped."""
-    terms, roots, in_headline, floor, _ = bag
-    rarities = list(map(rarity.__getitem__, terms))
-    rarities[:in_headline] = [floor if 0 < each < floor else each for each in rarities[:in_headline]]
-    weights = list(map(mul, rarities, roots))
-    length = isqrt(sum(map(mul, weights, weights)))
-    half = length // 2
-    heaviest = sorted(range(len(terms)), key=weights.__getitem__, reverse=True)[:MAX_TERMS]
-    vector = {terms[at]: (weight * LENGTH + half) // length for at in heaviest if (weight := weights[at]) > 0}
-    if marks:
-        vector = dict.fromkeys(marks, MARK_WEIGHT) | vector
-    return Profile(vector, (*marks, *filter(vector.__contains__, terms[:in_headline])))
+def _weights_by_term(holders: Counter[str], entries: int, *, is_error: bool) -> dict[str, list[int]]:
+    """Each term's weight at every stress. Terms that equally many entries hold share one list."""
+    by_count = {}
+    for count in set(holders.values()):
+        rarity = _rarity(count, entries)
+        weights = [emphasis * rarity for emphasis in _EMPHASIS]
+        if is_error and count > 1 and rarity < ERROR_RARITY:
+            weights[STRESSED:] = [emphasis * ERROR_RARITY for emphasis in _EMPHASIS[STRESSED:]]
+        by_count[count] = weights
+    return {term: by_count[count] for term, count in holders.items()}

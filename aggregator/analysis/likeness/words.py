@@ -1,12 +1,11 @@
 """Text as words, in spaced and unspaced scripts, and words as the terms that are compared."""
 
 import re
-import sys
 import unicodedata
 from collections.abc import Iterator
-from functools import cache
-from itertools import chain
-from operator import add
+from functools import cache, lru_cache
+from itertools import pairwise
+from typing import NamedTuple
 
 # Words that any sentence might hold, whatever it is about.
 _FUNCTION_WORDS = """
@@ -19,76 +18,108 @@ _FUNCTION_WORDS = """
     very via was wasn we were what when where whether which while who whose why will with within without would yet you
     your
 """
-_IGNORED = frozenset(_FUNCTION_WORDS.split())
+# The commonest in German, Spanish, Portuguese, French and Russian, less those that mean something to a programmer.
+_FOREIGN_FUNCTION_WORDS = """
+    aber als auch auf aus bei beim das dass dem den der die durch ein eine einem einen einer fuer für im immer ist kein
+    keine mit muss nach nicht nie nur oder ohne sich sind statt und vom von vor wenn werden wie wird wurde zu zum zur
+    al como con cuando debe el en es esta este la las los nunca para pero por que se siempre sin su un una
+    ao da das dos em foi mas na nao não nos pelo quando sem sempre ser um uma
+    au aux avec ce dans de des est et il jamais le les ne pas pour quand qui sans sont sur toujours une
+    без был для до если же из или как на не но от по при то только что это
+"""
+_IGNORED = frozenset(_FUNCTION_WORDS.split() + _FOREIGN_FUNCTION_WORDS.split())
 # Their Chinese kin. Each ends a run of characters, so that no pair is made across it.
 _PARTICLES = (
     "因为|所以|如果|但是|由于|导致|需要|应该|必须|不要|可以|使用|进行|通过|然后|已经"
     "|[的了和与或及把被将是也都就而但这那]"
 )
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai and Lao, kana, Han and Hangul
-_ASCII_WORDS = bytes(ord(each.lower() if each.isascii() and each.isalnum() else " ") for each in map(chr, range(256)))
-_PLURALS = (("ies", "y"), ("ied", "y"), ("ss", "ss"), ("s", ""))
+# Thai and Lao, kana, Han and Hangul.
+_UNSPACED_RANGES = (("\u0e00", "\u0eff"), ("\u3040", "\u30ff"), ("\u3400", "\u9fff"), ("\uac00", "\ud7af"))
+_UNSPACED = "".join(map("-".join, _UNSPACED_RANGES))
+_FIRST_UNSPACED = _UNSPACED[0]
+_PLURALS = {"ies": "y", "ied": "y", "ss": "ss", "s": ""}
 _ENDINGS = ("ing", "ed", "ly")
+_INFLECTED = (*_PLURALS, *_ENDINGS)
+_SHORTEST_STEM = 3
+_WORD = re.compile(r"[^\W_]+")
+_SEPARATORS = bytes(code for code in range(128) if not chr(code).isalnum())
+SEPARATORS_TO_SPACES = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
 
 
-@cache
-def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
-    """For particles, and for a run of an unspaced script. They are slow to compile, and most logs need neither."""
-    return re.compile(_PARTICLES), re.compile(f"([{_UNSPACED}]+)")
-
-
-def stretches(text: str) -> list[str]:
-    """A text cut where its script changes: spaced stretches at even places, and unspaced runs at odd ones."""
+def terms(text: str) -> list[str]:
+    """The terms of a text, with repeats: stemmed words less stop words, and pairs of characters in unspaced scripts."""
     if text.isascii():
-        return [text]
-    particles, run = _patterns()
-    return run.split(particles.sub(" ", unicodedata.normalize("NFKC", text)))
+        return [term for term in map(stem, words(text)) if term]
+    found: list[str] = []
+    for word in words(text):
+        if is_unspaced(word):
+            found += pairs(word)
+        elif stemmed := stem(word):
+            found.append(stemmed)
+    return found
 
 
 def words(text: str) -> list[str]:
-    """The lower-case words of a spaced text."""
+    """The lower-case words of a text. A run of an unspaced script, up to a particle, counts as one word."""
     if text.isascii():
-        return text.encode().translate(_ASCII_WORDS).decode().split()
-    return re.findall(r"[^\W_]+", text.casefold())
+        return text.encode().translate(SEPARATORS_TO_SPACES).decode().lower().split()
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    spaced = _WORD.findall(folded)
+    if max("".join(spaced), default="") < _FIRST_UNSPACED:
+        return spaced
+    patterns = _patterns()
+    return patterns.word.findall(patterns.particle.sub(" ", folded))
+
+
+def is_unspaced(word: str) -> bool:
+    """Whether a word is in a script that puts no spaces between words."""
+    return word >= _FIRST_UNSPACED and any(first <= word[0] <= last for first, last in _UNSPACED_RANGES)
 
 
 def pairs(run: str) -> Iterator[str]:
     """The overlapping pairs of characters that stand in for the words of an unspaced run."""
-    return map(add, run, run[1:])
+    return map("".join, pairwise(run))
 
 
-def is_pair(term: str) -> bool:
-    """Whether a term is two characters of an unspaced script, going by the first code point of any."""
-    return len(term) == 2 and term >= _UNSPACED[0]
-
-
-def term_of(word: str) -> str:
+@lru_cache(maxsize=65_536)
+def stem(word: str) -> str:
     """A word less its English inflection, or "" for one that tells nothing."""
     if len(word) < 2 or word in _IGNORED or word.isdigit():
         return ""
-    if len(word) < 4 or not word.isascii():
+    if len(word) <= _SHORTEST_STEM or not word.isascii():
         return word
-    if word[-1] in "sd":
-        word = next((word.removesuffix(end) + stem for end, stem in _PLURALS if word.endswith(end)), word)
-    if word.endswith(_ENDINGS):
-        stem = word[:-3] if word[-1] == "g" else word[:-2]
-        word = stem if len(stem) > 2 else word
-    if len(word) > 3 and word[-1] == "e":
-        word = word[:-1]
-    return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word
+    if word.endswith(_INFLECTED):
+        word = _without_ending(_singular(word))
+    if len(word) > _SHORTEST_STEM:
+        word = word.removesuffix("e")
+    if len(word) > _SHORTEST_STEM and word[-1] == word[-2]:
+        return word[:-1]
+    return word
 
 
-class Vocabulary(dict[str, str]):
-    """The term for each word met so far, so that a word is stemmed and stored once."""
+def _singular(word: str) -> str:
+    for plural, singular in _PLURALS.items():
+        if word.endswith(plural):
+            return word.removesuffix(plural) + singular
+    return word
 
-    def __missing__(self, word: str) -> str:
-        term = self[word] = sys.intern(term_of(word))
-        return term
 
-    def terms(self, text: str) -> Iterator[str]:
-        """The terms of a text in a fixed order, with repeats, and with "" for each word that tells nothing."""
-        if text.isascii():
-            return map(self.__getitem__, words(text))
-        parts = stretches(text)
-        unspaced = map(sys.intern, chain.from_iterable(map(pairs, parts[1::2])))
-        return chain(map(self.__getitem__, words(" ".join(parts[::2]))), unspaced)
+def _without_ending(word: str) -> str:
+    for ending in _ENDINGS:
+        if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_STEM:
+            return word.removesuffix(ending)
+    return word
+
+
+class _Patterns(NamedTuple):
+    particle: re.Pattern[str]
+    word: re.Pattern[str]
+
+
+@cache
+def _patterns() -> _Patterns:
+    """The patterns for unspaced scripts. They are slow to compile, and many logs need none."""
+    return _Patterns(
+        particle=re.compile(_PARTICLES),
+        word=re.compile(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]+"),
+    )

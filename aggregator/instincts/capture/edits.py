@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from aggregator.instincts.capture.shell import is_token
+from aggregator.instincts.capture.tokens import is_token
 
 LANGUAGES = {
     "go": ("*.go",),
@@ -83,13 +83,13 @@ CONSTRUCTS: dict[str, dict[str, tuple[str, str, tuple[str, ...]]]] = {
     },
 }
 
-_TOML_DEPENDENCY = r"""(?m)^([a-z][\w-]{0,40}) ?= ?(?:"[\^~]?\d|\{ ?(?:version|workspace))"""
+_TOML_DEPENDENCY = r"""^([a-z][\w-]{0,40}) ?= ?(?:"[\^~]?\d|\{ ?(?:version|workspace))"""
 _MANIFESTS = {
-    "go.mod": r"(?m)^(?:require)?[ \t]{1,8}([\w./-]{3,80}) v\d\S{0,80}$",
+    "go.mod": r"^(?:require)?[ \t]{1,8}([\w./-]{3,80}) v\d\S{0,80}$",
     "package.json": r'"([@\w./-]{1,60})": ?"(?:[\^~]?\d+\.|workspace:|catalog:)',
     "Cargo.toml": _TOML_DEPENDENCY,
     "pyproject.toml": rf"""["']([A-Za-z][\w.-]{{0,40}})(?:\[[\w,-]{{1,40}}\])? ?[>=~]= ?\d|{_TOML_DEPENDENCY}""",
-    "requirements.txt": r"(?m)^([A-Za-z][\w.-]{0,40})(?:\[[\w,-]{1,40}\])?(?:[>=~]=|\r?$)",
+    "requirements.txt": r"^([A-Za-z][\w.-]{0,40})(?:\[[\w,-]{1,40}\])?(?:[>=~]=|\r?$)",
 }
 _NOT_DEPENDENCIES = ("version", "edition", "rust-version", "resolver", "python", "node", "go")
 
@@ -100,7 +100,9 @@ _SENSITIVE = {
     "permissions": ("permission", "permissions", "rbac", "acl", "security"),
     "payments": ("payment", "payments"),
 }
-_SEPARATORS = str.maketrans("/._-", "    ")
+_WORD_STARTS = str.maketrans(
+    dict.fromkeys("/._-", " ") | {capital: f" {capital.lower()}" for capital in "ABCDEFGHIJKLMNOPQRSTUVWXYZ"}
+)
 _MOST_CHARS = 200_000
 
 
@@ -109,50 +111,66 @@ def extension(file: str) -> str:
     """`*.go`, or the name of a file that has no extension; empty if it would not be safe to show."""
     name = file.rpartition("/")[2]
     stem, _, suffix = name.rpartition(".")
-    if stem:
-        return f"*.{suffix.lower()}" if is_token(suffix, 12) else ""
-    return name if is_token(name, 24) else ""
+    if stem and is_token(suffix, 12):
+        return f"*.{suffix.lower()}"
+    if not stem and is_token(name, 24):
+        return name
+    return ""
 
 
 def language(file: str) -> str:
-    kind = extension(file)
-    return next((name for name, kinds in LANGUAGES.items() if kind in kinds), "")
+    """The key in `LANGUAGES` for the file, or empty."""
+    for name, kinds in LANGUAGES.items():
+        if extension(file) in kinds:
+            return name
+    return ""
 
 
 def constructs_added(file: str, old: str, new: str) -> list[str]:
-    name = language(file) if new else ""
+    """The constructs that the new text has more of than the old, as `language:ID`."""
+    name = language(file)
+    if not (name and new):
+        return []
     old, new = f"\n{old[:_MOST_CHARS]}", f"\n{new[:_MOST_CHARS]}"
-    return [
-        f"{name}:{construct}"
-        for construct, (_, _, cues) in CONSTRUCTS.get(name, {}).items()
-        if _count(new, cues) > _count(old, cues)
-    ]
+    added = []
+    for construct, (_, _, cues) in CONSTRUCTS[name].items():
+        count = _count(new, cues)
+        if count and count > _count(old, cues):
+            added.append(f"{name}:{construct}")
+    return added
 
 
 def dependencies_added(file: str, old: str, new: str) -> list[str]:
     pattern = _MANIFESTS.get(file.rpartition("/")[2])
     if not pattern:
         return []
-    before, after = (
-        {match[match.lastindex or 0] for match in re.finditer(pattern, text[:_MOST_CHARS])} for text in (old, new)
-    )
-    return sorted(name for name in after - before if is_token(name) and name not in _NOT_DEPENDENCIES)[:10]
+    added = _dependencies(pattern, new) - _dependencies(pattern, old)
+    return sorted(name for name in added if is_token(name) and name not in _NOT_DEPENDENCIES)[:10]
+
+
+def _dependencies(pattern: str, text: str) -> set[str]:
+    return {"".join(match.groups("")) for match in re.finditer(pattern, text[:_MOST_CHARS], re.MULTILINE)}
 
 
 @lru_cache(maxsize=4096)
 def sensitive_topic(file: str) -> str:
-    """Goes by whole words of the path: `author.py` has nothing to do with `auth`."""
+    """The security topic that the path suggests, or empty. Only whole words count: `author.py` is not `auth`."""
     if file.rpartition("/")[2].startswith(".env"):
         return "secrets"
-    words = "".join(f" {sign}" if sign.isupper() else sign for sign in file).lower().translate(_SEPARATORS).split()
-    return next((topic for topic, cues in _SENSITIVE.items() if any(word in cues for word in words)), "")
+    words = set(file.translate(_WORD_STARTS).split())
+    for topic, cues in _SENSITIVE.items():
+        if words.intersection(cues):
+            return topic
+    return ""
 
 
 def _count(text: str, cues: tuple[str, ...]) -> int:
-    """`t.Errorf(` is not in `fmt.Errorf(`."""
+    """How often the cues occur, not counting the middle of a word: `t.Errorf(` is not in `fmt.Errorf(`."""
     total = 0
     for cue in cues:
-        if cue in text:
-            inside_a_word = cue[0].isalpha()
-            total += sum(not (inside_a_word and before[-1:].isalnum()) for before in text.split(cue)[:-1])
+        if cue not in text:
+            continue
+        for before in text.split(cue)[:-1]:
+            if not (cue[0].isalpha() and before[-1:].isalnum()):
+                total += 1
     return total

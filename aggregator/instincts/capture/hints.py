@@ -7,6 +7,7 @@ import json
 import os
 
 from aggregator.instincts.capture import home
+from aggregator.instincts.capture.project import digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,28 +30,50 @@ def read_index(scope: str) -> Json:
         return {}
 
 
-def hints_for(line: Json) -> dict[str, str]:
-    """The text of each instinct that is relevant to this line and that the session has not had yet."""
-    triggers = {signature.partition(" ")[0] for signature in line.get("signatures", ())}
-    if "cmd" in line and line["outcome"] == "fail" and not triggers:
-        from aggregator.instincts.capture.shell import steps
+def trigger(signature: str, program: str) -> str:
+    """The trigger of an instinct about a failure that is one program's alone."""
+    return f"{signature}@{program}"
 
-        triggers = {f"exit:{step.form}" for step in steps(line["cmd"])}
-    elif "file" in line and line["outcome"] == "ok" and not os.path.isabs(line["file"]):
-        from aggregator.instincts.capture.edits import extension
 
-        triggers = {extension(line["file"]), f"security:{line.get('topic', '')}"}
+def hints_for(line: Json, subagent: str = "") -> dict[str, str]:
+    """By name, the text of each instinct that is relevant to this line and that the agent has not had yet."""
+    triggers = _triggers(line)
     if not triggers:
         return {}
     index = read_index(home.GLOBAL) | read_index(line["project"])
     relevant = sorted((-weight, name) for name, (weight, cues, _) in index.items() if triggers.intersection(cues))
-    # Edits are many: they get the best few, and not the next few each time.
-    names = [name for _, name in relevant][: _MOST if "file" in line else None]
+    if "file" in line:
+        # Edits are many: they get the best few, and not the next few each time.
+        del relevant[_MOST:]
+    listener = line["session"]
+    if subagent:
+        listener += f"-{digest(subagent)}"
     found: dict[str, str] = {}
-    for name in names:
-        if len(found) < _MOST and _first_time(line["session"], name):
+    for _, name in relevant:
+        if len(found) < _MOST and _first_time(listener, name):
             found[name] = index[name][2]
     return found
+
+
+def _triggers(line: Json) -> set[str]:
+    causes = {signature.partition(" ")[0] for signature in line.get("signatures", ())}
+    suspected = line["outcome"] == "unknown" and causes
+    if "cmd" in line and (line["outcome"] in ("fail", "denied") or suspected):
+        return causes | _command_triggers(line["cmd"], causes)
+    if "file" in line and line["outcome"] == "ok" and not os.path.isabs(line["file"]):
+        from aggregator.instincts.capture.edits import extension
+
+        return {extension(line["file"]), f"security:{line.get('topic', '')}"}
+    return causes
+
+
+def _command_triggers(command: str, causes: set[str]) -> set[str]:
+    from aggregator.instincts.capture.shell import steps
+
+    triggers = {trigger(cause, step.program) for cause in causes for step in steps(command)}
+    if causes <= {"exit:status"}:
+        triggers.update(f"exit:{step.form}" for step in steps(command))
+    return triggers
 
 
 def _first_time(session: str, name: str) -> bool:

@@ -10,25 +10,86 @@ try:
 except ImportError:
     from hashlib import sha256
 
+# Where agents put a project's other work trees. Such a path is known for one even after the tree is removed.
+_WORK_TREES = ("/.claude/worktrees/", "/.worktrees/")
+_ENDS_OF_A_PATH = "/ \t\n;&|)'\":"
+
 
 class Project:
     """`root` is this work tree's top, or outside git the folder itself."""
 
     def __init__(self, folder: str) -> None:
         folder = os.path.realpath(folder)
+        if not os.path.exists(folder):
+            folder = _in_main_tree(folder)
         top = _work_tree(folder)
         self.root = top or folder
-        self._inside = os.path.join(self.root, "")
         self.in_git = bool(top)
-        self.id = digest(_identity(top) if top else _unicode(folder))
+        main, origin = _repository(top) if top else (folder, "")
+        # The ID that the project has as long as it has no origin.
+        self.local_id = digest(_unicode(main))
+        self.id = digest(origin) if origin else self.local_id
+        self._paths: dict[tuple[str, str], str] = {}
 
     def relative(self, file: str, cwd: str) -> str:
-        """The file's path from the root, with forward slashes; or its whole path if it lies elsewhere."""
-        file = native(file)
-        file = os.path.normpath(file if file.startswith(self._inside) else os.path.join(native(cwd), file))
-        if not file.startswith(self._inside):
+        """The path from the top of its work tree, with forward slashes; or the whole path if it lies elsewhere."""
+        if (file, cwd) not in self._paths:
+            self._paths[file, cwd] = self._from_top(os.path.normpath(os.path.join(native(cwd), native(file))))
+        return self._paths[file, cwd]
+
+    def _from_top(self, file: str) -> str:
+        if not _is_under(file, self.root):
             file = os.path.realpath(file)
-        return _unicode(file.removeprefix(self._inside)).replace(os.sep, "/")
+        top = self.root if _is_under(file, self.root) else self._other_work_tree(file)
+        if top:
+            file = _in_main_tree(file[len(top) :].replace(os.sep, "/")).lstrip("/")
+        return _unicode(file).replace(os.sep, "/")
+
+    def folder(self, cwd: str) -> str:
+        """The shell's folder as `relative` gives it, which is empty at the top."""
+        return self.relative(".", cwd) if cwd else ""
+
+    def with_top_as(self, marker: str, command: str) -> str:
+        """The command with the marker for each mention of the top of this work tree, or of one inside it."""
+        root = _unicode(self.root)
+        if len(root) < 2 or root not in command:
+            return command
+        text, *rests = command.split(root)
+        for rest in rests:
+            if rest[:1] in _ENDS_OF_A_PATH and text[-1:] in " \t\n=:('\"":
+                text += marker + _without_work_tree(rest)
+            else:
+                text += root + rest
+        return text
+
+    def _other_work_tree(self, file: str) -> str:
+        top = _work_tree(file) if self.in_git else ""
+        if top and Project(top).local_id == self.local_id:
+            return top
+        return ""
+
+
+def _is_under(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(os.path.join(folder, ""))
+
+
+def _in_main_tree(path: str) -> str:
+    for place in _WORK_TREES:
+        if place in path:
+            start = path.index(place)
+            return path[:start] + _without_work_tree(path[start:])
+    return path
+
+
+def _without_work_tree(text: str) -> str:
+    """The text after a leading `/.worktrees/NAME`, or all of it."""
+    for place in _WORK_TREES:
+        if text.startswith(place):
+            end = len(place)
+            while text[end : end + 1] not in _ENDS_OF_A_PATH:
+                end += 1
+            return text[end:]
+    return text
 
 
 def native(path: str) -> str:
@@ -62,21 +123,26 @@ def _work_tree(folder: str) -> str:
     return folder
 
 
-def _identity(top: str) -> str:
+def _repository(top: str) -> tuple[str, str]:
+    """The top of the main work tree, and the origin as `host/path` if there is one."""
     git = os.path.join(top, ".git")
     if os.path.isfile(git):
         git = os.path.join(top, _text(git).removeprefix("gitdir:").strip())
         git = os.path.realpath(os.path.join(git, _text(os.path.join(git, "commondir")).strip()))
         if os.path.basename(git) == ".git":
             top = os.path.dirname(git)
+    return top, _origin(_text(os.path.join(git, "config")))
+
+
+def _origin(config: str) -> str:
     in_origin = False
-    for line in _text(os.path.join(git, "config")).splitlines():
+    for line in config.splitlines():
         name, _, value = line.strip().partition("=")
         if name.startswith("["):
             in_origin = name.startswith('[remote "origin"]')
         elif in_origin and name.strip().lower() == "url":
             return bare_url(_unicode(value).strip().strip('"'))
-    return _unicode(top)
+    return ""
 
 
 def _text(file: str) -> str:

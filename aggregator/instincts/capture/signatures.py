@@ -1,60 +1,33 @@
-"""Reads a command's output for what went wrong, and keeps none of it but a class of error or a rule's ID.
+"""Reads a command's output for what went wrong, and keeps none of it but short tokens.
 
-A signature is `family:token`, and after a space perhaps a narrower rule: `golangci:gosec G304`. A pattern is compiled
-only when its cue is in the output, and reads lines of bounded length.
+A signature is `family:token`, and after a space perhaps a narrower token: `golangci:gosec G304`. Output that nothing
+here knows still gets one, from the shape of its first error line.
 """
 
 import re
 
-from aggregator.instincts.capture.shell import is_token
+from aggregator.instincts.capture import complaints
+from aggregator.instincts.capture.rules import by_phrase, has_any, rules
+from aggregator.instincts.capture.shell import Step
+from aggregator.instincts.capture.tokens import is_signature
 
-FINDINGS = (
-    *("golangci", "ruff", "pylint", "mypy", "pyright", "ty"),
-    *("eslint", "biome", "clippy", "rustlint", "shellcheck"),
-)
 TESTS_FAILED = "test:failed"
+NO_MODULE = "python:ModuleNotFoundError"
 
-_EDGE_CHARS, _LINE_CHARS, _MOST = 30_000, 600, 24
+_EDGE_CHARS, _LINE_CHARS, _MOST, _MESSAGE_LINES = 30_000, 600, 24, 3
 _COLOUR = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\(B|\][^\x07\x1b]{0,500}(?:\x07|\x1b\\))"
-_ESLINT_RULE = r"((?:@?[a-z][a-z0-9-]*/){0,2}[a-z][a-z0-9-]*)"
-
-# Cues, the family, and a pattern whose group is the token.
-_PATTERNS = (
-    (("\n* ",), "golangci", r"^\* ([a-z][a-z0-9_]{2,23}): \d+$"),
-    ((".py:", ".pyi:", ".ipynb:"), "ruff", r":\d+:\d+: (?![CRWEF]\d{4}:)([A-Z]{1,5}\d{3,4})\b"),
-    ((".py:", " fixable with ", " error.\n", " errors.\n"), "ruff", r"^([A-Z]{1,5}\d{3,4}) (?:\[\*\] |[A-Z`])"),
-    ((".py:",), "ruff", r"^([a-z]+(?:-[a-z]+)+): .*\n *--> .*\.py:"),
-    ((".py:",), "ty", r"(?:^|\d: )(?:error|warning)\[([a-z]+(?:-[a-z]+)+)\]"),
-    ((".py:",), "pylint", r"\.py:\d+:\d+: [CRWEF]\d{4}: .*\(([a-z-]+)\)$"),
-    ((": error: ",), "mypy", r"(?:\.pyi?:[\d:]+ error: .*| {4}.*\S)  \[([a-z-]+)\]$"),
-    (("(report",), "pyright", r"\((report[A-Z][A-Za-z]+)\)$"),
-    (("  error  ", "  warning  "), "eslint", rf"^.{{0,40}}?\d+:\d+ +(?:error|warning)  .*\S  +{_ESLINT_RULE}$"),
-    (("  Error: ", "  Warning: "), "eslint", rf"^ *\d+:\d+  (?:Error|Warning): .*\S  {_ESLINT_RULE}$"),
-    (("[Error/", "[Warning/"), "eslint", rf"\[(?:Error|Warning)/{_ESLINT_RULE}\]$"),
-    (("eslint(", "eslint-plugin-"), "eslint", r" eslint[a-z-]{0,30}\(([a-z-]+)\): "),
-    ((" lint/", " assist/"), "biome", r":\d+:\d+ (?:lint|assist)/[a-z0-9]+/([a-zA-Z]+)\b"),
-    (("error TS",), "tsc", r"\berror (TS\d{4,5}):"),
-    (("clippy",), "clippy", r"(?:clippy/\S{1,30}/index\.html#|(?:`-[DW] |#\[(?:warn|deny)\()clippy::)([a-z0-9_-]+)"),
-    (("= note: `",), "rustlint", r"= note: `(?:-[DW] |#\[(?:warn|deny)\()(?!warnings)([a-z_-]+)(?:\)\])?`"),
-    (("error[E",), "rustc", r"\berror\[(E\d{4})\]"),
-    ((" SC",), "shellcheck", r"\^-* (SC\d{4})\b"),
-    (
-        ("Error", "Exception"),
-        "exception",
-        r"(?:^(?:E)? *|^(?:FAILED|ERROR) \S+ - )(?:\w+\.){0,5}(?!Assert)([A-Z]\w{1,32}(?:Error|Exception))(?::| \[|$)",
-    ),
-    (("command not found: ",), "missing", r"command not found: (\S+)$"),
-    (("not found",), "missing", r"(?:^|: )([\w.+-]{1,30}): (?:command not found|not found)$"),
-    (("is not recognized as",), "missing", r"'([\w.+-]{1,30})' is not recognized as"),
-    (
-        ("nknown ", "nrecognized ", "nvalid option", "nexpected argument", "not defined: -", "uch option"),
-        "option",
-        r"(?i)(?:(?:unknown|unrecognized|invalid|unexpected|no such) (?:flag|option|argument)s?|but not defined)"
-        r":? ['`\"]?(--?[a-z][a-z-]{0,24})",
-    ),
+# A shell names the start-up file that it was reading when it complains of one.
+_START_UP_FILES = (
+    *("shell-snapshots/", "shell_snapshots/", "/etc/profile", "bashrc", "/.bash_", "/.profile"),
+    *("zshrc", "zshenv", "zprofile", "/.oh-my-zsh/", "/.zlogin"),
 )
-
-# A signature, and the phrases that give it away. One that starts with a line break must start a line.
+_AGENTS_SHELLS = ("bash", "-bash", "zsh", "(eval)")
+_EXCEPTION = (
+    r"(?m)(?:^(?:E)? *|^(?:FAILED|ERROR) \S+ - )(?:\w+\.){0,5}(?!Assert)([A-Z]\w{1,32}(?:Error|Exception))(?::| \[|$)"
+)
+_PYTHON_CUES = ("Traceback", ".py", "\nE   ", "ModuleNotFound", "ImportError", "NameError", "AttributeError")
+_NODE_CUES = (".js", ".ts", ".mjs", ".cjs", "node:", "Node.js")
+# Names for failures that would otherwise have only a fingerprint. A phrase after a line break must start a line.
 _PHRASES = {
     "format:unformatted": (
         *("ould reformat", "would be reformatted", "Code style issues found", "\nDiff in "),
@@ -65,108 +38,177 @@ _PHRASES = {
     "gorun:nil-dereference": ("panic: runtime error: invalid memory address",),
     "gorun:out-of-range": ("panic: runtime error: index out of range", "panic: runtime error: slice bounds"),
     "gorun:data-race": ("WARNING: DATA RACE",),
-    "node:module-not-found": ("Error: Cannot find module", "ERR_MODULE_NOT_FOUND", "Failed to resolve import"),
-    "node:missing-script": ("Missing script: ", "ERR_PNPM_NO_SCRIPT"),
+    "node:module-not-found": (
+        "rror: Cannot find module",
+        "rror: Cannot find package",
+        "ERR_MODULE_NOT_FOUND",
+        "Failed to resolve import",
+    ),
     "node:ERESOLVE": ("ERESOLVE",),
     "node:outdated-lockfile": ("ERR_PNPM_OUTDATED_LOCKFILE", "lockfile had changes, but lockfile is frozen"),
     "python:externally-managed-environment": ("error: externally-managed-environment",),
-    "python:ModuleNotFoundError": (": No module named ",),
-    "rustlint:dead_code": ("` is never used\n", "` is never read\n", "` is never constructed\n"),
-    "rustlint:unused_imports": ("\nwarning: unused import", "\nerror: unused import"),
-    "rustlint:unused_variables": ("\nwarning: unused variable", "\nerror: unused variable"),
+    "system:bad-interpreter": (": bad interpreter: ",),
     "system:permission-denied": (": Permission denied\n", ": permission denied: "),
     "system:address-in-use": ("EADDRINUSE", "ddress already in use"),
     "system:connection-refused": ("ECONNREFUSED", "onnection refused"),
     "system:docker-not-running": ("Cannot connect to the Docker daemon",),
     "system:push-rejected": ("Updates were rejected because",),
     "system:no-upstream": ("has no upstream branch",),
-    "system:no-make-target": ("No rule to make target",),
-    TESTS_FAILED: (
-        *("--- FAIL: ", "\nFAIL\t", "\nFAIL\n", "\nFAIL ", "\n FAIL ", "\nFAILED ", "= FAILURES =", "= ERRORS ="),
-        *("test result: FAILED", "error: test failed", "\nAssertionError", "\nnot ok ", "\nE   "),
-    ),
 }
-_FAILED_COUNT = r"(?m)^(?:[= ]*|\s*(?:Tests|Test Suites|Test Files):? +)[1-9]\d* (?:failed|failing|errors? in \d)"
-
-_GO_LINTER = r"(?m)\.go:\d+(?::\d+)?: (?:([A-Za-z][\w-]{1,30}): )?.* \(([a-z][a-z0-9_]{2,23}|[A-Z]{1,2}\d{4})\)$"
-_GO_ERRORS = {
-    "imported-and-not-used": ("imported and not used", " and not used\n"),
-    "declared-and-not-used": ("declared and not used", "declared but not used"),
-    "undefined": ("undefined: ", " undefined (type"),
-    "cannot-use": ("cannot use ",),
-    "not-enough-arguments": ("not enough arguments",),
-    "too-many-arguments": ("too many arguments",),
-    "return-values": ("not enough return values", "too many return values"),
-    "assignment-mismatch": ("assignment mismatch",),
-    "redeclared": ("redeclared", "already declared"),
-    "no-new-variables": ("no new variables",),
-    "unknown-field": ("unknown field",),
-    "invalid-operation": ("invalid operation",),
-    "missing-return": ("missing return",),
-    "syntax-error": ("syntax error", "expected '", "expected declaration"),
-    "format-string": (" format %", "non-constant format string"),
-}
-_PYTHON_CUES = ("Traceback", ".py", "\nE   ", "ModuleNotFound", "ImportError", "NameError", "AttributeError")
+_BY_PHRASE = {phrase: signature for signature, phrases in _PHRASES.items() for phrase in phrases}
+_FAILED_TESTS = (
+    *("--- FAIL: ", "\nFAIL\t", "\nFAIL\n", "\nFAIL ", "\n FAIL ", "\nFAILED ", "= FAILURES =", "= ERRORS ="),
+    *("test result: FAILED", "error: test failed", "\nAssertionError", "\nnot ok ", "\nE   "),
+)
+_FAILED_COUNT = (
+    r"(?m)(?:^[= ]*|^\s*Test[\w ]{0,8}:? +|[,|] )[1-9]\d* (?:fail(?:ed|ing|ures?|\b)|errors? in \d)|Failures: [1-9]"
+)
+_GIT_HOOKS = ("pre-commit", "commit-msg", "pre-push")
 
 
-def signatures(output: str) -> list[str]:
+def signatures(output: str, steps: tuple[Step, ...] = (), failed: bool = False) -> list[str]:
+    """What went wrong, by the output of a command with these steps. Empty if nothing seems to have."""
+    if not output:
+        return []
     text = _plain(output)
-    found = _go(text) if ".go:" in text else []
-    cued = {pattern: family for cues, family, pattern in _PATTERNS for cue in cues if cue in text}
-    for pattern, family in cued.items():
-        found += [_signature(family, token, text) for token in re.findall(f"(?m){pattern}", text)]
-    found += [signature for signature, phrases in _PHRASES.items() for phrase in phrases if phrase in text]
-    if (" fail" in text or " error" in text) and re.search(_FAILED_COUNT, text):
+    if steps:
+        text = _without_opening_noise(text, steps, failed)
+    lines = complaints.complaints(text)
+    found = list(filter(is_signature, dict.fromkeys(_named(text, lines, steps))))
+    if found:
+        return found[:_MOST]
+    if failed and not lines:
+        return _from_loose_lines(complaints.doubtful_lines(text) or _short_message(text), steps)
+    return [complaints.fingerprint(lines)] if lines else []
+
+
+def doubt(output: str, steps: tuple[Step, ...]) -> list[str]:
+    """The signature that the output would have if its command failed; empty if its end speaks of nothing wrong."""
+    return _from_loose_lines(complaints.doubtful_lines(_plain(output)), steps)
+
+
+def _from_loose_lines(lines: list[str], steps: tuple[Step, ...]) -> list[str]:
+    """The signature of lines that may be a failure's reason, though they are not laid out as errors."""
+    if not lines:
+        return []
+    typed = list(filter(is_signature, complaints.about_the_command(lines, steps)))
+    return typed[:1] or [complaints.fingerprint(lines)]
+
+
+def _short_message(text: str) -> list[str]:
+    """What little a failing command prints is its reason, however it is worded. Its hints do not count."""
+    lines = [line for line in text.split("\n") if line and not line.startswith(("hint:", "note:"))]
+    return lines if len(lines) <= _MESSAGE_LINES else []
+
+
+def _named(text: str, lines: list[str], steps: tuple[Step, ...]) -> list[str]:
+    raised = rules(text)
+    found = raised + _hooks(text) + _named_failures(text)
+    typed = complaints.about_the_command(lines, steps)
+    tests_failed = _tests_failed(text)
+    if found or tests_failed:
+        # A compiler or a test may well quote a word that happens to be in the command.
+        typed = [signature for signature in typed if not signature.startswith("value:")]
+    found += typed
+    if not raised:
+        found += complaints.unset_variables(lines, text)
+    if tests_failed:
         found.append(TESTS_FAILED)
-    return [signature for signature in dict.fromkeys(found) if is_signature(signature)][:_MOST]
-
-
-def is_signature(text: str) -> bool:
-    family, _, rest = text.partition(":")
-    tokens = rest.split(" ")
-    return family.isalpha() and len(tokens) <= 2 and all(is_token(token, 60) and _is_brief(token) for token in tokens)
-
-
-def _is_brief(token: str) -> bool:
-    """A rule's name has a few words. More would be room for an order to the agent."""
-    name = token.rpartition("/")[2]
-    humps = sum(sign.isupper() and name[at + 1 : at + 2].islower() for at, sign in enumerate(name) if at)
-    return humps + sum(map(name.count, "-_.:+")) <= 4
+    return found
 
 
 def _plain(output: str) -> str:
-    """The start and end of the output, without colours or very long lines, between line breaks."""
+    """The start and end of the output between line breaks, without colours, very long lines or start-up noise."""
     if len(output) > 2 * _EDGE_CHARS:
         output = f"{output[:_EDGE_CHARS]}\n{output[-_EDGE_CHARS:]}"
     if "\x1b" in output:
         output = re.sub(_COLOUR, "", output)
-    half = _LINE_CHARS // 2
-    lines = (line if len(line) <= _LINE_CHARS else f"{line[:half]} {line[-half:]}" for line in output.splitlines())
+    lines = output.splitlines()
+    if has_any(output, _START_UP_FILES):
+        lines = [line for line in lines if not has_any(line.partition(": ")[0], _START_UP_FILES)]
+    if len(output) > _LINE_CHARS:
+        lines = list(map(_shortened, lines))
     return "\n".join(["", *map(str.rstrip, lines), ""])
 
 
-def _go(text: str) -> list[str]:
-    found = []
-    for line in text.split("\n"):
-        if ".go:" not in line:
-            continue
-        linted = line.endswith(")") and re.search(_GO_LINTER, line)
-        # Tests log `file.go:12: text` too, but indented.
-        if linted and not line[0].isspace():
-            narrower = linted[1] and linted[2] in ("gosec", "gocritic", "revive", "staticcheck", "govet", "testifylint")
-            found.append(f"golangci:{linted[2]} {linted[1]}" if narrower else f"golangci:{linted[2]}")
-            if linted[2] != "typecheck":
-                continue
-        place, _, message = f"{line.partition('.go:')[2]}\n".partition(": ")
-        if place.count(":") == 1 and place.replace(":", "").isdigit():
-            classes = (name for name, phrases in _GO_ERRORS.items() if any(phrase in message for phrase in phrases))
-            found += [f"go:{name}" for name in classes][:1]
+def _without_opening_noise(text: str, steps: tuple[Step, ...], failed: bool) -> str:
+    """The text less what the agent's shell says first about no program of the command, unless that is all it has."""
+    rest = text
+    while rest.count("\n") > 1:
+        line, _, following = rest[1:].partition("\n")
+        if not _is_noise(line, steps):
+            return rest
+        rest = f"\n{following}"
+    return text if failed else rest
+
+
+def _is_noise(line: str, steps: tuple[Step, ...]) -> bool:
+    speaker, _, message = line.partition(":")
+    if speaker.rpartition("/")[2] not in _AGENTS_SHELLS or has_any(message, complaints.ZSH_REFUSALS):
+        return False
+    said = message.replace("/", " ").replace(":", " ").split()
+    return not any(word.rpartition("/")[2] in said for step in steps for word in (step.words[0], *step.name))
+
+
+def _shortened(line: str) -> str:
+    if len(line) > _LINE_CHARS:
+        line = f"{line[: _LINE_CHARS // 2]} {line[-_LINE_CHARS // 2 :]}"
+    return line
+
+
+def _tests_failed(text: str) -> bool:
+    if "[setup failed]" in text:
+        return False  # Go found no package to test
+    if has_any(text, _FAILED_TESTS):
+        return True
+    return has_any(text, (" fail", " error", "Failures: ")) and bool(re.search(_FAILED_COUNT, text))
+
+
+def _named_failures(text: str) -> list[str]:
+    found = by_phrase(text, _BY_PHRASE)
+    if "No module named " in text:
+        module = text.partition("No module named ")[2].partition("\n")[0].strip("'").partition(".")[0]
+        found.append(f"{NO_MODULE} {module}" if is_signature(f"python:{module}") else NO_MODULE)
+        text = text.replace("ModuleNotFoundError", "").replace("\nImportError while", "")
+    if has_any(text, ("Error", "Exception")):
+        found += [f"{_language(text)}:{name}" for name in re.findall(_EXCEPTION, text)]
     return found
 
 
-def _signature(family: str, token: str, text: str) -> str:
-    if family in ("clippy", "rustlint"):
-        token = token.replace("-", "_")
-    if family == "exception":
-        family = "python" if any(cue in text for cue in _PYTHON_CUES) else "node"
-    return f"{family}:{token}"
+def _language(text: str) -> str:
+    if has_any(text, _PYTHON_CUES):
+        return "python"
+    if has_any(text, _NODE_CUES):
+        return "node"
+    return "exception"
+
+
+def _hooks(text: str) -> list[str]:
+    """Each commit hook that failed, by its own name where the output gives one, else by git's."""
+    if not has_any(text, ("..Failed", "🥊", " failed · ", *_GIT_HOOKS)):
+        return []
+    lines = text.split("\n")
+    names = list(filter(None, map(_hook_name, lines))) or list(filter(None, map(_git_hook, lines)))
+    return [f"hook:{name}" for name in names]
+
+
+def _hook_name(line: str) -> str:
+    """The name's first words, hyphenated, from a line of pre-commit's, lefthook's or lint-staged's summary."""
+    if line.endswith("..Failed"):
+        name = line.partition("..")[0]
+    elif line.startswith("🥊") and "hook:" not in line:
+        name = line.partition(" (")[0].partition(": ")[0]
+    elif line.startswith("  ✗ ") and " · " in line:
+        name = line.partition(" · ")[0]
+    elif line.endswith(" [FAILED]"):
+        name = line.replace("[FAILED]", "").partition(" -")[0]
+    else:
+        return ""
+    return "-".join(re.findall("[a-z0-9]+", name.lower().replace("'", ""))[:5])
+
+
+def _git_hook(line: str) -> str:
+    for hook in _GIT_HOOKS:
+        if has_any(line, (f"{hook} script failed", f"{hook} hook exited", f"{hook} hook failed")):
+            return hook
+    return ""

@@ -1,0 +1,120 @@
+"""What kind of text a piece of advice is: a standing instruction, a to-do, or an account of one fix."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# Verbs that begin a piece of work to be done once, unless the sentence says when they apply.
+TO_DO_VERBS = _words("""
+    add audit build clean consider create document explore extend extract file fix implement improve introduce
+    investigate look migrate monitor move promote refactor remove rename replace restore revisit rewrite todo track
+    update upgrade
+""")
+# Verbs with which a sentence gives an order.
+VERBS = TO_DO_VERBS | _words("""
+    abort activate anchor apply ask assert assume await batch bind bootstrap bump cache call capture cast catch check
+    choose clear close commit compare compute configure confirm convert copy count declare default define delete derive
+    disable double-check drop edit enable enforce ensure escape exclude export fail fetch filter find follow format
+    gate generate get give grep guard handle import include initialise initialize inspect install invoke isolate keep
+    kill leave let limit list load lock log make map mark match measure merge mock name normalise normalize omit open
+    parse pass pick pin place point prepend preserve print provide push put query quote re-read re-run read rebuild
+    record regenerate register reject rely remember render report require rerun reset resolve restart retry return
+    reuse review run sanitise sanitize save scope search select send separate set show skip sort specify split start
+    stay stop store strip switch sync take test throw treat trim try turn use utilize validate verify wait wrap write
+""")
+
+_SENTENCE_END = re.compile(r"[.!?;:](?:[\s*]|$)|[。！？；：]|\s(?:[—–-]+|→|[-=]>)\s")
+_CONDITION = re.compile(
+    r"[\W\d_]*(?:when|whenever|if|before|after|for|in|on|to|while|once|with|unless|inside|during)\b"
+)
+# "Read failed" and "Build is slow" begin with a noun.
+_FIRST_WORD = re.compile(
+    r"[\W\d_]*(?:(?:and|but|so|then|also|first|just|only|please|instead|[a-z]{4,}ly) )*([a-z-]+)\b"
+    r"(?! (?:is|are|was|were|has|had|did|does|of)\b| (?:\w+ )?(?:failed|fails|broke|crashed|timed out)\b"
+    r"| [a-z]+ed (?:the|an?)\b)"
+)
+_WENT_WRONG = re.compile(
+    r"\b(?:[a-z]{3,}ed|fail|fails|broke|breaks?|was|were|had|did|could|cannot|can['’]t|lost|wrote|ran|took)\b"
+    r"|失败|错误|导致|无法|报错"
+)
+# "It never sends" and "it was never read" only describe.
+_OBLIGES = re.compile(
+    r"\b(?:must|should|always|avoid|prefer|do not|don['’]t|needs? to"
+    r"|(?<!was )(?<!were )(?<!ed but )never(?! \w+(?:ed|[^su]s)\b)"
+    r"|immer|niemals|muss|müssen|siempre|nunca|sempre|toujours|jamais|всегда|никогда)\b"
+    r"|必须|不要|不得|不能|禁止|务必|始终|一律|统一|避免|应该|应当|应先|优先|确保|不再|こと[。\s]*$|必ず|반드시|항상"
+)
+_SAYS_WHEN = re.compile(
+    r"\b(?:always|never|whenever|when|before|after|every|any|each|instead of|rather than|if|unless|immer|siempre)\b"
+    r"|始终|一律|统一|每次|所有|之前|[时前后][，,先]|必ず|항상"
+)
+_TELLS_OF_A_FIX = re.compile(
+    r"[\W\d_]*(?:(?!(?:need|seed|feed|proceed|embed|speed|nested|shared|generated)\b)[a-z]+ed\b"
+    r"|(?:ran|made|wrote|rewrote|built|rebuilt|kept|took|done|now|commit `?[0-9a-f]{7}|i|we [a-z]+ed)\b|已)"
+)
+_SAYS_NOTHING = re.compile(
+    r"[\W_]*(?:(?:none|n/?a|tbd|todo|unknown|pending|nothing)\W*$|(?:none|no (?:further |code )?\w+) (?:is |are )?"
+    r"(?:needed|required)|(?:see|same as|as) (?:above|below|details|\W?[a-z]+-\d)"
+    r"|(?:无|暂无|同上|见上|无需\w{0,4})\W*$)"
+)
+_ONE_OFF = re.compile(
+    r"\b(?:this (?:task|session|run|pr|time|case|turn|round|branch|batch)|for now|(?<!not )yet|today|tomorrow"
+    r"|the next|follow-up|the current|lines? \d+|\d{4}-\d\d-\d\d|(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40})\b"
+    r"|\.\w+:\d+|#\d+|本次|这次|本轮|暂时"
+)
+_QUOTED = re.compile(r'"[^"]*"|“[^”]*”')  # an error that says "must" gives the agent no order
+_READ = 600  # characters
+
+
+class Kind(NamedTuple):
+    """What the wording of some advice shows."""
+
+    orders: bool  # it tells the reader what to do
+    says_when: bool  # it names when it applies, or that it always does
+    is_to_do: bool
+    tells_of_a_fix: bool
+    says_nothing: bool
+    is_one_off: bool  # it names a day, a commit, a line, or "this task"
+
+
+@lru_cache(maxsize=256)
+def kind_of(text: str) -> Kind:
+    """What kind of advice the text is, by its words. Languages that we have no words for show nothing."""
+    is_one_off = bool(_ONE_OFF.search(text[:_READ].lower()))
+    text = _QUOTED.sub("…", text[:_READ].lower())
+    verbs = _opening_verbs(text)
+    obliges = bool(_OBLIGES.search(text))
+    says_when = bool(_SAYS_WHEN.search(text))
+    only_to_dos = bool(verbs) and TO_DO_VERBS.issuperset(verbs)
+    return Kind(
+        orders=obliges or bool(verbs),
+        says_when=says_when,
+        is_to_do=only_to_dos and not (says_when or obliges),
+        tells_of_a_fix=bool(_TELLS_OF_A_FIX.match(text)),
+        says_nothing=bool(_SAYS_NOTHING.match(text)),
+        is_one_off=is_one_off,
+    )
+
+
+def _opening_verbs(text: str) -> list[str]:
+    """The verbs that begin a sentence, or that follow its condition, as in "When it is late, wait"."""
+    clauses = []
+    for sentence in _SENTENCE_END.split(text):
+        first, *rest = sentence.split(", ")
+        clauses.append(first)
+        if _CONDITION.match(first) or first.partition(" ")[0] in VERBS:
+            clauses += rest
+        else:
+            clauses += [clause for clause in rest if clause.startswith(("so ", "then "))]
+    openers = [found[1] for clause in clauses if (found := _FIRST_WORD.match(clause))]
+    return [word for word in openers if word in VERBS]
+
+
+def tells_what_went_wrong(text: str) -> bool:
+    """Whether the text reads as an account of something that happened."""
+    return bool(_WENT_WRONG.search(text.lower()))

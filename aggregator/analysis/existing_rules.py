@@ -1,0 +1,175 @@
+"""Finds the rule in an instruction file that already says what an entry, or a group of entries, advises.
+
+An entry and a rule are compared by the words and the pairs of neighbouring words that they share. A word that few of
+the project's rules have counts for more. docs/instructions.md has the method and its figures.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from itertools import chain, pairwise
+
+from aggregator.analysis.likeness.words import stem, terms
+from aggregator.analysis.opposites import are_opposite
+from aggregator.model import Entry, Rule
+
+THRESHOLD = 0.09
+# Added to the size of every text, so that two short ones do not match on a word or two.
+_PADDING = 6.0
+# How much of a score's divisor is the rule's size. The rest is the entry's: a rule may say more than one lesson does.
+_RULE_SHARE = 0.4
+# Words are weighed as if there were this many more rules, so that a file of three has weights like any other.
+_IMAGINED_RULES = 20
+_DETAILS_SHARE = 0.5
+# A short file cannot show that these are common, as they are in any project.
+_EVERYDAY = frozenset(
+    terms("""
+        add build call change check code command commit create directory error fail file first fix folder keep make
+        need new path project read repo repository run script set test update work write
+    """)
+)
+_EVERYDAY_SHARE = 0.4
+_FOREIGN_WEIGHT = 0.2
+_MOST_RULES_WITH_A_TERM = 40
+_MOST_ENTRIES_OF_A_GROUP = 25
+_MOST_CANDIDATES = 3
+
+
+class RuleIndex:
+    """The rules of a scan, by their words. An entry is compared only with the rules of its own repository."""
+
+    def __init__(self, rules: Sequence[Rule], *, threshold: float = THRESHOLD) -> None:
+        by_repository: dict[str, dict[str, Rule]] = defaultdict(dict)
+        for rule in rules:
+            # Many projects keep a copy of one file for each agent, and that makes no word more common.
+            by_repository[rule.repository].setdefault(rule.text, rule)
+        self._repositories = {name: _Rules(list(own.values())) for name, own in by_repository.items()}
+        self._threshold = threshold
+
+    def for_entry(self, entry: Entry) -> Rule | None:
+        """The rule that covers an entry, if one does."""
+        return self.for_group([entry])
+
+    def for_group(self, entries: Sequence[Entry]) -> Rule | None:
+        """The rule that covers the entries of a pattern or a repeat on average, if one does."""
+        found = []
+        for name in sorted({entry.repository for entry in entries} & self._repositories.keys()):
+            own = sorted((entry for entry in entries if entry.repository == name), key=lambda entry: entry.order)
+            found += self._repositories[name].covering(own[-_MOST_ENTRIES_OF_A_GROUP:], self._threshold)
+        return max(found, key=lambda scored: scored[0], default=(0, None))[1]
+
+
+def is_unrelated(rule: Rule, key: str, entries: Sequence[Entry]) -> bool:
+    """Whether a tracker comment stands above the next rule of a list, which moved up when its own was deleted.
+
+    That is a rule which shares no telling word with the key or the entries. Under the heading for learned rules, blank
+    lines keep this from happening, and a person's own wording may share no word.
+    """
+    if "learned rules" in rule.heading.lower():
+        return False
+    words = set(terms(rule.text))
+    telling = (words - _EVERYDAY) or words
+    texts = (f"{entry.title} {entry.summary} {entry.advice} {entry.rule} {entry.details}" for entry in entries)
+    return all(telling.isdisjoint(terms(text)) for text in chain([key], texts))
+
+
+class _Rules:
+    """The rules of one repository. Each is known by its place in the list."""
+
+    def __init__(self, rules: Sequence[Rule]) -> None:
+        self.rules = rules
+        rule_terms = [_terms(rule.text, rule.heading) for rule in rules]
+        having: dict[str, list[int]] = defaultdict(list)
+        for place, own in enumerate(rule_terms):
+            for term in own:
+                having[term].append(place)
+        self.weights = _weights(having, len(rules))
+        self.having = {term: places for term, places in having.items() if len(places) <= _MOST_RULES_WITH_A_TERM}
+        # The Chinese words of a lesson say little against a rule in English, which can share only its names and code.
+        share_not_ascii = sum(not term.isascii() for term in having) / max(len(having), 1)
+        self.weight_not_ascii = min(_FOREIGN_WEIGHT + 10 * share_not_ascii, 1.0)
+        self.divisors = [(self._size(own) + _PADDING) ** _RULE_SHARE for own in rule_terms]
+
+    def covering(self, entries: Sequence[Entry], threshold: float) -> list[tuple[float, Rule]]:
+        """The rules whose mean score reaches the threshold, with that score, less those that say the opposite."""
+        totals: dict[int, float] = defaultdict(float)
+        for entry in entries:
+            for place, score in self._scores(entry).items():
+                totals[place] += score
+        enough = [place for place, total in totals.items() if total >= threshold * len(entries)]
+        best = sorted(enough, key=lambda place: (-totals[place], place))[:_MOST_CANDIDATES]
+        scored = [(totals[place] / len(entries), self.rules[place]) for place in best]
+        return [(score, rule) for score, rule in scored if not _is_opposed(rule, entries)]
+
+    def _scores(self, entry: Entry) -> Mapping[int, float]:
+        """For each rule that shares a term with the entry, the weight that they share against their sizes."""
+        main = _terms(entry.title, entry.summary, entry.advice, entry.rule)
+        details = _terms(entry.details, entry.error) - main
+        shared: dict[int, float] = defaultdict(float)
+        for own, share in ((main, 1.0), (details, _DETAILS_SHARE)):
+            for term in sorted(own & self.having.keys()):
+                weight = share * self.weights[term]
+                for place in self.having[term]:
+                    shared[place] += weight
+        if not shared:
+            return {}
+        divisor = (self._size(main) + _DETAILS_SHARE * self._size(details) + _PADDING) ** (1 - _RULE_SHARE)
+        return {place: weight / divisor / self.divisors[place] for place, weight in shared.items()}
+
+    def _size(self, own: set[str]) -> float:
+        """The summed weight of some terms. One that no rule has weighs 1, if it is in a script that the rules use."""
+        known = own & self.weights.keys()
+        unknown = own - known
+        in_ascii = sum(map(str.isascii, unknown))
+        unknown_weight = in_ascii + self.weight_not_ascii * (len(unknown) - in_ascii)
+        return math.fsum(map(self.weights.__getitem__, known)) + unknown_weight
+
+
+def _weights(having: Mapping[str, list[int]], rules: int) -> dict[str, float]:
+    """The weight of each everyday word, and of each term that some of the rules have."""
+    weights = dict.fromkeys(_EVERYDAY, _EVERYDAY_SHARE)
+    for term, places in having.items():
+        weights[term] = _weight(len(places), rules)
+        if _EVERYDAY.issuperset(term.split()):
+            weights[term] *= _EVERYDAY_SHARE
+    return weights
+
+
+@lru_cache(maxsize=1024)
+def _weight(having: int, rules: int) -> float:
+    """1 for a term that no rule has, and less the more rules have it."""
+    total = rules + _IMAGINED_RULES
+    return (math.log(total / (having + 0.5)) / math.log(total / 0.5)) ** 2
+
+
+def _terms(*texts: str) -> set[str]:
+    """The texts' terms, and each two that only spaces and stop words part. The words of one name make no pair."""
+    found: set[str] = set()
+    for text in texts:
+        chunks = list(filter(None, map(_terms_of_chunk, text.split())))
+        found.update(chain.from_iterable(chunks))
+        found.update([f"{left[-1]} {right[0]}" for left, right in pairwise(chunks)])
+    return found
+
+
+@lru_cache(maxsize=65_536)
+def _terms_of_chunk(chunk: str) -> list[str]:
+    if chunk.isascii() and chunk.isalpha():
+        term = stem(chunk.lower())
+        return [term] if term else []
+    return terms(chunk)
+
+
+def _is_opposed(rule: Rule, entries: Sequence[Entry]) -> bool:
+    """Whether the rule says the opposite of at least half of the advice."""
+    advice = list(filter(None, map(_advice, entries)))
+    opposed = sum(are_opposite(text, rule.text) for text in advice)
+    return opposed > 0 and 2 * opposed >= len(advice)
+
+
+def _advice(entry: Entry) -> str:
+    """What an entry says to do. A bullet says it in its summary, where other forms tell of the mistake."""
+    if entry.form == "list":
+        return entry.rule or entry.advice or entry.summary
+    return entry.rule or entry.advice

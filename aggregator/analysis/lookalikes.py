@@ -1,0 +1,70 @@
+"""Gives each group of entries that read alike its key, and joins it to the entries that have that key."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import count
+from typing import NamedTuple
+
+from aggregator.analysis.likeness.groups import Group
+from aggregator.analysis.model import Occurrence
+
+
+class Lookalikes(NamedTuple):
+    """The occurrences that read alike under one key, with all that have the key, oldest first."""
+
+    occurrences: tuple[Occurrence, ...]
+    shared_terms: tuple[str, ...]
+
+
+def without_entries(groups: Iterable[Group], occurrences: Sequence[Occurrence], ids: Collection[str]) -> list[Group]:
+    """The groups that are left once the entries with these IDs have been taken out."""
+    if not ids:
+        return list(groups)
+    names = {name.casefold() for name in ids}
+    left = []
+    for group in groups:
+        members = tuple(at for at in group.members if names.isdisjoint(labels_of(occurrences[at])))
+        if len(members) > 1:
+            left.append(group._replace(members=members))
+    return left
+
+
+def labels_of(occurrence: Occurrence) -> list[str]:
+    """The IDs by which a person may name the occurrence, case-folded."""
+    return [record.label.casefold() for record in occurrence.records]
+
+
+def find_lookalikes(
+    occurrences: Sequence[Occurrence], groups: Iterable[Group], keyed: Mapping[str, Sequence[Occurrence]]
+) -> dict[str, Lookalikes]:
+    """The lookalikes under each key that some group has or is given."""
+    parts: dict[str, list[Group]] = {}
+    for key, group in _with_keys(occurrences, groups, keyed):
+        parts.setdefault(key, []).append(group)
+    place = {id(occurrence): at for at, occurrence in enumerate(occurrences)}
+    found = {}
+    for key, alike in parts.items():
+        places = {at for group in alike for at in group.members}
+        places.update(place[id(occurrence)] for occurrence in keyed.get(key, ()))
+        terms = dict.fromkeys(term for group in alike for term in group.shared_terms)
+        found[key] = Lookalikes(tuple(occurrences[at] for at in sorted(places)), tuple(terms))
+    return found
+
+
+def _with_keys(
+    occurrences: Sequence[Occurrence], groups: Iterable[Group], taken: Collection[str]
+) -> Iterator[tuple[str, Group]]:
+    """Each group with its key: one that all its entries have, else its oldest key, else its own name, made unique."""
+    numbers: dict[str, Iterator[int]] = {}
+    given = set(taken)
+    for group in sorted(groups):
+        holders = Counter(key for at in group.members for key in occurrences[at].entry.keys)
+        if holders:
+            common = [key for key in holders if holders[key] == len(group.members)]
+            yield next(iter(common or holders)), group
+            continue
+        name = group.name
+        while name in given:
+            name = f"{group.name}_{next(numbers.setdefault(group.name, count(2)))}"
+        given.add(name)
+        yield name, group

@@ -1,0 +1,265 @@
+"""Eval cases as the eval-creator skill keeps them: a file under `cases/`, and a row in `EVAL_INDEX.md`."""
+
+import json
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from itertools import count, islice
+from pathlib import Path
+
+from aggregator import markdown
+from aggregator.changes.files import read_file, real_path
+from aggregator.changes.model import Changes, FileChange
+from aggregator.errors import UserError
+from aggregator.instructions.edits import add_section
+from aggregator.instructions.source import Source
+from aggregator.lessons.decoding import decode
+from aggregator.markdown.front_matter import front_matter
+from aggregator.text import printable, shorten
+
+EVALS_FOLDER = ".evals"
+INDEX = "EVAL_INDEX.md"
+COLUMNS = ("ID", "Pattern-Key", "Rule Summary", "Last Run", "Result", "Created")
+_MOST_CASES = 10_000
+_BYTES_OF_A_CASE = 65_536
+_BYTES_OF_THE_INDEX = 4 * 2**20
+_MOST_EVIDENCE = 10
+
+_CASE = """\
+---
+id: {id}
+pattern-key: {key}
+source: [{sources}]
+promoted-rule: {rule}
+promoted-to: {promoted_to}
+created: {day}
+last-run: never
+last-result: skip
+evidence-level: presence
+---
+
+## What This Tests
+
+That the agents are still given the rule which was written after these sightings:
+
+{evidence}
+
+## Precondition
+
+- None. If an instruction file below is gone, the case fails.
+
+## Verification Method
+
+{checks}
+
+This shows that the rule is written down, and not that an agent follows it. Where a command or a search can catch the
+mistake itself, add a `command-check` or a `grep-check`, and raise `evidence-level`.
+
+## Expected Result
+
+**Pass:** Each target holds the rule.
+**Fail:** The rule was removed or reworded.
+
+## Recovery Action
+
+Put the rule back, or bring this case up to date with its wording.
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """What an eval case says of one promotion."""
+
+    id: str  # from `eval_id`
+    key: str
+    rule: str  # its Markdown
+    day: date
+    promoted_to: Sequence[FileChange]  # the instruction files that hold the rule
+    sources: Sequence[str] = ()  # entry IDs
+    evidence: Sequence[str] = ()  # a line for each sighting, the oldest first
+
+
+def has_index(root: Path, folder: str = EVALS_FOLDER) -> bool:
+    """Whether the project keeps an index of eval cases."""
+    return os.path.isfile(root / folder / INDEX)  # noqa: PTH113 (Path.is_file raises on a name that is too long)
+
+
+def keys_with_cases(root: Path, folder: str = EVALS_FOLDER) -> frozenset[str]:
+    """The keys in the front matter of the files under `cases/`, and those in the index."""
+    evals = root / folder
+    # A folder that the user named may lie anywhere, but a link in the repository may not lead out of it.
+    bounds = Path(os.path.realpath(root))
+    if Path(folder).is_absolute() or ".." in Path(folder).parts:
+        bounds = Path(os.path.realpath(evals))
+    keys = set(_keys_in_index(Source(_start_of(evals / INDEX, _BYTES_OF_THE_INDEX, bounds))))
+    if _is_within(evals / "cases", bounds):
+        for file in islice((evals / "cases").rglob("*"), _MOST_CASES):
+            keys.update(_keys_in_case(_start_of(file, _BYTES_OF_A_CASE, bounds)))
+    return frozenset(keys - {""})
+
+
+def eval_id(root: Path, day: date, folder: str = EVALS_FOLDER) -> str:
+    """The first ID of this day that neither a case nor the index has."""
+    index = read_file(root, f"{folder}/{INDEX}") or b""
+    names = (f"eval-{day:%Y%m%d}-{number:03}" for number in count(1))
+    return next(
+        name for name in names if name.encode() not in index and not os.path.lexists(root / _file(folder, name))
+    )
+
+
+def add_case(root: Path, case: Case, folder: str = EVALS_FOLDER) -> Changes:
+    """The case's file, and the index with its row. The index is made if there is none."""
+    index = f"{folder}/{INDEX}"
+    old = read_file(root, index)
+    files = (
+        FileChange(real_path(root, index), old, _with_row(old or b"", index, case)),
+        FileChange(real_path(root, _file(folder, case.id)), None, _case_text(case).encode()),
+    )
+    return Changes(files)
+
+
+def _file(folder: str, name: str) -> str:
+    return f"{folder}/cases/{name}.md"
+
+
+# Reading
+
+
+def _is_within(path: Path, bounds: Path) -> bool:
+    return Path(os.path.realpath(path)).is_relative_to(bounds)
+
+
+def _start_of(file: Path, size: int, bounds: Path) -> bytes:
+    """The first bytes of a plain file within bounds, and none of anything else."""
+    try:
+        if not (file.is_file() and _is_within(file, bounds)):
+            return b""
+        with file.open("rb") as opened:
+            return opened.read(size)
+    except OSError as error:
+        raise UserError(f"cannot read {file}: {error.strerror}; make it readable, or check `evals-path`") from None
+
+
+def _keys_in_case(data: bytes) -> list[str]:
+    """Only the one field is parsed as YAML, so that a slip elsewhere in the front matter does not hide the case."""
+    import yaml
+
+    document = markdown.scan(decode(data).lstrip())
+    values = front_matter(document)
+    ends = [value.at for value in values[1:]] + [document.body_start - 1]
+    for value, end in zip(values, ends, strict=False):
+        if value.name.lower() == "pattern-key":
+            try:
+                found = yaml.load("\n".join(document.source[value.at : end]).partition(":")[2], yaml.BaseLoader)
+            except (yaml.YAMLError, RecursionError, ValueError, OverflowError):
+                return []
+            if not isinstance(found, list):
+                found = [found]
+            return [key for key in found if isinstance(key, str)]
+    return []
+
+
+def _keys_in_index(source: Source) -> Iterator[str]:
+    for columns, rows in _tables(source):
+        for row in rows[1:]:
+            cells = dict(zip(columns, markdown.cells(source.document.lines[row.start]), strict=False))
+            yield re.sub(r"\\(\W)", r"\1", cells.get("pattern-key", "").strip("`"))
+
+
+def _tables(source: Source) -> list[tuple[list[str], list[markdown.Block]]]:
+    """The lower-case column names and the blocks, header first, of each table that has a column for the key."""
+    tables: list[tuple[list[str], list[markdown.Block]]] = []
+    for block in source.blocks:
+        if block.kind == "header":
+            names = markdown.cells(source.document.lines[block.start])
+            tables.append(([_column(name) for name in names], [block]))
+        elif block.kind == "row" and tables:
+            tables[-1][1].append(block)
+    return [table for table in tables if "pattern-key" in table[0]]
+
+
+def _column(name: str) -> str:
+    return "-".join(re.findall(r"[^\W_]+", name.lower()))
+
+
+# Writing
+
+
+def _with_row(data: bytes, path: str, case: Case) -> bytes:
+    """The index with the case's row at the end of its table, in the order of that table's columns."""
+    summary = shorten(" ".join(_first_line(case.rule).split()), 100)
+    values = (case.id, case.key, summary, "never", "skip", case.day.isoformat())
+    cells = {_column(name): _cell(value) for name, value in zip(COLUMNS, values, strict=True)}
+    source = Source(data)
+    tables = _tables(source)
+    if tables and not source.is_utf16:
+        columns, blocks = tables[0]
+        return source.with_lines(blocks[-1].end, [_row([cells.get(name, "") for name in columns])])
+    lines = [_row(COLUMNS), _row(["---"] * len(COLUMNS)), _row(list(cells.values()))]
+    if not data.strip():
+        lines = ["# Eval Index", "", *lines]
+    return add_section(data, path, lines)
+
+
+def _row(cells: Sequence[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def _cell(text: str) -> str:
+    """A text that stays text in a table's cell, and keeps its inline code."""
+    pieces = []
+    for piece, is_code in markdown.split_code_spans(printable(text)):
+        if is_code:
+            pieces.append(piece.replace("|", "\\|"))
+        else:
+            pieces.append(re.sub(r"[\\|<\[`]", r"\\\g<0>", piece))
+    return "".join(pieces)
+
+
+def _case_text(case: Case) -> str:
+    checks = [
+        f"target: {_yaml(file.path)}\ncontains: {_quoted(_phrase(case.rule, file.new))}\nexpect: found"
+        for file in case.promoted_to
+    ]
+    evidence = [shorten(printable(line), 300) for line in case.evidence[-_MOST_EVIDENCE:]]
+    return _CASE.format(
+        id=case.id,
+        key=_yaml(case.key),
+        sources=", ".join(map(_yaml, case.sources)),
+        rule=_quoted(case.rule.strip()),
+        promoted_to=_yaml(", ".join(file.path for file in case.promoted_to)),
+        day=case.day.isoformat(),
+        evidence=_fenced("\n".join(evidence)),
+        checks="\n\n".join(f"### rule-check\n\n{_fenced(check)}" for check in checks),
+    )
+
+
+def _first_line(rule: str) -> str:
+    return rule.strip().partition("\n")[0].strip()
+
+
+def _phrase(rule: str, content: bytes) -> str:
+    """As much of the rule's first line as the file has on one line, since a check looks for that exact text."""
+    words = _first_line(rule)[:300].split(" ")
+    starts = (" ".join(words[:length]) for length in range(len(words), 0, -1))
+    return next((start for start in starts if start.encode(errors="replace") in content), _first_line(rule))
+
+
+def _fenced(text: str) -> str:
+    """A code block that nothing in the text can close."""
+    mark = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", text))])
+    return f"{mark}\n{text}\n{mark}"
+
+
+def _yaml(text: str) -> str:
+    """A YAML string, which is bare only where no parser would take it for anything else."""
+    if re.fullmatch(r"[A-Za-z][\w/-]*[./_-][\w./-]*", text):
+        return text
+    return _quoted(text)
+
+
+def _quoted(text: str) -> str:
+    is_plain = text.replace("\n", "").isprintable()
+    return json.dumps(text, ensure_ascii=not is_plain).replace("##[", "#\\u0023[")

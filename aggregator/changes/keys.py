@@ -1,0 +1,27 @@
+"""`keys`: gives the entries of repeats their suggested keys."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from aggregator.analysis.agenda import Agenda
+from aggregator.changes.logs import edit_logs, records_of, with_key
+from aggregator.changes.lookup import look_up
+from aggregator.changes.model import Changes
+from aggregator.lessons.edits import EntryEdit
+from aggregator.model import Entry
+
+
+def add_keys(agenda: Agenda, only: Collection[str] = ()) -> Changes:
+    """The logs with a Pattern-Key on each entry of every repeat, or only of the repeats with these keys."""
+    for key in only:
+        look_up(agenda.analysis, key)
+    repeats = [repeat for repeat in agenda.analysis.repeats if not only or repeat.key in only]
+    edits: dict[Entry, EntryEdit] = {}
+    for repeat in repeats:
+        for record in with_key(repeat.occurrences, repeat.key):
+            earlier = edits.get(record, EntryEdit())
+            edits[record] = EntryEdit(keys=(*earlier.keys, repeat.key))
+    changes = edit_logs(agenda.settings.root, edits)
+    if any(not record.editable for repeat in repeats for record in records_of(repeat.occurrences)):
+        return replace(changes, notes=("Entries in journals, lists and tables get no key; 'promote' needs none.",))
+    return changes

@@ -1,0 +1,111 @@
+"""The Markdown of a rule: copied whole from its log, with its markup made harmless."""
+
+import re
+import unicodedata
+from pathlib import Path
+
+from aggregator import markdown
+from aggregator.analysis.model import Proposal
+from aggregator.changes.files import read_file
+from aggregator.errors import UserError
+from aggregator.lessons.original import original_text
+from aggregator.masking import MASK, mask
+from aggregator.model import Entry
+
+MAX_RULE_LENGTH = 20_000
+_OWN_WORDS = "give the rule in your own words with --rule"
+# What would be HTML, an image, or an import of another file.
+_ACTIVE = re.compile(r"(?<!\\)\\*+(<(?=[A-Za-z!/?])|(?<=!)\[|(?<![^\s(*_\"'])@(?=\S))")
+_JOINERS = "\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}"
+
+
+def copied_rule(root: Path, proposal: Proposal) -> str:
+    """The proposed advice as its log has it, followed by its reason."""
+    source = proposal.source
+    text = original_text(read_file(root, source.path) or b"", source.path, source.line, proposal.part).strip()
+    if fault := _fault(text):
+        raise UserError(f"the advice at {source.location} {fault}; {_OWN_WORDS}")
+    rule = _as_text(text)
+    kinds = [block.kind for block in markdown.blocks(markdown.scan(f"\n{rule}"))]
+    # A rule is one bullet, so a list or a code block needs a line to hang from.
+    if kinds[:1] != ["paragraph"]:
+        rule = f"{_as_text(_lead(source))}\n{rule}"
+    if not proposal.why:
+        return rule
+    separator = "\n" if kinds == ["paragraph"] else "\n\n"
+    return f"{rule}{separator}{_as_text(f'Why: {proposal.why}')}"
+
+
+def _lead(source: Entry) -> str:
+    """The entry's title where it is a phrase, and not a mere name or category."""
+    if " " in source.title and not _fault(source.title) and MASK not in source.title:
+        return f"{source.title.rstrip('.:')}:"
+    return "Do as follows:"
+
+
+def own_rule(text: str) -> str:
+    """A person's own words, which may use any markup. A credential in them is masked."""
+    text = "\n".join(line.rstrip() for line in mask(text).strip().splitlines())
+    if fault := _fault(text):
+        raise UserError(f"the rule that you gave {fault}; correct it")
+    return _no_workflow_command(text)
+
+
+def _fault(text: str) -> str:
+    """Why the text cannot be a rule, or nothing."""
+    if not text:
+        return "is empty"
+    if len(text) > MAX_RULE_LENGTH:
+        return f"is over the limit of {MAX_RULE_LENGTH:,} characters"
+    if "\N{REPLACEMENT CHARACTER}" in text:
+        return "is damaged by bytes that are not UTF-8"
+    if any(_is_hidden(character) for character in set(text)):
+        return "holds control or invisible characters"
+    if mask(text) != text:
+        return "holds what looks like a credential"
+    document = markdown.scan(f"\n{text}")
+    if document.conflicts:
+        return "holds a merge conflict"
+    if any("<!--" not in document.source[at] for at in document.unclosed):
+        return "has a code block that is never closed"
+    return ""
+
+
+def _is_hidden(character: str) -> bool:
+    return unicodedata.category(character) in ("Cc", "Cf", "Cs", "Zl", "Zp") and character not in f"\t\n{_JOINERS}"
+
+
+def _as_text(rule: str) -> str:
+    """The rule with its HTML, images, imports and headings escaped. Code stays as it is."""
+    # The blank line keeps a leading `---` from being front matter.
+    document = markdown.scan(f"\n{rule}".replace("<!--", "<!  "))
+    lines = f"\n{rule}".split("\n")
+    in_code = {at for start, end in document.fences.items() for at in range(start, end)}
+    prose = {at: markdown.split_code_spans(line) for at, line in enumerate(lines) if at not in in_code}
+    # A backtick that pairs with one on another line could make prose of what looks like code on its own.
+    has_lone_backtick = any(map(_has_lone_backtick, prose.values()))
+    for at, pieces in prose.items():
+        lines[at] = _escaped(lines[at]) if has_lone_backtick else _escaped_outside_code(pieces)
+    for heading in document.headings:
+        mark = heading.end - 1
+        indent = len(lines[mark]) - len(lines[mark].lstrip())
+        lines[mark] = f"{lines[mark][:indent]}\\{lines[mark][indent:]}"
+    return _no_workflow_command("\n".join(lines[1:]))
+
+
+def _has_lone_backtick(pieces: list[tuple[str, bool]]) -> bool:
+    return any("`" in text for text, is_code in pieces if not is_code)
+
+
+def _escaped_outside_code(pieces: list[tuple[str, bool]]) -> str:
+    return "".join(text if is_code else _escaped(text) for text, is_code in pieces)
+
+
+def _escaped(prose: str) -> str:
+    """Agents drop a comment even after a backslash, so its bracket becomes an entity."""
+    return _ACTIVE.sub(r"\\\1", prose.replace("<!--", "&lt;!--"))
+
+
+def _no_workflow_command(text: str) -> str:
+    """Printed in a job's log, `##[` would be a command to the runner."""
+    return text.replace("##[", "## [")

@@ -1,0 +1,81 @@
+"""A decision as its commit message records it. The pull request's description is made from these alone."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from aggregator.github.decisions import DISMISS, PROMOTE
+
+_FIELD = re.compile(r"^([A-Z][\w-]+): (.*?)\r?$", re.MULTILINE)
+# In a commit message these would mention someone, close an issue, skip the checks or start a new line.
+_ACTIVE = re.compile(r"[%@#\[\x00-\x1f\x7f]|:(?=//)|(?<=[Gg][Hh])-(?=\d)")
+
+
+class Evidence(NamedTuple):
+    """One entry behind a decision."""
+
+    entry: str
+    location: str
+    summary: str
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    verb: str
+    key: str
+    person: str
+    run: str
+    branch: str
+    base: str  # the commit of the default branch that was scanned
+    rule: str = ""
+    files: tuple[str, ...] = ()
+    entries: int = 0
+    evidence: tuple[Evidence, ...] = ()  # the newest of the entries
+    notes: tuple[str, ...] = ()
+
+    def message(self) -> str:
+        """The commit message: a subject, and a line for each field."""
+        fields = [("Decision", f"{self.verb} {self.key}"), ("Rule", self.rule), ("Entries", str(self.entries))]
+        for each in self.evidence:
+            fields += [("Entry", each.entry), ("Location", each.location), ("Summary", each.summary)]
+        fields += [("File", path) for path in self.files]
+        fields += [("Note", note) for note in self.notes]
+        fields += [("Decided-by", self.person), ("Run", self.run), ("Branch", self.branch), ("Base", self.base)]
+        lines = [f"{self.verb.capitalize()} {_escaped(self.key)}", ""]
+        lines += [f"{name}: {_escaped(value)}" for name, value in fields if value or name == "Summary"]
+        return "\n".join(lines) + "\n"
+
+    @classmethod
+    def read(cls, message: str) -> "Record | None":
+        """The record in a commit's message, or None for a commit that is no decision."""
+        values: dict[str, list[str]] = defaultdict(list)
+        for name, value in _FIELD.findall(message):
+            values[name].append(unquote(value))
+
+        def first(name: str) -> str:
+            return next(iter(values[name]), "")
+
+        verb, _, key = first("Decision").partition(" ")
+        is_whole = re.fullmatch(r"[0-9a-f]{40,64}", first("Base")) and re.fullmatch(r"[0-9]{1,9}", first("Entries"))
+        if verb not in (PROMOTE, DISMISS) or not is_whole:
+            return None
+        return cls(
+            verb=verb,
+            key=key,
+            person=first("Decided-by"),
+            run=first("Run"),
+            branch=first("Branch"),
+            base=first("Base"),
+            rule=first("Rule"),
+            files=tuple(values["File"]),
+            entries=int(first("Entries")),
+            evidence=tuple(map(Evidence, values["Entry"], values["Location"], values["Summary"])),
+            notes=tuple(values["Note"]),
+        )
+
+
+def _escaped(text: str) -> str:
+    """The text with percent escapes for whatever GitHub would act on."""
+    return _ACTIVE.sub(lambda found: f"%{ord(found[0]):02X}", text)

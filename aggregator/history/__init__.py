@@ -1,0 +1,1 @@
+"""What git knows of the logs: the commit, day and task of each sighting."""

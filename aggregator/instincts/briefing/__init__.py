@@ -1,0 +1,1 @@
+"""What an agent or a person is told: the briefing, the hints and the export."""

@@ -1,0 +1,120 @@
+"""The pieces of a shell command, and the command without the text that it is fed."""
+
+import re
+
+LEFT_OUT = '"..."'
+KEYWORDS = ("if", "then", "elif", "else", "do", "while", "until", "time", "!", "{")
+
+_SUBSTITUTION = r"\$\((?:[^()]++|\([^()]*+\))*+\)"
+_PIECE = (
+    r"(?s)(\d?[<>]++(?:&\d?)?|&>>?)|(&&|\|\|?|[;&()\n])|\\\n|#[^\n]*"
+    rf"""|((?:[^\s;&|()<>'"\\$]++|{_SUBSTITUTION}|\$|\\.|'[^']*+'?|"(?:[^"\\$]++|\\.|{_SUBSTITUTION}|\$)*+"?)++)"""
+)
+# The same for a command with no quotes, escapes or substitutions. It compiles in half the time, which a hook feels.
+_PLAIN_PIECE = r"(\d?[<>]+(?:&\d?)?|&>>?)|(&&|\|\|?|[;&()\n])|#.*|([^\s;&|()<>]+)"
+_HERE_DOCUMENT = r"""(?<!<)<<(-?)[ \t]*((?:'[^'\n]*'|\\?"[^"\n\\]*\\?"|[^\s;&|()<>'"])+)"""
+_POWERSHELL_STRING = r"""(?s)@(['"])\r?\n.*?(?:\n\1@|\Z)"""
+# In lower case.
+_PRINTERS = ("echo", "printf", "print", "yes", "write-output", "write-host", "set-content", "add-content", "out-file")
+_LONGEST_WORD = 160
+
+
+def pieces(command: str) -> list[tuple[str, str, str]]:
+    """Each piece as a redirection, a separator and a word as typed, of which at most one is not empty."""
+    return re.findall(_pattern(command), command)
+
+
+def _pattern(command: str) -> str:
+    if "'" in command or '"' in command or "\\" in command or "$(" in command:
+        return _PIECE
+    return _PLAIN_PIECE
+
+
+def unquoted(word: str) -> str:
+    return word.replace('"', "").replace("'", "")
+
+
+def without_input(command: str) -> str:
+    """The command less its here-documents, its here-strings, what it echoes, and any very long word."""
+    if "<<" in command:
+        command = _without_here_documents(command)
+    if "@'" in command or '@"' in command:
+        command = re.sub(_POWERSHELL_STRING, LEFT_OUT, command)
+    if len(command) <= _LONGEST_WORD and not _feeds(command):
+        return command
+    kept: list[str] = []
+    position = 0
+    for start, end in _fed_spans(command):
+        if kept and not command[position:start].strip():
+            position = end
+            continue
+        kept += [command[position:start], LEFT_OUT]
+        position = end
+    return "".join([*kept, command[position:]])
+
+
+def _without_here_documents(command: str) -> str:
+    kept: list[str] = []
+    # For each document still to come, whether its end may be indented with tabs, and the word that ends it.
+    awaited: list[tuple[str, str]] = []
+    for line in command.split("\n"):
+        if not awaited:
+            kept.append(line)
+            awaited = re.findall(_HERE_DOCUMENT, line)
+            continue
+        indented, marker = awaited[0]
+        if indented:
+            line = line.lstrip("\t")
+        if line.rstrip("\r") == unquoted(marker).replace("\\", ""):
+            del awaited[0]
+    return "\n".join(kept)
+
+
+def _feeds(text: str) -> bool:
+    return "<<<" in text or any(map(text.lower().__contains__, _PRINTERS))
+
+
+def _fed_spans(command: str) -> list[tuple[int, int]]:
+    """Where the words to leave out start and end. All that is echoed goes, since a group or loop may redirect it."""
+    spans = []
+    printing, redirection, starts_step = False, "", True
+    for piece in re.finditer(_pattern(command), command):
+        word = piece[3]
+        if piece[2]:
+            printing, starts_step = False, True
+        elif word:
+            if _is_fed(word, printing, redirection) or (starts_step and _is_bare_text(word)):
+                spans.append((piece.start() + _length_of_name(word, printing or bool(redirection)), piece.end()))
+            else:
+                printing = printing or _is_printer(word, starts_step)
+            starts_step = False
+        redirection = piece[1] or ""
+    return spans
+
+
+def _is_printer(word: str, starts_step: bool) -> bool:
+    """`print` and `yes` are everyday words, so they count only as a step's first."""
+    name = word.rpartition("`")[2].rpartition("/")[2].lstrip("\\").lower()
+    return name in _PRINTERS and (starts_step or name not in ("print", "yes"))
+
+
+def _is_bare_text(word: str) -> bool:
+    """PowerShell prints a quoted word that stands alone. A quoted program has a path or a variable in it."""
+    return word[0] in "'\"" and word[1:2] not in ("$", "/", ".", "~")
+
+
+def _is_fed(word: str, printing: bool, redirection: str) -> bool:
+    if redirection and "&" not in redirection[1:]:
+        return redirection.endswith("<<<")
+    if printing or len(word) > _LONGEST_WORD:
+        return True
+    # A quoted script or a substitution that feeds text of its own.
+    return " " in word and any(cue in word for cue in ("<<<", "echo", "printf"))
+
+
+def _length_of_name(word: str, is_input: bool) -> int:
+    """How much of the word is the `NAME=` of an assignment, which stays."""
+    name, equals, _ = word.partition("=")
+    if equals and name.isidentifier() and not is_input:
+        return len(name) + 1
+    return 0

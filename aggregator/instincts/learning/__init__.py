@@ -1,0 +1,1 @@
+"""From observed calls to evidence, and from evidence to instincts."""

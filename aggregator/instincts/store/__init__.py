@@ -1,0 +1,1 @@
+"""What is kept on disk: the observation log, the ledger and the instinct files."""

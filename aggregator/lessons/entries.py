@@ -1,0 +1,284 @@
+"""Makes an `Entry` of the parts that a form has found in a lesson."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from typing import Any
+
+from aggregator import markdown
+from aggregator.lessons import values, vocabulary
+from aggregator.lessons.dates import Dated, find_date
+from aggregator.lessons.field_lines import DECORATION
+from aggregator.lessons.fields import Body, Field, Fields, text_of
+from aggregator.lessons.log import Complain, Lesson, Parts
+from aggregator.lessons.statuses import read_status
+from aggregator.model import GAP_TYPES, PROMOTED_STATUSES, Entry, Moment, earliest, latest
+
+MAX_KEYS = 50
+_COUNT = re.compile(r"0*+(\d{1,18}+)(?!\d)")
+_GAP_TYPES = {vocabulary.words(gap): gap for gap in GAP_TYPES}
+_KINDS = frozenset(vocabulary.STANDARD_FILES.values())
+
+
+def make_entry(lesson: Lesson, parts: Parts, complain: Complain) -> Entry:
+    """The entry, with its text masked and cut. A value that cannot be read is complained of, and its default stands."""
+    fields = parts.body.chosen()
+    reader = _FieldReader(fields, complain, strict=parts.editable)
+    dated = reader.logged(lesson.start, parts.date)
+    logged = dated.moment if dated else None
+    first_seen, last_seen = reader.seen(logged)
+    evidence = values.evidence(parts.identity)
+    # Most entries have few of the fields, so only those that are there are looked at.
+    attributes = _masked_texts(parts, fields)
+    for name in fields.keys() & _SIMPLE_FIELDS.keys():
+        attribute, read = _SIMPLE_FIELDS[name]
+        attributes[attribute] = read(fields[name][0].value)
+    if not attributes.get("category") and attributes["title"].lower() in vocabulary.CATEGORIES:
+        attributes["category"] = attributes["title"]
+    attributes.update(reader.state(parts.body, logged))
+    return Entry(
+        lesson.log.path,
+        lesson.start + 1,
+        _id(parts.id, evidence, logged),
+        entry_kind(parts.id, lesson.log.kind),
+        evidence=evidence,
+        id_from_text=not parts.id,
+        form=parts.form,
+        editable=parts.editable,
+        logged=logged,
+        precise=bool(dated and dated.precise),
+        first_seen=first_seen,
+        last_seen=last_seen,
+        **attributes,
+    )
+
+
+def entry_kind(entry_id: str, file_kind: str) -> str:
+    """The ID's prefix if that is a standard one, else the file's kind if it has one."""
+    prefix = entry_id.partition("-")[0].upper()
+    if prefix in _KINDS:
+        return prefix
+    return file_kind or prefix
+
+
+def _prose_of(parts: Parts) -> dict[str, tuple[str, int]]:
+    """The entry's passages by attribute, each with its limit. With no summary, the title or the details serve."""
+    details = text_of(parts.details)
+    summary = text_of(parts.summary) or parts.title or details.partition("\n")[0]
+    advice = text_of(parts.advice)
+    if parts.form != "entries":
+        summary, advice = markdown.without_bold(summary[:2000]), markdown.without_bold(advice[:2000])
+    texts = {"title": (parts.title, 300), "summary": (summary, 1000), "advice": (advice, 1000)}
+    texts["details"] = (details, 600)
+    if parts.rule:
+        texts["rule"] = (text_of(parts.rule), 1000)
+    if parts.error:
+        texts["error"] = (text_of(parts.error), 600)
+    return texts
+
+
+def _masked_texts(parts: Parts, fields: Fields) -> dict[str, Any]:
+    """The attributes that are free text or lists of it, each masked and on one line."""
+    texts = _prose_of(parts)
+    if handoff := [fields[name][0].value for name in ("promoted-to", "promotion-target") if name in fields]:
+        texts["handoff"] = (" ".join(handoff), 200)
+    lists = [name for name in _LIST_FIELDS if name in fields]
+    for name in lists:
+        texts[_LIST_FIELDS[name]] = (fields[name][0].value, 1000)
+    masked: dict[str, Any] = dict(zip(texts, values.prose(*texts.values()), strict=True))
+    for name in lists:
+        masked[_LIST_FIELDS[name]] = values.hints(masked[_LIST_FIELDS[name]])
+    return masked
+
+
+def _id(written: str, evidence: str, logged: Moment | None) -> str:
+    if not written:
+        day = logged.day if logged else 0
+        return f"L-{values.digest(f'{evidence} {day}')[:8]}"
+    return written if len(written) < 20 else values.name(written)
+
+
+@lru_cache(maxsize=1024)
+def _word(value: str) -> str:
+    return values.name(values.without_remarks(value))
+
+
+@lru_cache(maxsize=1024)
+def _lineage(value: str) -> tuple[str, ...]:
+    found = values.items(value)
+    return found if any(found) else ()
+
+
+@lru_cache(maxsize=256)
+def _priority(value: str) -> str:
+    return vocabulary.leading(vocabulary.PRIORITIES, value) or "medium"
+
+
+@lru_cache(maxsize=256)
+def _gap_type(value: str) -> str:
+    return vocabulary.leading(_GAP_TYPES, value) or ""
+
+
+# The fields whose first value is all that counts, each with its attribute of an entry and its reader.
+_SIMPLE_FIELDS: dict[str, tuple[str, Callable[[str], object]]] = {
+    "priority": ("priority", _priority),
+    "area": ("area", _word),
+    "category": ("category", _word),
+    "source": ("source", _word),
+    "trigger": ("trigger", _word),
+    "active-context": ("context", _word),
+    "gap-type": ("gap_type", _gap_type),
+    "task-id": ("tasks", _lineage),
+    "session-id": ("sessions", _lineage),
+    "source-ref": ("source_ref", _word),
+    "occurrence-id": ("occurrence_id", _word),
+    "copied-from": ("copied_from", _word),
+}
+_LIST_FIELDS = {"tags": "tags", "related-files": "files", "see-also": "see_also"}
+
+
+def _quoted(field: Field) -> str:
+    return repr(values.prose((field.value, 60))[0])
+
+
+def status_fields(body: Body) -> list[Field]:
+    """The Status fields that decide, best first: any that close the entry under Resolution, then its own."""
+    written = body.fields.get("status", [])
+    if len(written) < 2:
+        return written
+    closing = [
+        field
+        for field in written
+        if field.section == "resolution" and read_status(field.value) in vocabulary.CLOSING_STATUSES
+    ]
+    own = body.chosen().get("status", written)[0]
+    return closing if own in closing else [*closing, own]
+
+
+class _FieldReader:
+    """Reads the values that can be wrong.
+
+    Unless it is `strict`, a Status or Date that means nothing to us is the author's own wording, and no mistake.
+    """
+
+    def __init__(self, fields: Fields, complain: Complain, *, strict: bool) -> None:
+        self.fields = fields
+        self.complain = complain
+        self.strict = strict
+
+    def state(self, body: Body, logged: Moment | None) -> dict[str, object]:
+        """The entry's attributes that change as it is kept up: its status, keys, count and later dates."""
+        state: dict[str, object] = {"status": self._status(body)}
+        if "pattern-key" in self.fields:
+            state["keys"] = self._keys()
+        if "recurrence-count" in self.fields:
+            state["count"] = self._count()
+        if "resolved" in self.fields:
+            state["resolved"] = self._resolved(logged)
+        if "promoted-date" in self.fields:
+            state["promoted"] = self._latest("promoted-date")
+        if "disposition" in self.fields:
+            self._apply_disposition(state)
+        return state
+
+    def _apply_disposition(self, state: dict[str, object]) -> None:
+        disposition = vocabulary.leading(vocabulary.DISPOSITIONS, self.fields["disposition"][-1].value)
+        checked = self._latest("last-validated")
+        if disposition == "retain":
+            state["validated"] = checked
+        elif disposition == "retire" and state["status"] not in (*PROMOTED_STATUSES, "wont_fix"):
+            state.update(status="retired", resolved=checked or state.get("resolved"))
+
+    def _status(self, body: Body) -> str:
+        found = status_fields(body)
+        if not (found and found[0].value):
+            return "pending"
+        if status := read_status(found[0].value):
+            return status
+        if not self.strict:
+            return "pending"
+        fix = "use pending, in_progress, resolved, wont_fix, promoted or promoted_to_skill"
+        message = f"Status {_quoted(found[0])} is not known, so it counts as active; {fix}"
+        self.complain(found[0].at, "unknown-status", message)
+        return "unknown"
+
+    def _count(self) -> int:
+        greatest = 1
+        for field in self.fields["recurrence-count"]:
+            match = _COUNT.match(field.value.lstrip(DECORATION))
+            if match and int(match[1]):
+                greatest = max(greatest, int(match[1]))
+            else:
+                fix = "write a whole number from 1 up, of at most 18 digits"
+                self.complain(field.at, "bad-count", f"Recurrence-Count {_quoted(field)} counts as 1; {fix}")
+        return greatest
+
+    def _keys(self) -> tuple[str, ...]:
+        keys: dict[str, None] = {}
+        for field in self.fields["pattern-key"]:
+            is_legend = "|" in values.without_remarks(field.value)
+            if not is_legend:
+                keys |= dict.fromkeys(filter(None, values.items(field.value)))
+            if len(keys) > MAX_KEYS:
+                self.complain(field.at, "too-many-keys", f"only the first {MAX_KEYS} keys are read; split the entry")
+                break
+        return tuple(keys)[:MAX_KEYS]
+
+    def _date(self, field: Field) -> Dated | None:
+        dated = find_date(field.value[:200])
+        if dated and dated.moment:
+            return dated
+        if dated or self.strict:
+            message = f"{_quoted(field)} cannot be read as one day and is ignored; write YYYY-MM-DD"
+            self.complain(field.at, "bad-date", message)
+        return None
+
+    def _moments(self, fields: Iterable[Field]) -> list[Moment]:
+        return [dated.moment for field in fields if (dated := self._date(field)) and dated.moment]
+
+    def _with_digits(self, name: str) -> list[Field]:
+        """A value such as "yes" or "never" is a remark, not a date gone wrong."""
+        return [field for field in self.fields[name] if re.search(r"\d", field.value)]
+
+    def logged(self, at: int, otherwise: Dated | None) -> Dated | None:
+        found = self.fields.get("logged") or self.fields.get("date")
+        if found and (dated := self._date(found[0])):
+            return dated
+        if otherwise and not otherwise.moment:
+            self.complain(at, "bad-date", "the heading's date cannot be read as one day; write YYYY-MM-DD")
+        return otherwise
+
+    def seen(self, logged: Moment | None) -> tuple[Moment | None, Moment | None]:
+        """The first and the last sighting."""
+        if self.fields.keys().isdisjoint(("first-seen", "last-seen", "first-seen / last-seen")):
+            return logged, logged
+        moments = [logged] if logged else []
+        for name in ("first-seen", "last-seen"):
+            if name in self.fields:
+                moments += self._moments(self.fields[name])
+        for field in self.fields.get("first-seen / last-seen", ()):
+            moments += self._both_dates(field)
+        return (earliest(moments), latest(moments)) if moments else (None, None)
+
+    def _both_dates(self, field: Field) -> list[Moment]:
+        first = self._date(field)
+        second = first and find_date(values.without_remarks(field.value[first.end : 200]))
+        return [dated.moment for dated in (first, second) if dated and dated.moment]
+
+    def _latest(self, name: str) -> Moment | None:
+        if name not in self.fields:
+            return None
+        moments = self._moments(self._with_digits(name))
+        return latest(moments) if moments else None
+
+    def _resolved(self, logged: Moment | None) -> Moment | None:
+        found = self._with_digits("resolved")[:1]
+        moments = self._moments(found)
+        if not moments:
+            return None
+        if logged and logged.after(moments[0]):
+            if logged.day > moments[0].day:
+                message = "Resolved is before Logged and is ignored; correct one of the two"
+                self.complain(found[0].at, "bad-date", message)
+            return None
+        return moments[0]

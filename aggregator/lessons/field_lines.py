@@ -1,0 +1,151 @@
+"""The ways in which a line can hold `Name: value`."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+from aggregator import markdown
+from aggregator.lessons.vocabulary import EMPTY_VALUES, FIELDS, SECTIONS, words
+
+MAX_FIELD_LINE = 50_000
+MAX_FIELDS_ON_A_LINE = 30
+DECORATION = " \t*`\"'“”‘’"
+
+_FIELD = re.compile(
+    r"[\s>]*+(?P<bullet>[-+•]\s*+|\*\s++|\d{1,3}[.)]\s++)?(?:[^\w\s*`]{1,3}\s)?(?P<bold>\*{1,2}|__|`)?"
+    r"(?P<name>[^\W\d_][\w\s/‐‑–-]{0,40}+)(?:\*{1,2}|`)?\s?[:：](?:\*\*|__|\*(?=\s))?"
+)
+# A bar always parts two fields. The other joints are common in prose too.
+_JOINT = re.compile(r"(?P<bar>\s\|\s|｜)|\s[·•]\s|[;；]\s?|,?\s(?=\*\*\w)")
+_JOINT_SIGN = re.compile(r"[|｜·•;；*]")
+_FIELD_NAMES = frozenset(FIELDS.values())
+_UPKEEP_NAMES = frozenset({"last-validated", "disposition"})
+_LONGEST_CACHED_LINE = 100
+
+
+class Written(NamedTuple):
+    """A known field or section name on a line, with its value and where on the line that stands."""
+
+    name: str
+    value: str
+    span: tuple[int, int]
+    marked: bool  # bold, bulleted or in a table
+
+
+@lru_cache(maxsize=1024)
+def known_name(name: str) -> str:
+    """The field or section that a name stands for, or ""."""
+    spelled = words(name)
+    return FIELDS.get(spelled) or SECTIONS.get(spelled, "")
+
+
+def fields_on_line(line: str) -> tuple[Written, ...]:
+    """The known fields on a line. A joint starts another field only where a name and a colon follow it."""
+    if ":" not in line and "：" not in line:
+        return ()
+    if len(line) <= _LONGEST_CACHED_LINE:
+        return _fields_on_short_line(line)
+    return _fields_on_line(line[:MAX_FIELD_LINE])
+
+
+def _fields_on_line(line: str) -> tuple[Written, ...]:
+    opening, _, rest = line.partition(": ")
+    if len(opening) <= _LONGEST_CACHED_LINE and not _JOINT_SIGN.search(rest) and (plain := _plain_opening(opening)):
+        name, marked = plain
+        return (Written(name, _value(rest), (len(opening) + 1, len(line.rstrip(" \t"))), marked),)
+    return _joined_fields(line)
+
+
+@lru_cache(maxsize=256)
+def _plain_opening(opening: str) -> tuple[str, bool] | None:
+    """The name that stands before a colon, as in `- Tags`, and whether it is marked. Most lines need no more."""
+    match = _FIELD.fullmatch(f"{opening}:")
+    if match and (name := known_name(match["name"])):
+        return name, bool(match["bullet"] or match["bold"])
+    return None
+
+
+def _joined_fields(line: str) -> tuple[Written, ...]:
+    match = _FIELD.match(line)
+    bulleted = bool(match and match["bullet"])
+    found: tuple[Written, ...] = ()
+    for joint in _joints(line, match.end() if match else 0):
+        following = _FIELD.match(line, joint.end())
+        if following and (joint["bar"] or _are_two_fields(match, following)):
+            found += _written(match, joint.start(), bulleted)
+            match = following
+        if len(found) == MAX_FIELDS_ON_A_LINE:
+            return found
+    return found + _written(match, len(line.rstrip(" \t|")), bulleted)
+
+
+def _joints(line: str, start: int) -> Iterable[re.Match[str]]:
+    """The places that may part two fields. Most lines have none, which one quick search shows."""
+    if not _JOINT_SIGN.search(line, start):
+        return ()
+    return islice(_JOINT.finditer(line, start), MAX_FIELDS_ON_A_LINE * 10)
+
+
+# Most field lines, such as `**Status**: pending`, are the same in many entries.
+_fields_on_short_line = lru_cache(maxsize=4096)(_fields_on_line)
+
+
+def _are_two_fields(first: re.Match[str] | None, second: re.Match[str]) -> bool:
+    if first is None:
+        return False
+    first_name, second_name = known_name(first["name"]), known_name(second["name"])
+    if first_name:
+        return first_name in _FIELD_NAMES and (second_name in _FIELD_NAMES or second["bold"] == "**")
+    return second_name in _UPKEEP_NAMES or (second_name in _FIELD_NAMES and second["bold"] == "**")
+
+
+def _written(match: re.Match[str] | None, end: int, bulleted: bool) -> tuple[Written, ...]:
+    if not (match and (name := known_name(match["name"]))):
+        return ()
+    start = match.end()
+    return (Written(name, _value(match.string[start:end]), (start, end), bulleted or bool(match["bold"])),)
+
+
+def _value(text: str) -> str:
+    value = text.strip()
+    if len(value) < 20 and value.strip(DECORATION + "().").casefold() in EMPTY_VALUES:
+        return ""
+    return value
+
+
+def fields_in_row(lines: list[str], at: int) -> list[Written]:
+    """The fields in a table's row: a name beside its value, or values right under a header of names."""
+    row = lines[at][:MAX_FIELD_LINE]
+    if at + 1 < len(lines) and markdown.is_delimiter_row(lines[at + 1]):
+        return []
+    spans = markdown.cell_spans(row)
+    if at >= 2 and markdown.is_delimiter_row(lines[at - 1]):
+        header = lines[at - 2][:MAX_FIELD_LINE]
+        if sum(known_name(cell) in _FIELD_NAMES for cell in markdown.cells(header)) >= 2:
+            return fields_in_cells(markdown.cells(header), row, spans)
+    if len(spans) == 2:
+        return fields_in_cells(markdown.cells(row)[:1], row, spans[1:])
+    return []
+
+
+def fields_in_cells(names: list[str], row: str, spans: list[tuple[int, int]]) -> list[Written]:
+    """The cells at these spans whose names are known."""
+    return [
+        Written(known, _value(row[start:end]), (start, end), True)
+        for name, (start, end) in zip(names, spans, strict=False)
+        if (known := known_name(name[:60]))
+    ]
+
+
+def is_label(line: str) -> bool:
+    """Whether the line opens with a bold or bulleted name and a colon, such as `**Cause**: …`."""
+    match = _FIELD.match(line)
+    return bool(match and (match["bold"] or match["bullet"]))
+
+
+def bold_label(line: str) -> str:
+    """The words of a line that is only a few bold words, or ""."""
+    bold, rest = markdown.bold_lead(line)
+    return bold if len(bold) <= 40 and not rest.strip() else ""

@@ -1,0 +1,233 @@
+"""The fields and sections of one entry."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from aggregator import markdown
+from aggregator.lessons.dates import find_date
+from aggregator.lessons.field_lines import DECORATION, Written, bold_label, fields_in_row, fields_on_line, is_label
+from aggregator.lessons.statuses import read_status
+from aggregator.lessons.vocabulary import ADVICE_SECTIONS, SECTIONS, words
+from aggregator.markdown import Document, Heading
+
+MAX_FIELDS_OF_A_NAME = 1000
+_SECTION_NAMES = frozenset(SECTIONS.values())
+PROSE_SECTIONS = _SECTION_NAMES - {"metadata", "resolution", "handoff", "context-maintenance"}
+_STATUS_AND_DATES = frozenset({"status", "logged", "date", "resolved"})
+
+# Some of a log's text: whole lines or parts of lines, each with its line index.
+Passage = list[tuple[int, str]]
+
+
+def text_of(passage: Passage) -> str:
+    """The passage's lines, joined."""
+    if len(passage) == 1:
+        return passage[0][1]
+    return "\n".join([text for _, text in passage])
+
+
+class Field(NamedTuple):
+    """One `Name: value`, with the line index that it is on."""
+
+    value: str
+    at: int
+    marked: bool = True  # bold, bulleted or in a table
+    section: str = ""
+    span: tuple[int, int] = (0, 0)  # of the value on its line
+
+
+Fields = dict[str, list[Field]]
+
+
+class Body(NamedTuple):
+    """An entry's fields by name, and its other lines by section ("" holds those of no known section)."""
+
+    fields: Fields
+    sections: dict[str, Passage]
+
+    def chosen(self) -> Fields:
+        """The fields that count: those with a value, where marked ones beat bare ones."""
+        chosen = {}
+        for name, written in self.fields.items():
+            found = _best(written) if len(written) > 1 else written
+            if found and found[0].value:
+                chosen[name] = found
+        return chosen
+
+    def passage(self, *sections: str) -> Passage:
+        """The first of these sections that has any text."""
+        for section in sections:
+            if lines := self.sections.get(section):
+                return lines
+        return []
+
+
+def _best(fields: list[Field]) -> list[Field]:
+    marked = [field for field in fields if field.marked]
+    return [field for field in marked or fields if field.value]
+
+
+@lru_cache(maxsize=1024)
+def section_named(title: str) -> tuple[str, str]:
+    """The section that a subheading opens, or "", and any text that follows its name."""
+    name, _, rest = title.replace("：", ":").partition(":")
+    name = re.split(r"[(（/]", name)[0]
+    return SECTIONS.get(words(name).lstrip("0123456789 "), ""), rest.strip(DECORATION)
+
+
+def read_body(document: Document, start: int, end: int, subheadings: list[Heading]) -> Body:
+    """Sort the lines from `start` up to `end` into fields and sections."""
+    reader = _BodyReader(document)
+    for heading in subheadings:
+        reader.read(start, heading.at)
+        reader.open(heading)
+        start = heading.end
+    reader.read(start, end)
+    for name, lines in reader.labelled.items():
+        reader.sections[name] = reader.sections.get(name) or lines
+    return Body(reader.fields, reader.sections)
+
+
+class _BodyReader:
+    def __init__(self, document: Document) -> None:
+        self.lines = document.lines
+        self.fenced = document.fenced
+        self.fields: Fields = {}
+        self.sections: dict[str, Passage] = {"": []}
+        self.labelled: dict[str, Passage] = {}  # sections that a label opened, such as `**Summary**: …`
+        self.section = ""
+        self.level = 0  # of the subheading that opened the section
+        self.text = self.sections[""]
+        self.before_subheadings = True
+        self.has_bold_headings = False
+
+    def open(self, heading: Heading) -> None:
+        """A deeper subheading of no known name goes on with the section that it is in."""
+        self.before_subheadings = False
+        name, rest = section_named(heading.text)
+        if name or not self.section or heading.level <= self.level:
+            self.section = name
+            self.level = heading.level if name else 0
+            self.text = self.sections.setdefault(name, [])
+            if name and rest:
+                self.text.append((heading.at, rest))
+
+    def read(self, start: int, end: int) -> None:
+        fenced = self.fenced
+        for at, line in enumerate(self.lines[start:end], start):
+            if not line:
+                continue
+            if at in fenced:
+                self.text.append((at, line))
+            elif found := fields_on_line(line):
+                for written in found:
+                    self._take(written, at, line)
+            elif line[0] in "-*_| \t":
+                self._marked_line(at, line)
+            elif self.level or not self.section:
+                self.text.append((at, line))
+            else:
+                self._prose(at, line)
+
+    def _marked_line(self, at: int, line: str) -> None:
+        """A line that may be blank, a rule, a table's row or a bold heading."""
+        if line.isspace() or markdown.is_rule(line):
+            return
+        if line[0] == "|" and self._row(at, line):
+            return
+        label = bold_label(line)
+        if not (label and self._bold_heading(label)):
+            self._prose(at, line)
+
+    def _prose(self, at: int, line: str) -> None:
+        if not self.level and self.section in PROSE_SECTIONS and is_label(line):
+            self.section, self.text = "", self.sections[""]
+        self.text.append((at, line))
+
+    def _row(self, at: int, line: str) -> bool:
+        """Take the fields in a table's row, and say whether it had any. Tables amid the prose are only text."""
+        if not self.before_subheadings and self.section not in ("metadata", "resolution"):
+            return False
+        found = fields_in_row(self.lines, at)
+        for written in found:
+            self._take(written, at, line)
+        return bool(found)
+
+    def _bold_heading(self, label: str) -> bool:
+        """Open a section at a line that is only a bold name, and say whether that was done."""
+        name = section_named(label)[0]
+        within_advice = self.level and self.section in (*ADVICE_SECTIONS, "resolution", "handoff")
+        if name and name not in self.labelled and not (within_advice and name in PROSE_SECTIONS):
+            self.has_bold_headings = True
+            self.section, self.level = name, 0
+            self.text = self.labelled[name] = []
+            return True
+        if self.has_bold_headings and not self.level:
+            self.section, self.text = "", self.sections[""]
+        return False
+
+    def _take(self, written: Written, at: int, line: str) -> None:
+        if written.name in _SECTION_NAMES:
+            self._label(written, at, line)
+            return
+        name = written.name if self.section in ("", "metadata") else self._field_name(written, at, line)
+        if name:
+            found = self.fields.setdefault(name, [])
+            if len(found) < MAX_FIELDS_OF_A_NAME:
+                found.append(Field(written.value, at, written.marked, self.section, written.span))
+
+    def _field_name(self, written: Written, at: int, line: str) -> str:
+        """The field that a name stands for in the open section, or "" where the line is only text."""
+        name = written.name
+        if self.section in PROSE_SECTIONS:
+            if written.marked and _is_quoted_output(written):
+                self.text.append((at, line))
+                return ""
+            if not (written.marked or self.text):
+                self.text.append((at, line))  # such as "Source: maps were missing", as the whole of a summary
+        elif self.section == "handoff" and name in _STATUS_AND_DATES:
+            return ""
+        elif self.section == "resolution" and name == "date":
+            return "resolved"
+        return name
+
+    def _label(self, written: Written, at: int, line: str) -> None:
+        """A field with a section's name opens that section; under a subheading it is mostly just one line of text."""
+        name, value = written.name, written.value
+        text = self.sections[""]  # where the text of a label that comes a second time goes
+        if name not in self.labelled:
+            text = self.labelled[name] = []
+        if value:
+            text.append((at, value))
+        if name in PROSE_SECTIONS:
+            self._prose_label(written, at, line, text)
+        elif self._is_under_prose_subheading() and not written.marked:
+            self._keep_as_text(written, at, line)
+        else:
+            self.section, self.level, self.text = name, 0, text
+
+    def _prose_label(self, written: Written, at: int, line: str, text: Passage) -> None:
+        if self._is_under_prose_subheading():
+            self._keep_as_text(written, at, line)
+        elif self.section in ("resolution", "handoff"):
+            if not written.value:
+                self.text = text
+        elif not (self.level and written.value):
+            self.section, self.level, self.text = written.name, 0, text
+
+    def _is_under_prose_subheading(self) -> bool:
+        return self.level > 0 and self.section in PROSE_SECTIONS
+
+    def _keep_as_text(self, written: Written, at: int, line: str) -> None:
+        if written.name != "distilled-rule":
+            self.text.append((at, written.value if written.name == self.section else line))
+
+
+def _is_quoted_output(written: Written) -> bool:
+    """Whether a line amid prose, such as `- Status: 503`, only looks like the entry's status or one of its dates."""
+    if written.name not in _STATUS_AND_DATES or not written.value:
+        return False
+    if written.name == "status":
+        return read_status(written.value) is None
+    return find_date(written.value[:200]) is None

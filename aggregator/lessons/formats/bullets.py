@@ -1,0 +1,77 @@
+"""A list: each lesson is a top-level bullet or numbered item, with what hangs under it."""
+
+from aggregator import markdown
+from aggregator.lessons import labelled
+from aggregator.lessons.dates import Dated
+from aggregator.lessons.fields import Passage, text_of
+from aggregator.lessons.formats.form import Form
+from aggregator.lessons.labels import FIELD, label_at_start
+from aggregator.lessons.log import Lesson, Log, Parts, split_id
+from aggregator.lessons.outline import commonest_form, lessons_in
+from aggregator.lessons.titles import leading_date, read_title, trailing_date, without_leading_date
+
+
+class Bullets(Form):
+    def recognise(self, log: Log) -> bool:
+        return commonest_form(log) == "list"
+
+    def split(self, log: Log) -> list[Lesson]:
+        return lessons_in(log)
+
+    def read(self, lesson: Lesson) -> Parts:
+        log = lesson.log
+        written = markdown.without_marker(log.lines[lesson.start]).removeprefix("[x] ")
+        opening = without_leading_date(written)
+        found = _stretches(lesson, written, opening)
+        lead = labelled.first_with_role(found, labelled.LEAD)
+        summary = labelled.account_of(found)
+        advice = labelled.advice_in(found, summary)
+        if lead and not advice and len(found) > 1:
+            summary = lead = _whole_item(lesson, opening)
+            found = []
+        heads = labelled.Heads(
+            form="list",
+            id=split_id(written[:100])[0],
+            title=_title(lead, summary),
+            date=leading_date(written) or _date_at_the_end(lesson) or lesson.date_above,
+            body=labelled.fields_in(log, lesson.start, lesson.end),
+        )
+        return labelled.parts_from(heads, found, summary, advice)
+
+
+FORM = Bullets()
+
+
+def _stretches(lesson: Lesson, written: str, opening: str) -> list[labelled.Stretch]:
+    """The item's text by role. Some logs write each lesson on one line, as `date | what went wrong | the rule`."""
+    at = lesson.start
+    if " | " in opening and lesson.end == at + 1 and leading_date(written):
+        cells = markdown.cells(opening)
+        if len(cells) >= 2 and not any(map(label_at_start, cells)):
+            return [labelled.Stretch("problem", [(at, cells[-2])]), labelled.Stretch("rule", [(at, cells[-1])])]
+    return labelled.stretches(lesson.log, at, lesson.end, opening)
+
+
+def _title(lead: Passage, summary: Passage) -> str:
+    """The bold words that the item opens with, or else its first line where a label below gives the summary."""
+    first_line = text_of(lead[:1])
+    title = markdown.bold_lead(first_line)[0]
+    if not title and summary is not lead:
+        title = first_line
+    return read_title(title[:500]).words
+
+
+def _whole_item(lesson: Lesson, opening: str) -> Passage:
+    """All of an item but its fields. With no advice of its own, only the whole of it can serve as a rule."""
+    passage = [(lesson.start, opening)]
+    for at in range(lesson.start + 1, min(lesson.end, lesson.start + labelled.MAX_LINES)):
+        line = lesson.log.lines[at]
+        label = label_at_start(line)
+        if line.strip() and not (label and label.role == FIELD):
+            passage.append((at, line))
+    return passage
+
+
+def _date_at_the_end(lesson: Lesson) -> Dated | None:
+    lines = lesson.log.lines
+    return trailing_date(lines[lesson.start]) or trailing_date(lines[lesson.end - 1])

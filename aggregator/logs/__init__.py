@@ -1,1 +1,0 @@
-"""Files to entries, and their git history."""

@@ -1,0 +1,158 @@
+"""Gets the scan that a run analyses: from a repository's files, or from saved states."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from aggregator import instructions
+from aggregator.analysis.merging import Sources, by_repository, merge_scans, sources_of, within
+from aggregator.errors import UserError
+from aggregator.history.work_trees import by_work_tree, real_path, work_tree
+from aggregator.lessons.files import Found
+from aggregator.lessons.scan import other_logs, read_logs
+from aggregator.model import Diagnostic, Entry, LogFile, Origin, Progress, Rule, Scan, silent
+from aggregator.settings import Settings
+from aggregator.state.cache import Cache
+from aggregator.text import printable
+
+__all__ = ["Sources", "merge_states", "read_scan", "sources_of"]
+
+_MOST_FOLDERS_IN_A_COMMAND = 8
+
+
+class _Repository(NamedTuple):
+    """One of the repositories whose logs a scan reads."""
+
+    name: str  # "" where it is the only one
+    folder: str  # its top, relative to the scan's root; "" for the root's own repository
+    logs: Sequence[int]  # the places of its logs in the scan
+
+
+def read_scan(
+    settings: Settings, origin: Origin, cache: Cache, progress: Progress, log: Callable[[str], None] = silent
+) -> Scan:
+    """The logs that the settings name, with the rules of the repositories that hold them."""
+    origin = replace(origin, name=printable(origin.name or Path(os.path.abspath(settings.root)).name))  # noqa: PTH100
+    found, files, diagnostics = read_logs(settings, cache.logs(), progress)
+    if settings.lineage == "git":
+        files, git_diagnostics = _with_history(settings.root, found, files, cache, progress)
+        diagnostics += git_diagnostics
+
+    rules: list[Rule] = []
+    missing_paths: list[str] = []
+    for repository in _repositories(settings.root, origin.name, found):
+        entries = _entries_of(repository, files)
+        rules += _read_rules(settings, repository, entries, log)
+        missing = instructions.missing_paths(settings.root / repository.folder, entries)
+        missing_paths += [within(repository.name, path) for path in missing]
+        for place in repository.logs:
+            files[place] = _in_repository(files[place], repository.name)
+
+    scan = Scan(
+        origin=origin,
+        files=tuple(files),
+        diagnostics=tuple(diagnostics),
+        lineage=settings.lineage,
+        rules=by_repository(rules),
+        missing_paths=tuple(sorted(missing_paths)),
+        other_logs=other_logs(settings),
+    )
+    cache.new = replace(cache.new, scan=scan)
+    return scan
+
+
+def _with_history(
+    root: Path, found: Sequence[Found], files: Sequence[LogFile], cache: Cache, progress: Progress
+) -> tuple[list[LogFile], list[Diagnostic]]:
+    from aggregator.history.differences import Differences
+    from aggregator.history.lineage import add_lineage
+
+    differences = Differences(cache.old.history, progress)
+    traced, diagnostics = add_lineage(root, found, files, differences)
+    as_written = []
+    for before, after in zip(files, traced, strict=True):
+        as_written += [old for old, new in zip(before.entries, after.entries, strict=True) if old.logged != new.logged]
+    cache.new = replace(cache.new, history=differences.used, as_written=tuple(as_written))
+    return traced, diagnostics
+
+
+def _repositories(root: Path, own_name: str, found: Sequence[Found]) -> list[_Repository]:
+    """One for each work tree that holds logs. Logs outside every work tree go with the root."""
+    root = real_path(root)
+    own_tree = work_tree(root)
+    by_folder: dict[str, list[int]] = {}
+    for tree, logs in by_work_tree(each.file for each in found).items():
+        folder = ""
+        if tree is not None and tree != own_tree:
+            folder = Path(os.path.relpath(tree, root)).as_posix()
+        by_folder.setdefault(folder, []).extend(logs)
+    if len(by_folder) < 2:
+        return [_Repository("", "", range(len(found)))]
+    if own_name in by_folder:
+        own_name = "."
+    return [_Repository(printable(folder) or own_name, folder, logs) for folder, logs in by_folder.items()]
+
+
+def _entries_of(repository: _Repository, files: Sequence[LogFile]) -> list[Entry]:
+    """A repository's entries, with the paths that a scan from its own top would give them."""
+    entries = [entry for place in repository.logs for entry in files[place].entries]
+    if not repository.folder:
+        return entries
+    return [replace(entry, path=entry.path.removeprefix(f"{repository.name}/")) for entry in entries]
+
+
+def _read_rules(
+    settings: Settings, repository: _Repository, entries: Sequence[Entry], log: Callable[[str], None]
+) -> Iterable[Rule]:
+    top = settings.root / repository.folder
+    rules: Sequence[Rule] = instructions.read_rules(top, entries, log)
+    if rules and settings.lineage == "git":
+        from aggregator.history.rule_dates import add_dates
+
+        rules = add_dates(top, rules)
+    if not repository.name:
+        return rules
+    folder = printable(repository.folder)
+    return [replace(rule, path=within(folder, rule.path), repository=repository.name) for rule in rules]
+
+
+def _in_repository(file: LogFile, name: str) -> LogFile:
+    if not name:
+        return file
+    return replace(file, entries=tuple(replace(entry, repository=name) for entry in file.entries))
+
+
+def merge_states(settings: Settings, cache: Cache) -> tuple[Scan, Sources, Settings]:
+    """The merged scan, its sources, and the settings with which one scan of all its folders gives the same report."""
+    from aggregator.state.saved_scans import find_states, load_scans
+
+    if settings.path != Settings().path:
+        raise UserError("paths and from-state exclude each other; scan the paths into a state of their own")
+    states = find_states(settings.root, settings.from_state)
+    for state in states:
+        if cache.file and real_path(cache.file) == real_path(settings.root / state):
+            raise UserError(f"the cache would overwrite the state {state}; give the merge a cache-path of its own")
+    scan, sources = merge_scans(load_scans(settings.root, states))
+    if settings.lineage == "git" and scan.lineage != "git":
+        raise UserError("lineage is git, but some states were made without it; scan every repository with it")
+    return scan, sources, replace(settings, path=_paths_to_scan(scan), lineage=scan.lineage)
+
+
+def _paths_to_scan(scan: Scan) -> tuple[str, ...]:
+    """The paths that lead a command to the logs of a merge."""
+    logs_in = Counter(file.folder for file in scan.files)
+    standard, others = set(), set()
+    for file in scan.files:
+        if file.folder.rpartition("/")[2] == ".learnings":
+            standard.add(file.folder)
+        elif file.form == "entries" or logs_in[file.folder] > 1:
+            others.add(file.folder)
+        else:
+            # Such as tasks/lessons.md, whose neighbours are no logs.
+            others.add(file.path)
+    if len(standard) > _MOST_FOLDERS_IN_A_COMMAND or not scan.files:
+        standard = {"**/.learnings"}
+    return tuple(sorted(standard | others))

@@ -1,0 +1,134 @@
+"""The YAML of the settings file: reads its keys with their lines, and adds to a list without touching the rest."""
+
+import json
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import yaml
+
+from aggregator.errors import UserError
+
+_NOTHING = ("", "~", "null", "Null", "NULL")
+
+
+class Item(NamedTuple):
+    """One key of the file. Values stay text, so that `area: no` and an ID such as `007` mean what they say."""
+
+    key: str
+    value: str | list[str]
+    line: int
+
+
+def read_items(data: bytes, name: str) -> list[Item]:
+    """The keys of the file called `name`, in order."""
+    mapping = _compose(data, name)
+    if mapping is None:
+        return []
+    items: dict[str, Item] = {}
+    for key, value in mapping.value:
+        line = key.start_mark.line + 1
+        if not isinstance(key, yaml.ScalarNode):
+            raise UserError(f"{name}:{line}: a setting's name is one word; write lines such as 'min-tasks: 2'")
+        if key.value in items:
+            raise UserError(f"{name}:{line}: {key.value[:80]} is on line {items[key.value].line} too; keep one")
+        items[key.value] = Item(key.value, _value(value, f"{name}:{line}: {key.value[:80]}"), line)
+    return list(items.values())
+
+
+def add_to_list(data: bytes, name: str, key: str, values: Iterable[str]) -> bytes:
+    """The file with `values` at the end of the list under `key`, which is added if the file lacks it."""
+    try:
+        text = data.decode()
+    except UnicodeDecodeError:
+        raise UserError(f"{name} is not UTF-8, so it cannot be changed; save it as UTF-8") from None
+    words = [_quoted(value) for value in values]
+    mapping = _compose(text, name)
+    if mapping is None:
+        return _add_lines(text, len(text), [f"{key}:", *_bullets(words, 2)]).encode()
+    for key_node, node in mapping.value:
+        if key_node.value == key:
+            return _extend(text, key_node, node, words).encode()
+    indent = mapping.start_mark.column
+    lines = [f"{' ' * indent}{key}:", *_bullets(words, indent + 2)]
+    return _add_lines(text, mapping.end_mark.index, lines).encode()
+
+
+def _compose(source: bytes | str, name: str) -> yaml.MappingNode | None:
+    """The file's top-level mapping, or None where it holds only comments. Nothing in it is constructed or expanded."""
+    try:
+        node = yaml.compose(source, yaml.BaseLoader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        fix = "indent with spaces, and put quotes around a value that starts with * or holds a colon"
+        raise UserError(f"{name}:{line}: this is not valid YAML ({error.problem}); {fix}") from None
+    except (yaml.YAMLError, ValueError, OverflowError):
+        raise UserError(f"{name} holds a byte or an escape that is not text; save it as UTF-8") from None
+    except RecursionError:
+        raise UserError(f"{name} is nested too deeply; a setting is one value or one list") from None
+    if node is None or _is_nothing(node):
+        return None
+    if not isinstance(node, yaml.MappingNode):
+        fix = "write lines such as 'min-tasks: 2', with a space after the colon"
+        raise UserError(f"{name}:{node.start_mark.line + 1}: this is no list of settings; {fix}")
+    return node
+
+
+def _is_nothing(node: yaml.Node) -> bool:
+    return isinstance(node, yaml.ScalarNode) and not node.style and node.value in _NOTHING
+
+
+def _value(node: yaml.Node, place: str) -> str | list[str]:
+    if _is_nothing(node):
+        return ""
+    if isinstance(node, yaml.ScalarNode):
+        return str(node.value).strip()
+    if isinstance(node, yaml.SequenceNode) and all(isinstance(item, yaml.ScalarNode) for item in node.value):
+        return [item.value for item in node.value if not _is_nothing(item)]
+    raise UserError(f"{place} takes one value or one list; start each setting's line at the margin")
+
+
+def _extend(text: str, key: yaml.Node, node: yaml.Node, words: list[str]) -> str:
+    """The text with `words` added to a value, in the style in which that is written."""
+    end = node.end_mark.index
+    if _is_nothing(node):
+        without_null = text[: node.start_mark.index] + text[end:]
+        return _add_lines(without_null, _line_end(without_null, key), _bullets(words, key.start_mark.column + 2))
+    if isinstance(node, yaml.ScalarNode):
+        inside = end - len(node.style or "")  # before the closing quote
+        return f"{text[:inside]}, {', '.join(words)}{text[inside:]}"
+    if not node.value:
+        return text[: end - 1] + ", ".join(words) + text[end - 1 :]
+    last = node.value[-1]
+    if isinstance(node, yaml.SequenceNode) and node.flow_style:
+        return f"{text[: last.end_mark.index]}, {', '.join(words)}{text[last.end_mark.index :]}"
+    line_start = text.rfind("\n", 0, last.start_mark.index) + 1
+    indent = text[line_start : last.start_mark.index].find("-")
+    return _add_lines(text, _line_end(text, last), _bullets(words, indent))
+
+
+def _line_end(text: str, node: yaml.Node) -> int:
+    """Where the line after a node starts, which is past any comment beside it."""
+    line_feed = text.find("\n", node.end_mark.index)
+    if line_feed < 0:
+        return len(text)
+    return line_feed + 1
+
+
+def _add_lines(text: str, at: int, lines: list[str]) -> str:
+    newline = "\r\n" if "\r\n" in text else "\n"
+    before = text[:at]
+    if before.lstrip("\ufeff") and not before.endswith("\n"):
+        before += newline
+    return before + "".join(line + newline for line in lines) + text[at:]
+
+
+def _bullets(words: list[str], indent: int) -> list[str]:
+    return [f"{' ' * indent}- {word}" for word in words]
+
+
+def _quoted(value: str) -> str:
+    """The value as YAML: bare where that is safe in any kind of list, else in double quotes."""
+    if re.fullmatch(r"\w[\w./-]*", value) and value not in _NOTHING:
+        return value
+    return json.dumps(value, ensure_ascii=not value.isprintable())

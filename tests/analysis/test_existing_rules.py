@@ -1,0 +1,116 @@
+"""Which rule is taken to cover an entry."""
+
+import random
+from dataclasses import replace
+
+import pytest
+
+from aggregator.analysis.existing_rules import RuleIndex, is_unrelated
+from aggregator.model import Entry, Rule
+
+OTHER_RULES = ["Keep commits small.", "Write in plain English.", "Ask before adding a dependency."]
+MIGRATE = ("The tests failed on a missing table.", "Run `make migrate` before the tests.")
+PNPM = ("npm install broke the workspace and wrote a second lock file.", "Use pnpm instead of npm.")
+MOCKS = ("A mocked database hid a broken query.", "Do not mock the database in integration tests.")
+CHINESE = ("测试失败，因为数据库缺少新表。", "运行测试前先执行数据库迁移。")
+
+
+def entry(summary, advice, **fields):
+    return Entry("ERRORS.md", 1, "", "ERR", "trouble", summary, "", advice, **fields)
+
+
+def rules(*texts, **fields):
+    return [Rule("AGENTS.md", line, text, "Rules", **fields) for line, text in enumerate(texts, 1)]
+
+
+def covering(texts, *entries):
+    rule = RuleIndex(rules(*texts)).for_group(entries)
+    return rule and rule.text
+
+
+@pytest.mark.parametrize("others", [[], OTHER_RULES], ids=["alone", "among others"])
+@pytest.mark.parametrize(
+    ("lesson", "rule"),
+    [
+        (MIGRATE, "Before the tests, always run `make migrate`."),
+        (MIGRATE, "Never run the tests without `make migrate`."),
+        (MIGRATE, "Don't forget to run `make migrate` before testing."),
+        (PNPM, "Install with pnpm, never npm."),
+        (PNPM, "Use pnpm, not npm."),
+        (MOCKS, "Integration tests use a real database; never mock it."),
+        (CHINESE, "测试前必须执行数据库迁移。"),
+    ],
+)
+def test_a_rule_that_says_the_same_is_found_in_a_tiny_file(lesson, rule, others):
+    assert covering([*others, rule], entry(*lesson)) == rule
+
+
+@pytest.mark.parametrize("others", [[], OTHER_RULES], ids=["alone", "among others"])
+@pytest.mark.parametrize(
+    ("lesson", "rule"),
+    [
+        (MIGRATE, "Never run `make migrate` before the tests."),
+        (MIGRATE, "Do not run `make migrate` by hand; the fixtures do it."),
+        (MIGRATE, "Run the tests before you commit."),
+        (MIGRATE, "Run `make lint` before the tests."),
+        (MIGRATE, "Run `make test`."),
+        (MIGRATE, "Tests live in `tests/`."),
+        (PNPM, "Use npm, not pnpm."),
+        (PNPM, "Commit the lock file."),
+        (MOCKS, "Mock the database in integration tests."),
+        (MOCKS, "Integration tests need Docker."),
+        (CHINESE, "运行测试前不要执行数据库迁移。"),
+    ],
+)
+def test_a_rule_that_says_the_opposite_or_something_else_is_not(lesson, rule, others):
+    assert covering([*others, rule], entry(*lesson)) is None
+
+
+def test_a_rule_that_agrees_is_found_behind_one_that_says_the_opposite():
+    texts = ["Never run `make migrate` before the tests.", "If a table is missing, run `make migrate`."]
+    assert covering(texts, entry(*MIGRATE)) == texts[1]
+
+
+def test_a_much_repeated_lesson_is_found_like_a_single_one():
+    assert covering([MIGRATE[1]], *[entry(*MIGRATE)] * 200) == MIGRATE[1]
+
+
+def test_one_entry_does_not_speak_for_a_group():
+    assert covering([MIGRATE[1]], entry(*MIGRATE), *[entry(*PNPM)] * 5) is None
+
+
+def test_a_rule_covers_only_its_own_repository():
+    index = RuleIndex(rules(MIGRATE[1], repository="api"))
+    assert index.for_entry(entry(*MIGRATE, repository="web")) is None
+    assert index.for_group([entry(*MIGRATE, repository=name) for name in ("web", "api")]).repository == "api"
+
+
+def test_of_two_equal_rules_the_first_is_named_whatever_the_order_of_the_entries():
+    entries = [replace(entry(*MIGRATE), id=f"ERR-{n}") for n in range(40)]
+    random.Random(0).shuffle(entries)
+    assert RuleIndex(rules(MIGRATE[1], MIGRATE[1])).for_group(entries).line == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "heading", "expected"),
+    [
+        ("Write tests in plain English.", "Rules", True),
+        ("Migrate first.", "Rules", False),
+        ("Check that each table exists.", "Rules", False),
+        ("Bring the schema up to date.", "Learned Rules", False),
+    ],
+)
+def test_a_comment_above_a_rule_with_none_of_its_words_was_left_over(text, heading, expected):
+    assert is_unrelated(Rule("AGENTS.md", 1, text, heading), "db.migrate", [entry(*MIGRATE)]) is expected
+
+
+def test_a_chinese_lesson_is_found_in_an_english_rule_by_its_names():
+    summary = "顺序阅读时如果直接拿顶层目录当阅读序列，嵌套目录对应的正文文档会被整段跳过，读者完全看不到这些章节。"
+    advice = "章节列表先按 EPUB spine 生成，再用扁平化 ToC 的首个 label 为每个资源命名；读取资源前剥掉锚点部分。"
+    rule = "Chapters follow the EPUB spine, and take their label from the ToC."
+    assert covering([*OTHER_RULES, rule], entry(summary, advice)) == rule
+
+
+def test_a_bullet_is_its_own_advice():
+    bullet = entry(MIGRATE[1], "", form="list")
+    assert (covering([MIGRATE[1]], bullet), covering([f"Never {MIGRATE[1]}"], bullet)) == (MIGRATE[1], None)
