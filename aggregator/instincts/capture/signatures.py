@@ -158,7 +158,8 @@ def _shortened(line: str) -> str:
 
 def _tests_failed(text: str) -> bool:
     if "[setup failed]" in text:
-        return False  # Go found no package to test
+        # Go found no package to test there, and ends with a bare FAIL. Other packages may still have been tested.
+        text = "\n".join(line for line in text.split("\n") if line != "FAIL" and "[setup failed]" not in line)
     if has_any(text, _FAILED_TESTS):
         return True
     return has_any(text, (" fail", " error", "Failures: ")) and bool(re.search(_FAILED_COUNT, text))
