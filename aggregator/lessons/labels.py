@@ -48,9 +48,9 @@ TELLING_ROLES = frozenset({"problem", "error", "learning", "pattern", "cause", "
 
 # Words that leave a label's meaning as it is, as in "The Problem" and "Prevention Strategies".
 _FILLER = re.compile(
-    r"^(?:the|my|our|key|new|general|working|user|\d+) |"
+    r"^(?:the|my|our|key|new|proposed|general|working|user|\d+) |"
     r" (?:description|statement|guidance|strateg(?:y|ies)|tips|implemented|applied|analysis|learned|learnt"
-    r"|made|observed|going forward|for (?:next time|(?:the )?future|myself|me|self)"
+    r"|made|observed|candidate|going forward|for (?:next time|(?:the )?future|myself|me|self)"
     r"|to (?:follow|prevent(?: it| recurrence)?))$"
 )
 _NAME = r"[^\W\d_][^*:：`\n.!?。]{0,40}+"

@@ -30,8 +30,12 @@ _ABOUT = re.compile(
     r"|skill extraction fields|模板|(?:记录|条目)?(?:格式|方式)|目录|使用说明|テンプレート|フォーマット"
 )
 # What stands in a section until it has a lesson: a short line in italics or parentheses that says so.
+_ASIDE = re.compile(r"[*_(（]{1,2}[^*_].{1,120}[*_)）]")
 _NONE_YET = re.compile(
-    r"[*_(（]{1,2}(?=.{0,80}(?:\b(?:none|nothing|yet|empty)\b|暂无))[^*_].{1,120}[*_)）]", re.IGNORECASE
+    r"(?:^|[,.;:—–] ?)(?:none|nothing|empty|nothing (?:worth|to) \w+(?: down)?"
+    r"|no (?:\w+ )?(?:entries|lessons|learnings|mistakes|errors|notes|patterns|corrections))"
+    r"(?: here| recorded| logged)?(?: yet| so far| for now)?(?:$|[.!]| [—–-] )|^暂无",
+    re.IGNORECASE,
 )
 
 
@@ -129,7 +133,10 @@ def _says_it_is_empty(section: Section) -> bool:
     if len(blocks) != 1 or section.title.date:
         return False
     block = blocks[0]
-    return block.end == block.start + 1 and bool(_NONE_YET.fullmatch(section.log.lines[block.start].strip()))
+    line = section.log.lines[block.start].strip()
+    if block.end > block.start + 1 or not _ASIDE.fullmatch(line):
+        return False
+    return bool(_NONE_YET.search(line.strip("*_()（）")))
 
 
 def _blocks(log: Log) -> list[Block]:

@@ -32,6 +32,14 @@ JOURNALS = {
     "titles over plain bullets": f"§## 2026-03-01: Header\n- {PROSE}\n- {RULE}\n§## 2026-03-02: Rows\n- {PROSE}",
     "unknown labels": "".join(f"§## Vienti {n}\n- **Virhe**: {PROSE}\n- **Sääntö**: {RULE}\n" for n in range(3)),
     "sections with nothing yet": f"## Setup\n_Nothing worth noting._\n## Log\n(none yet)\n\n---\n§## Header\n{PROSE}",
+    "more ways to say that there is nothing": (
+        "## Setup\n_Mostly installs, nothing worth writing down yet._\n## Log\n*No entries yet. Add the first.*\n"
+        f"## Build\n_(empty)_\n## 部署\n（暂无）\n§## Header\n{PROSE}"
+    ),
+    "lessons in italics": (
+        "§## Migrations\n*Never commit an empty migration.*\n§## Output\n_Nothing in dist may be edited by hand._\n"
+        "§## Tests\n*None of the tests may reach the network.*\n§## Builds\n*There is no CI yet. Run make first.*"
+    ),
     "underlined": f"Lessons\n=======\n\n§The header\n----------\n{PROSE}\n\n§The rows\n--------\n{PROSE}",
     "rules right under the text": f"§## Header\n{PROSE}\n---\n§## Rows\n**Rule:** {RULE}\n---",
     "a preface and a template": (
@@ -180,6 +188,11 @@ def test_title_summary_and_advice(text, title, summary, advice):
 def test_every_label_of_a_problem_or_of_advice(label):
     entry = one(f"## Header\nIt came up in the review of the export.\n\n**{label}:** {PROSE}")
     assert (entry.summary if ROLES[label] == "problem" else entry.advice) == PROSE
+
+
+@pytest.mark.parametrize("label", ["Rule candidate", "Proposed rule", "The Fix", "Prevention Strategies"])
+def test_a_label_keeps_its_meaning_beside_a_word_that_adds_nothing(label):
+    assert one(f"## Header\n{PROSE}\n\n**{label}:** {RULE}").advice == RULE
 
 
 def test_a_label_inside_bold_words_leaves_no_stray_mark():
