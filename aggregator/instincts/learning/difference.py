@@ -6,7 +6,7 @@ from aggregator.instincts.capture import naming
 from aggregator.instincts.capture.complaints import BARE_STATUS
 from aggregator.instincts.capture.signatures import NO_MODULE
 from aggregator.instincts.capture.tokens import word_set
-from aggregator.instincts.learning import causes, showing
+from aggregator.instincts.learning import causes, safety
 from aggregator.instincts.learning.runs import ELSEWHERE, Run
 
 # These run a smaller part of the project, or accept new results, so a pass with one added has fixed nothing.
@@ -155,12 +155,12 @@ def could_be_the_fix(failed: Run, passed: Run, cause: str, edited: bool) -> bool
     difference, kind = between(failed, passed), causes.kind_of(cause)
     if kind == causes.START:
         return True
-    if kind == causes.HOOK or any(map(showing.names_a_check, difference.dropped)):
+    if kind == causes.HOOK or any(map(safety.names_a_check, difference.dropped)):
         return False
     if launcher := wrapper(failed, passed):
         same_words = passed.step.words[len(launcher) :] == failed.step.words
         return cause == NO_MODULE or (same_words and (kind == causes.SETUP or not edited))
-    if any(map(showing.sets_a_limit, difference.added)):
+    if any(map(safety.sets_a_limit, difference.added)):
         return False
     if kind == causes.SETUP:
         return _explains_setup(failed, passed, cause, edited)

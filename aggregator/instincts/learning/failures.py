@@ -1,7 +1,7 @@
 """One failure that is still open: what came after it, which pass answers it, and what its fix was."""
 
 from aggregator.instincts.capture import naming
-from aggregator.instincts.learning import causes, difference, fixes, preparation, showing
+from aggregator.instincts.learning import causes, difference, fixes, preparation, safety
 from aggregator.instincts.learning.model import EDITS, RETRY, Fix, Json
 from aggregator.instincts.learning.runs import Run, edited_files, runs
 
@@ -56,7 +56,7 @@ def fixes_for(failure: Json, passed: Run, call: str) -> list[Fix]:
     of_a_hook = causes.kind_of(failure["cause"]) == causes.HOOK
     if difference.between(failed, passed) and not of_a_hook:
         return _fixes_of_a_changed_command(failure, passed)
-    if showing.is_unsafe_step(passed.step) and (of_a_hook or failed.step.words != passed.step.words):
+    if safety.is_unsafe_step(passed.step) and (of_a_hook or failed.step.words != passed.step.words):
         return []
     return _fixes_of_the_same_command(failure, passed, call)
 

@@ -2,7 +2,7 @@
 
 from aggregator.instincts.capture import naming
 from aggregator.instincts.capture.complaints import SURPLUS_ARGUMENT
-from aggregator.instincts.learning import causes, showing
+from aggregator.instincts.learning import causes, safety, showing
 from aggregator.instincts.learning.difference import Difference, between, has_same_arguments, is_same_job, wrapper
 from aggregator.instincts.learning.model import Fix
 from aggregator.instincts.learning.runs import Run
@@ -32,12 +32,12 @@ def _has_option(run: Run, cause: str) -> bool:
 def _is_unsafe(passed: Run, difference: Difference) -> bool:
     words = [*passed.step.variables, *passed.step.words[: passed.step.end]]
     for name in difference.added:
-        if showing.turns_a_check_off(passed.options[name]):
+        if safety.turns_a_check_off(passed.options[name]):
             return True
         words += passed.options[name]
-    if showing.is_unsafe_for_git(passed.step):
+    if safety.is_unsafe_here(passed.step):
         return True
-    return showing.is_unsafe(words) or any(map(showing.is_unsafe_step, passed.setup))
+    return safety.is_unsafe(words) or any(map(safety.is_unsafe_step, passed.setup))
 
 
 def _started_otherwise(failed: Run, passed: Run, cause: str) -> Fix | None:
@@ -72,7 +72,7 @@ def _wrapped(failed: Run, passed: Run, cause: str, launcher: list[str]) -> Fix |
     opening, rest = showing.command(passed), launcher[passed.step.end :]
     words = [*launcher, *failed.step.typed[: failed.step.end]][passed.step.end :]
     shown = showing.shown(words, passed.folder)
-    if not (opening and shown) or showing.is_unsafe(rest):
+    if not (opening and shown) or safety.is_unsafe(rest):
         return None
     return Fix(
         change=" ".join(launcher),
@@ -114,7 +114,7 @@ def _with_another_word(failed: Run, passed: Run, rejected: str) -> Fix | None:
     if len(failed.arguments) != len(passed.arguments):
         return None
     changed = [pair for pair in zip(failed.arguments, passed.arguments, strict=True) if pair[0] != pair[1]]
-    if len(changed) != 1 or changed[0][0] != rejected or showing.is_unsafe_step(passed.step):
+    if len(changed) != 1 or changed[0][0] != rejected or safety.is_unsafe_step(passed.step):
         return None
     word = showing.shown([changed[0][1]], passed.folder)
     return Fix(word, f"use `{word}` in its place", works=passed.command_moment()) if word else None
@@ -135,7 +135,7 @@ def _after_two_dashes(failed: Run, passed: Run, cause: str) -> Fix | None:
 def _with_arguments(failed: Run, passed: Run) -> Fix | None:
     """The fix of giving arguments to a command that had none, such as the file to build."""
     told, arguments = showing.command(passed, passed.options), showing.shown(passed.arguments, passed.folder)
-    if failed.arguments or not (told and arguments) or showing.is_unsafe_step(passed.step):
+    if failed.arguments or not (told and arguments) or safety.is_unsafe_step(passed.step):
         return None
     return Fix(arguments, f"use `{told} {arguments}`", works=passed.command_moment())
 

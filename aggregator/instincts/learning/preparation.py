@@ -2,7 +2,7 @@
 
 from aggregator.instincts.capture import naming
 from aggregator.instincts.capture.project import digest
-from aggregator.instincts.learning import causes, showing
+from aggregator.instincts.learning import causes, safety, showing
 from aggregator.instincts.learning.model import Fix, Json
 from aggregator.instincts.learning.runs import ELSEWHERE, Run
 
@@ -29,7 +29,7 @@ def describe(run: Run, passed: bool, call: str) -> Json | None:
     elif role in naming.CHECKS and role != naming.BUILD:
         return None
     name = ""
-    if passed and run.folder != ELSEWHERE and not showing.is_unsafe_step(run.step):
+    if passed and run.folder != ELSEWHERE and not safety.is_unsafe_step(run.step):
         name = showing.command(run)
     wording = {"name": name, "whole": _whole(run, name) or _general(run, name), "general": _general(run, name)}
     return wording | {"role": role, "call": call, "moment": run.name_moment(), "words": " ".join(run.step.words)}

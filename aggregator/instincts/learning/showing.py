@@ -5,10 +5,10 @@ import re
 from collections.abc import Container, Iterable
 from functools import lru_cache
 
-from aggregator.instincts.capture.shell import TOP, Step
+from aggregator.instincts.capture.shell import TOP
 from aggregator.instincts.capture.syntax import LEFT_OUT, unquoted
-from aggregator.instincts.capture.tokens import word_set
 from aggregator.instincts.learning.runs import ELSEWHERE, Run, is_quiet
+from aggregator.instincts.learning.safety import is_unsafe_step
 from aggregator.masking import MASK
 
 SECRET = "<secret>"
@@ -18,26 +18,6 @@ _MOST_CHARS = 140
 _WORD = re.compile(r"""[\w.@:+/=,~$*%^{}()\[\]"'-]{1,80}(?: [\w.@:+/=,~$(){}"'-]{1,40}){0,3}""", re.ASCII)
 _SECRET_NAME = re.compile(r"(?i)(?:^|[_-])(?:key|token|secret|pass|password|passwd|pat|auth|credentials?|dsn)$")
 _RANDOM_VALUE = re.compile(r"(?=[\w+=-]*\d)(?=[\w+=-]*[A-Za-z])[A-Za-z0-9+=]{16}", re.ASCII)
-_PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
-
-# Words that skip a check or destroy work, wherever they stand in a command.
-_UNSAFE_PARTS = word_set(
-    "sudo doas su rm rmdir unlink shred truncate kill pkill killall force skip ignore ignored exclude deselect bypass "
-    "insecure unsafe unauthorized dangerously disable hard reset restore revert stash drop delete destroy remove "
-    "prune purge wipe clean loss overwrite admin allow break legacy husky lefthook noverify nocheck 777 snapshot "
-    "snapshots bless dirty dry dryrun omit"
-)
-# In an option or a variable, these accept new results or stop short of the work. As subcommands they are harmless.
-_UNSAFE_SWITCH_PARTS = word_set("update accept collect list")
-_UNSAFE_OPTIONS = ("-f", "-rf", "-fd", "-fdx", "-A", "--theirs", "--ours", "--amend", "--no-run", "--exit-zero")
-# An option with one of these says how much a check lets through.
-_LIMIT_PARTS = word_set("warnings under threshold")
-# `no` before one of these, or one of these set to nothing, turns a check off.
-_CHECK_PARTS = word_set(
-    "verify check checks hook hooks lint test tests strict ssl tls gpg gpgsign sign audit sandbox locked frozen "
-    "immutable deny warnings validate validation cov coverage"
-)
-_OFF_PARTS = word_set("no not off false 0 null without")
 
 
 def shown(words: Iterable[str], folder: str = "") -> str:
@@ -109,50 +89,3 @@ def _typed_options(run: Run, names: Iterable[str]) -> list[str]:
     rest = run.step.typed[run.step.end :]
     words = [word for word in rest if word in wanted or word == "--"]
     return words[:-1] if words[-1:] == ["--"] else words
-
-
-def is_unsafe(words: Iterable[str]) -> bool:
-    """Whether any of the words skips a check or destroys work. In doubt it does, which only costs a piece of advice."""
-    for word in words:
-        parts = _parts(word)
-        if word in _UNSAFE_OPTIONS or parts & _UNSAFE_PARTS or (parts & _CHECK_PARTS and parts & _OFF_PARTS):
-            return True
-        name, equals, _ = word.partition("=")
-        if (equals or name.startswith("-")) and _parts(name) & _UNSAFE_SWITCH_PARTS:
-            return True
-    return False
-
-
-def is_unsafe_step(step: Step) -> bool:
-    """The same for a whole step."""
-    words = [word for word in step.words if "/" not in word or word.startswith("-")]
-    return step.program == "mv" or is_unsafe_for_git(step) or is_unsafe([*step.variables, step.words[0], *words])
-
-
-def is_unsafe_for_git(step: Step) -> bool:
-    """What is harmless with other programs. `git checkout` of anything but a new branch may throw changes away."""
-    if step.program != "git":
-        return False
-    if "checkout" in step.name and "-b" not in step.options:
-        return True
-    return "-D" in step.options or ("commit" in step.name and "-n" in step.options)
-
-
-def names_a_check(option: str) -> bool:
-    """Whether leaving the option out would skip a check."""
-    return bool(_parts(option) & _CHECK_PARTS)
-
-
-def turns_a_check_off(option: list[str]) -> bool:
-    """Whether an option and its value are like `--strict false`."""
-    return option[1:] in (["false"], ["off"]) and names_a_check(option[0])
-
-
-def sets_a_limit(option: str) -> bool:
-    """Whether another value for the option may let through what a check refused."""
-    return bool(_parts(option) & _LIMIT_PARTS)
-
-
-@lru_cache(maxsize=4096)
-def _parts(word: str) -> set[str]:
-    return {part.lower() for part in _PARTS.findall(word)}

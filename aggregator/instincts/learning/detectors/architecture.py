@@ -7,6 +7,7 @@ from aggregator.instincts.capture.edits import LANGUAGES, extension
 from aggregator.instincts.capture.naming import SETUP
 from aggregator.instincts.capture.shell import Step
 from aggregator.instincts.capture.tokens import is_token
+from aggregator.instincts.learning import safety
 from aggregator.instincts.learning.detectors.kinds import is_test, kind
 from aggregator.instincts.learning.detectors.patterns import GROUP
 from aggregator.instincts.learning.model import Detector, Json, Lesson, Observation, counted, slug, tally
@@ -54,7 +55,8 @@ def _see_setup(memory: Json, step: Step, ts: str) -> None:
     if language and not {"-g", "--global"}.intersection(step.options):
         for package in _packages(step):
             tally(memory.setdefault("packages", {}), f"{language} {package}", ts, most=20)
-            tally(memory.setdefault("adders", {}), f"{language} {step.form}", ts, most=20)
+            if not safety.is_unsafe(step.options):
+                tally(memory.setdefault("adders", {}), f"{language} {step.form}", ts, most=20)
 
 
 def _places(file: str, new: str) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from aggregator.instincts.capture import naming
 from aggregator.instincts.capture.hints import trigger
 from aggregator.instincts.capture.tokens import is_token
-from aggregator.instincts.learning import causes, difference, showing
+from aggregator.instincts.learning import causes, difference, safety, showing
 from aggregator.instincts.learning.model import RECOVERY, Detector, Fix, Json, Lesson, Observation, remember, slug
 from aggregator.instincts.learning.outcomes import outcomes
 from aggregator.instincts.learning.runs import Run, runs
@@ -49,7 +49,7 @@ def _rule_for(run: Run) -> str:
 
 def _launched_instead(denial: Json, passed: Run) -> Fix | None:
     """The same job in the project's own environment. Any other way round a denial is not ours to teach."""
-    if "run" not in passed.step.name[1:-1] or showing.is_unsafe_step(passed.step):
+    if "run" not in passed.step.name[1:-1] or safety.is_unsafe_step(passed.step):
         return None
     for denied in runs(denial["cmd"]):
         told = showing.shown(passed.step.typed[: passed.step.end])

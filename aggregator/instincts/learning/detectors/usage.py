@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from aggregator.instincts.capture import naming
-from aggregator.instincts.learning import preparation, showing
+from aggregator.instincts.learning import causes, preparation, safety, showing
 from aggregator.instincts.learning.model import Detector, Json, Lesson, Observation, counted, slug, tally
 from aggregator.instincts.learning.outcomes import Outcomes, outcomes
 from aggregator.instincts.learning.runs import ELSEWHERE, Run
@@ -37,6 +37,7 @@ def see(memory: Json, seen: Observation) -> None:
                 memory["searched"] = True
             elif run.step.role in _JOBS or run.step.name[-1] in _GENERATING:
                 _ran(memory, run, run in ended.passed, seen.ts)
+        _note_refused(memory["about"], ended)
 
 
 def _see_edit(memory: Json, seen: Observation) -> None:
@@ -54,10 +55,19 @@ def _failed(ended: Outcomes) -> list[Run]:
     return []
 
 
+def _note_refused(about: Json, ended: Outcomes) -> None:
+    """Remember the forms that failed for what they lacked, and not for the state of the code."""
+    for signature, suspects in ended.suspects.items():
+        if suspects and causes.kind_of(signature) in (causes.START, causes.SETUP):
+            command = showing.command(suspects[0])
+            if command in about:
+                about[command]["refused"] = showing.whole_command(suspects[0])
+
+
 def _ran(memory: Json, run: Run, passed: bool, ts: str) -> None:
     """`recent` holds the last different checks since an edit."""
     command, recent = showing.command(run), memory["recent"]
-    if not command or run.folder == ELSEWHERE or showing.is_unsafe(command.split()):
+    if not command or run.folder == ELSEWHERE or safety.is_unsafe(command.split()) or safety.is_unsafe_here(run.step):
         return
     if command not in memory["runs"] and len(memory["runs"]) >= _MOST_COMMANDS:
         return
@@ -84,13 +94,17 @@ def _describe(about: Json, command: str, run: Run, passed: bool) -> None:
         options = {name: words for name, words in options.items() if known["options"].get(name) == words}
     arguments = _lasting_arguments(run) or known.get("arguments", "")
     told = f"{showing.command(run, options) or command} {arguments}".rstrip()
+    if told == known.get("refused"):
+        if showing.whole_command(run) != told:
+            return  # it passed with something that `told` leaves out
+        del known["refused"]
     known |= {"options": options, "arguments": arguments, "told": told}
 
 
 def _lasting_arguments(run: Run) -> str:
     """Those that some checks need: a setting such as `PROFILE=dev`, or a name for the whole project such as `./...`."""
     words = [word for word in run.arguments if "=" in word or not word.strip("./")]
-    if showing.is_unsafe(words):
+    if safety.is_unsafe(words):
         return ""
     return showing.shown(words)
 
@@ -105,12 +119,12 @@ def _job(run: Run) -> str:
 
 def _may_not_be_advised(words: list[str]) -> bool:
     """Whether an option loosens the whole check, which is then not known to pass without it."""
-    return showing.turns_a_check_off(words) or (showing.is_unsafe(words[:1]) and "/" not in "".join(words))
+    return safety.turns_a_check_off(words) or (safety.is_unsafe(words[:1]) and "/" not in "".join(words))
 
 
 def _is_lasting(words: list[str]) -> bool:
     """Whether an option is part of how the check is run, and not of what it was run on that time."""
-    return not showing.is_unsafe(words) and len(words) <= 2 and "/" not in "".join(words)
+    return not safety.is_unsafe(words) and len(words) <= 2 and "/" not in "".join(words)
 
 
 def _is_the_projects_own(command: str, run: Run) -> bool:
