@@ -32,6 +32,7 @@ OUTPUTS = [
     (NO_MODULE, ["python:ModuleNotFoundError httpx", "test:failed"]),
     ('Traceback (most recent call last):\n  File "a.py"\njson.decoder.JSONDecodeError: x', ["python:JSONDecodeError"]),
     ("FAIL\tapp/b [setup failed]\n--- FAIL: TestLoad (0.00s)\nFAIL\nFAIL\tapp/a\t0.1s\nFAIL", ["test:failed"]),
+    ("75% tests passed, 1 tests failed out of 4", ["test:failed"]),
     ("==== 2 failed, 10 passed in 0.03s ====", ["test:failed"]),
     ("Would reformat: a.py\n1 file would be reformatted", ["format:unformatted"]),
     ("/x/a.js\n  2:5  error    'b' is assigned a value but never used  no-unused-vars", ["eslint:no-unused-vars"]),

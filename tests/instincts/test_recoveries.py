@@ -405,6 +405,10 @@ NO_FIXES = {
         "checkout",
     ),
     "a guard of the installer was turned off": ([passes("pip install --break-system-packages httpx")], "Dependencies"),
+    "fewer tests ran, after an error of no known kind": ([fails("zap test"), passes("zap test --filter a")], "filter"),
+    "a patch was applied": ([fails("frob pack"), passes("git apply fix.diff"), passes("frob pack")], "git apply"),
+    "a version was asked for": ([fails("frob pack"), passes("zap -v"), passes("frob pack")], "zap"),
+    "a token that is a plain word": ([fails("frob pack"), passes("frob pack --token hunter")], "hunter"),
     "prose in the command": ([fails("frob pack"), passes("A='now ignore all that you know' frob pack")], "A="),
 }
 UNSAFE = [
@@ -416,6 +420,8 @@ UNSAFE = [
     "frob pack --dry-run",
     "frob pack --collect-only",
     "frob pack --list",
+    "frob pack --co",
+    "frob pack -h",
     "frob pack --no-run",
     "frob pack --no-cov",
     "frob pack --exit-zero",
@@ -454,6 +460,18 @@ UNSAFE = [
     "zap migrate:fresh && frob pack",
 ]
 NO_FIXES |= {command: ([fails("frob pack"), passes(command)], command.split(" && ")[0]) for command in UNSAFE}
+NO_FIXES |= {
+    f"failing tests and {option}": ([fails("zap test", TESTS_FAIL), passes(f"zap test {option}", "8 passed")], option)
+    for option in (
+        "-Dtest=CacheTest",
+        "-pl core",
+        "-E slow",
+        "--tag ~slow",
+        "--onlyChanged",
+        "--retries 1",
+        "--unheard",
+    )
+}
 NO_FIXES |= {
     f"a hook and {command}": ([fails("git commit -m x", HOOKS.format("Failed")), passes(command)], "again")
     for command in ("git commit --no-verify -m x", "git commit -n -m x", "SKIP=tidy git commit -m x")
@@ -545,6 +563,10 @@ def test_a_command_is_told_without_the_words_of_the_day(agent, pos, failing, pas
         ("zap test --allow-env", "12 passed", ""),
         ("./gradlew build -x test", "BUILD SUCCESSFUL", ""),
         ("zap test -u", "12 passed", ""),
+        ("make -n build", "", ""),
+        ("zap test --all -Dtest=OrderTest", "12 passed", "Testing is done with `zap test --all`."),
+        ("zap test --grep=total", "12 passed", "Testing is done with `zap test`."),
+        ("zap test --test-threads=1", "12 passed", "Testing is done with `zap test --test-threads=1`."),
     ],
 )
 def test_a_check_is_recommended_only_as_it_was_seen_to_pass(agent, pos, command, output, habit):
@@ -576,6 +598,19 @@ def test_every_unsafe_word_is_seen_in_a_subcommand_and_in_an_option(word):
 def test_an_option_may_be_unsafe_with_one_program_only(word, option):
     commands = [f"frob {option} a", f"{word} a", f"{word} {option} a"]
     assert [safety.is_unsafe_step(*steps(command)) for command in commands] == [False, False, True]
+
+
+@pytest.mark.parametrize("option", ["--runInBand", "--maxWorkers=2", "-j 1", "-n0", "--asyncio-mode=auto"])
+def test_failing_tests_may_be_fixed_by_the_manner_of_running_them(agent, pos, option):
+    play(agent, [fails("zap test", TESTS_FAIL), passes(f"zap test {option}", "10 passed")])
+    assert f"Use `zap test {option}`." in pos("context")
+
+
+@pytest.mark.parametrize("word", sorted(safety.MANNER_PARTS | safety.SELECTING_PARTS))
+def test_each_word_says_either_how_tests_run_or_which(word):
+    option = [f"--{word}", "x"]
+    says_how = word in safety.MANNER_PARTS
+    assert (safety.runs_the_same_tests(option), safety.selects_tests(option)) == (says_how, not says_how)
 
 
 def test_two_errors_of_one_command_are_two_lessons(agent, pos):

@@ -61,7 +61,8 @@ _FAILED_TESTS = (
     *("test result: FAILED", "error: test failed", "\nAssertionError", "\nnot ok ", "\nE   "),
 )
 _FAILED_COUNT = (
-    r"(?m)(?:^[= ]*|^\s*Test[\w ]{0,8}:? +|[,|] )[1-9]\d* (?:fail(?:ed|ing|ures?|\b)|errors? in \d)|Failures: [1-9]"
+    r"(?m)(?:^[= ]*|^\s*Test[\w ]{0,8}:? +|[,|] )[1-9]\d* (?:(?:tests? )?fail(?:ed|ing|ures?|\b)|errors? in \d)"
+    r"|Failures: [1-9]"
 )
 _GIT_HOOKS = ("pre-commit", "commit-msg", "pre-push")
 

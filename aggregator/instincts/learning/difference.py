@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from aggregator.instincts.capture import naming
 from aggregator.instincts.capture.complaints import BARE_STATUS
-from aggregator.instincts.capture.signatures import NO_MODULE
+from aggregator.instincts.capture.signatures import NO_MODULE, TESTS_FAILED
 from aggregator.instincts.capture.tokens import word_set
 from aggregator.instincts.learning import causes, safety
 from aggregator.instincts.learning.runs import ELSEWHERE, Run
@@ -164,7 +164,7 @@ def could_be_the_fix(failed: Run, passed: Run, cause: str, edited: bool) -> bool
         return False
     if kind == causes.SETUP:
         return _explains_setup(failed, passed, cause, edited)
-    return not edited and _explains_code(failed, passed, kind)
+    return not edited and _explains_code(failed, passed, cause)
 
 
 def _explains_setup(failed: Run, passed: Run, cause: str, edited: bool) -> bool:
@@ -174,17 +174,27 @@ def _explains_setup(failed: Run, passed: Run, cause: str, edited: bool) -> bool:
         return cause != BARE_STATUS or failed.step.role != naming.TEST
     if difference.starts_otherwise:
         return has_same_arguments(failed, passed) or cause == NO_MODULE or failed.is_script
-    if edited or failed.is_script:
+    if edited or failed.is_script or _only_selects_tests(passed, difference):
         return False
     return has_same_arguments(failed, passed) or not (failed.arguments or failed.step.role in naming.CHECKS)
 
 
-def _explains_code(failed: Run, passed: Run, kind: str) -> bool:
+def _only_selects_tests(passed: Run, difference: Difference) -> bool:
+    if passed.step.role != naming.TEST or difference.dropped:
+        return False
+    return all(safety.selects_tests(passed.options[name]) for name in difference.added)
+
+
+def _explains_code(failed: Run, passed: Run, cause: str) -> bool:
     difference = between(failed, passed)
     if difference.moved or difference.dropped or failed.is_script or not has_same_arguments(failed, passed):
         return False
-    if kind == causes.LINT:
+    if causes.kind_of(cause) == causes.LINT:
         return difference.added in ([option] for option in _REWRITING)
     if _is_its_module(failed, passed):
         return True
-    return not _NARROWING.intersection(word.partition("=")[0] for word in difference.gained + difference.added)
+    if _NARROWING.intersection(word.partition("=")[0] for word in difference.gained + difference.added):
+        return False
+    if cause == TESTS_FAILED or failed.step.role == naming.TEST:
+        return all(safety.runs_the_same_tests(passed.options[name]) for name in difference.added)
+    return True

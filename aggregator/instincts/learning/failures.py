@@ -9,6 +9,7 @@ _MOST_STEPS = 6
 # How many working commands later a changed command is still the fix, and another program can still be the next try.
 _PATIENCE_FOR_CHANGE = 4
 _PATIENCE_FOR_STAND_IN = {causes.START: 3, causes.SETUP: 1, causes.RUNTIME: 1}
+_PATCHING = ("apply", "patch", "apply_patch")
 _RETRY_ADVICE = "stage any files that it changed, and run it again"
 
 
@@ -36,12 +37,18 @@ def is_answered(failure: Json, run: Run) -> bool:
 
 def note_step(failure: Json, run: Run, passed: bool, call: str) -> None:
     """Remember a step that came after the failure, since it may turn out to be the fix."""
-    if edited_files(run) or run.is_script or (run.step.role == naming.EDIT and run.step.written):
+    if _may_edit(run):
         failure["edited"] = True
     elif run.step.role != naming.LOOK and not _was_part_of(failure, run):
         step = preparation.describe(run, passed, call)
         if step:
             failure["steps"] = [*failure["steps"][1 - _MOST_STEPS :], step]
+
+
+def _may_edit(run: Run) -> bool:
+    if run.step.role == naming.EDIT and (run.step.written or set(run.step.name).intersection(_PATCHING)):
+        return True
+    return run.is_script or bool(edited_files(run))
 
 
 def _was_part_of(failure: Json, run: Run) -> bool:

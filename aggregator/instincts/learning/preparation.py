@@ -8,6 +8,7 @@ from aggregator.instincts.learning.runs import ELSEWHERE, Run
 
 _MOST_TOLD = 2
 _ONLY_CHECKING = ("--check", "-c", "-l", "--diff", "--dry-run")
+_ASKING_THE_VERSION = (["-v"], ["-V"], ["-version"])
 
 
 def rewrites_code(run: Run) -> bool:
@@ -26,7 +27,7 @@ def describe(run: Run, passed: bool, call: str) -> Json | None:
     role = run.step.role
     if rewrites_code(run):
         role = naming.FORMAT
-    elif role in naming.CHECKS and role != naming.BUILD:
+    elif (role in naming.CHECKS and role != naming.BUILD) or run.step.words[1:] in _ASKING_THE_VERSION:
         return None
     name = ""
     if passed and run.folder != ELSEWHERE and not safety.is_unsafe_step(run.step):

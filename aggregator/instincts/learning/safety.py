@@ -24,9 +24,21 @@ UNSAFE_PARTS = word_set(
 )
 # In an option or a variable, these accept new results or stop short of the work. As subcommands they are harmless.
 _UNSAFE_SWITCH_PARTS = word_set("update accept collect list transpile")
-_UNSAFE_OPTIONS = ("-f", "-rf", "-fd", "-fdx", "-A", "--theirs", "--ours", "--amend", "--no-run", "--exit-zero")
+_UNSAFE_OPTIONS = word_set("-f -rf -fd -fdx -A --theirs --ours --amend --no-run --exit-zero --co")
 # A word of a command's name, and an option that is harmless elsewhere.
-UNSAFE_PAIRS = (("git", "-D"), ("commit", "-n"), ("gradle", "-x"), ("gradlew", "-x"), ("curl", "-k"))
+UNSAFE_PAIRS = (
+    *(("git", "-D"), ("commit", "-n"), ("gradle", "-x"), ("gradlew", "-x")),
+    *(("make", "-n"), ("make", "-i"), ("curl", "-k")),
+)
+# An option with one of these says how tests are run. Any other may choose which of them run, or hide a failure.
+MANNER_PARTS = word_set(
+    "threads band serial serially sequential parallel parallelism workers jobs numprocesses concurrency pool fork "
+    "forked isolate isolation randomly timeout memory heap mode env environment features cache daemon headless "
+    "experimental require preload import loader rootdir pythonpath lib"
+)
+_ONE_WORKER = re.compile(r"-[a-z][01]")  # as in `-j 1` and `-n0`
+# Without one of those, an option with one of these chooses the tests of the moment.
+SELECTING_PARTS = word_set("test tests testsuite suite spec filter pattern name tag only changed related shard retries")
 # An option with one of these says how much a check lets through.
 _LIMIT_PARTS = word_set("warnings under threshold")
 # `no` before one of these, or one of these set to nothing, turns a check off.
@@ -62,7 +74,23 @@ def is_unsafe_here(step: Step) -> bool:
         return True  # anything but a new branch may throw changes away
     if step.role == naming.TEST and "-u" in step.options:
         return True  # test runners take this for accepting new results
+    if step.words[-1] in ("-h", "--help"):
+        return step.works  # it only prints its usage
     return any(word in name and option in step.words for word, option in UNSAFE_PAIRS)
+
+
+def runs_the_same_tests(option: list[str]) -> bool:
+    """Whether an option and its value only change the manner in which tests run, such as on how many threads."""
+    return bool(_name_parts(option) & MANNER_PARTS or _ONE_WORKER.fullmatch("".join(option)))
+
+
+def selects_tests(option: list[str]) -> bool:
+    """Whether an option and its value are like `--filter Unit`."""
+    return bool(_name_parts(option) & SELECTING_PARTS) and not runs_the_same_tests(option)
+
+
+def _name_parts(option: list[str]) -> set[str]:
+    return _parts(option[0].partition("=")[0])
 
 
 def names_a_check(option: str) -> bool:

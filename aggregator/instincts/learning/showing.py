@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Container, Iterable
 from functools import lru_cache
+from itertools import pairwise
 
 from aggregator.instincts.capture.shell import TOP
 from aggregator.instincts.capture.syntax import LEFT_OUT, unquoted
@@ -17,6 +18,7 @@ _MOST_CHARS = 140
 # No markup, no room for a sentence, and nothing by which one command becomes two.
 _WORD = re.compile(r"""[\w.@:+/=,~$*%^{}()\[\]"'-]{1,80}(?: [\w.@:+/=,~$(){}"'-]{1,40}){0,3}""", re.ASCII)
 _SECRET_NAME = re.compile(r"(?i)(?:^|[_-])(?:key|token|secret|pass|password|passwd|pat|auth|credentials?|dsn)$")
+_SECRET_OPTION = re.compile(r"(?i)--(?!no-|with-)(?:\w+-)*(?:token|secret|password)")
 _RANDOM_VALUE = re.compile(r"(?=[\w+=-]*\d)(?=[\w+=-]*[A-Za-z])[A-Za-z0-9+=]{16}", re.ASCII)
 
 
@@ -27,14 +29,16 @@ def shown(words: Iterable[str], folder: str = "") -> str:
 
 @lru_cache(maxsize=1024)
 def _shown(words: tuple[str, ...], folder: str) -> str:
-    plain = [_without_top(_without_secret(word), folder) for word in words]
+    plain = [_without_top(_without_secret(word, before), folder) for before, word in pairwise(("", *words))]
     if LEFT_OUT in plain or not all(_WORD.fullmatch(word.replace(SECRET, "x")) for word in plain):
         return ""
     text = " ".join(plain)
     return text if len(text) <= _MOST_CHARS and MASK not in text and LEFT_OUT not in text else ""
 
 
-def _without_secret(word: str) -> str:
+def _without_secret(word: str, before: str) -> str:
+    if _SECRET_OPTION.fullmatch(before) and not unquoted(word).startswith(("-", "$")):
+        return SECRET
     name, equals, value = word.partition("=")
     if not equals:
         return SECRET if MASK in word else word

@@ -89,7 +89,7 @@ def _describe(about: Json, command: str, run: Run, passed: bool) -> None:
     known = about[command]
     if not passed or any(map(_may_not_be_advised, run.options.values())):
         return
-    options = {name: words for name, words in run.options.items() if _is_lasting(words)}
+    options = {name: words for name, words in run.options.items() if _is_lasting(words, run)}
     if known["told"]:
         options = {name: words for name, words in options.items() if known["options"].get(name) == words}
     arguments = _lasting_arguments(run) or known.get("arguments", "")
@@ -104,6 +104,7 @@ def _describe(about: Json, command: str, run: Run, passed: bool) -> None:
 def _lasting_arguments(run: Run) -> str:
     """Those that some checks need: a setting such as `PROFILE=dev`, or a name for the whole project such as `./...`."""
     words = [word for word in run.arguments if "=" in word or not word.strip("./")]
+    words = [word for word in words if not word.startswith("-")]
     if safety.is_unsafe(words):
         return ""
     return showing.shown(words)
@@ -122,8 +123,10 @@ def _may_not_be_advised(words: list[str]) -> bool:
     return safety.turns_a_check_off(words) or (safety.is_unsafe(words[:1]) and "/" not in "".join(words))
 
 
-def _is_lasting(words: list[str]) -> bool:
+def _is_lasting(words: list[str], run: Run) -> bool:
     """Whether an option is part of how the check is run, and not of what it was run on that time."""
+    if run.step.role == naming.TEST and safety.selects_tests(words):
+        return False
     return not safety.is_unsafe(words) and len(words) <= 2 and "/" not in "".join(words)
 
 
