@@ -10,6 +10,8 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import chain, pairwise
 
+from aggregator import markdown
+from aggregator.analysis.advice import kind_of
 from aggregator.analysis.likeness.words import stem, terms
 from aggregator.analysis.opposites import are_opposite
 from aggregator.model import Entry, Rule
@@ -31,6 +33,9 @@ _EVERYDAY = frozenset(
 )
 _EVERYDAY_SHARE = 0.4
 _FOREIGN_WEIGHT = 0.2
+# What the score is worth for a line that only names something, and the most terms that such a line has outside code.
+_REFERENCE_SHARE = 0.6
+_MOST_TERMS_OF_A_REFERENCE = 6
 _MOST_RULES_WITH_A_TERM = 40
 _MOST_ENTRIES_OF_A_GROUP = 25
 _MOST_CANDIDATES = 3
@@ -90,6 +95,9 @@ class _Rules:
         share_not_ascii = sum(not term.isascii() for term in having) / max(len(having), 1)
         self.weight_not_ascii = min(_FOREIGN_WEIGHT + 10 * share_not_ascii, 1.0)
         self.divisors = [(self._size(own) + _PADDING) ** _RULE_SHARE for own in rule_terms]
+        for place, rule in enumerate(rules):
+            if _is_a_reference(rule.text):
+                self.divisors[place] /= _REFERENCE_SHARE
 
     def covering(self, entries: Sequence[Entry], threshold: float) -> list[tuple[float, Rule]]:
         """The rules whose mean score reaches the threshold, with that score, less those that say the opposite."""
@@ -124,6 +132,12 @@ class _Rules:
         in_ascii = sum(map(str.isascii, unknown))
         unknown_weight = in_ascii + self.weight_not_ascii * (len(unknown) - in_ascii)
         return math.fsum(map(self.weights.__getitem__, known)) + unknown_weight
+
+
+def _is_a_reference(text: str) -> bool:
+    """Whether it is a line such as "Build: `make dist`", which shares its names with any lesson on that subject."""
+    prose = " ".join(part for part, is_code in markdown.split_code_spans(text) if not is_code)
+    return len(terms(prose)) <= _MOST_TERMS_OF_A_REFERENCE and not kind_of(text).orders
 
 
 def _weights(having: Mapping[str, list[int]], rules: int) -> dict[str, float]:

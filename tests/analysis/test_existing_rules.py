@@ -66,6 +66,16 @@ def test_a_rule_that_says_the_opposite_or_something_else_is_not(lesson, rule, ot
     assert covering([*others, rule], entry(*lesson)) is None
 
 
+def test_a_line_that_only_names_the_same_command_covers_nothing():
+    lesson = entry("`zap migrate diff --all` has lost its flag in the new release.", "Give `--whole` instead.")
+    assert covering([*OTHER_RULES, "Schema: `zap migrate dev`"], lesson) is None
+
+
+def test_a_line_with_no_order_covers_a_lesson_that_it_repeats():
+    rule = "Before the tests: `make migrate`"
+    assert covering([*OTHER_RULES, rule], entry(*MIGRATE)) == rule
+
+
 def test_a_rule_that_agrees_is_found_behind_one_that_says_the_opposite():
     texts = ["Never run `make migrate` before the tests.", "If a table is missing, run `make migrate`."]
     assert covering(texts, entry(*MIGRATE)) == texts[1]
