@@ -54,7 +54,7 @@ _SAYS_WHEN = re.compile(
     r"|始终|一律|统一|每次|所有|之前|[时前后][，,先]|必ず|항상"
 )
 _TELLS_OF_A_FIX = re.compile(
-    r"[\W\d_]*(?:(?!(?:need|seed|feed|proceed|embed|speed|nested|shared|generated)\b)[a-z]+ed\b"
+    r"[\W\d_]*(?:[a-z]{4,}ly )?(?:(?!(?:need|seed|feed|proceed|embed|speed|nested|shared|generated)\b)[a-z]+ed\b"
     r"|(?:ran|made|wrote|rewrote|built|rebuilt|kept|took|done|now|commit `?[0-9a-f]{7}|i|we [a-z]+ed)\b|已)"
 )
 _SAYS_NOTHING = re.compile(

@@ -114,8 +114,8 @@ def _wordings(entry: Entry) -> list[_Wording]:
     if any(_is_usable(each) and not each.kind.is_one_off for each in labelled):
         return labelled
     parts = {}
-    # Where a lesson is plain prose, its advice may follow the first paragraph.
-    if entry.form != "entries" and not entry.advice and not entry.details.endswith("…"):
+    # The advice may follow the first paragraph of plain prose, or be the Learning beside an account of a fix.
+    if entry.form != "entries" and not entry.details.endswith("…"):
         parts["details"] = entry.details
     if entry.title != entry.summary and " " in entry.title:
         parts["title"] = entry.title

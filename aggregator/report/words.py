@@ -33,7 +33,7 @@ NO_TASKS_IN_GIT_HINT = "No sighting has a known task: add a Task-ID to the entri
 TOO_EARLY = f"A rule has held once {DAYS_TO_HOLD} days have passed, and something else has been logged since."
 _CAUTIONS = {
     CONFLICTING_ADVICE: "The entries give conflicting advice, so check which is right.",
-    NO_USABLE_ADVICE: "No entry gives advice that would serve as a rule, so word one yourself.",
+    NO_USABLE_ADVICE: "No advice was found that reads as a standing instruction, so check the wording.",
 }
 _MOST_PATHS = 3
 _LONGEST_PATH = 100

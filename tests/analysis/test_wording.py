@@ -45,7 +45,9 @@ def test_a_distilled_rule_wins():
     assert pattern(scan())["suggested_rule"] == "Migrate first"
 
 
-@pytest.mark.parametrize("advice", ["", "TBD", "Fixed in the setup script.", "Investigate the flaky job.", "无"])
+@pytest.mark.parametrize(
+    "advice", ["", "TBD", "Fixed in the setup script.", "Explicitly pinned it.", "Investigate the flaky job.", "无"]
+)
 def test_it_says_so_where_no_advice_would_serve(advice):
     found = proposed(advice, advice)
     assert (found["cautions"], found["other_wordings"]) == (["no-usable-advice"], [])

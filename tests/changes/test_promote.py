@@ -260,3 +260,13 @@ def test_promoting_from_above_writes_into_each_repository(do):
     do("promote", "a.b", "*/.learnings")
     assert RULE in text("api/AGENTS.md") and RULE in text("web/CLAUDE.md")
     assert "Promoted-To: CLAUDE.md\n" in text("web/.learnings/ERRORS.md")
+
+
+def test_a_learning_is_the_rule_where_the_prevention_only_recounts_the_fix(do):
+    learning = "**Never** trust a path from a report; check that it is inside the project."
+    Path("LESSONS.md").write_text(
+        "## L-001: Attachments\n**Vulnerability:** The upload followed any path in the report.\n"
+        f"**Learning:** {learning}\n**Prevention:** Implemented a check in `upload.ts`.\n"
+    )
+    assert "No advice" not in do("promote", "L-001", "--key", "upload.path")
+    assert text().endswith(f"- {learning}\n  Why: The upload followed any path in the report.\n")
