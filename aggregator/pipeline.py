@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
@@ -24,15 +24,22 @@ if TYPE_CHECKING:
     from aggregator.changes.diff import Patch
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Result:
     """A finished run."""
 
     settings: Settings
     agenda: Agenda
-    document: dict[str, Report]
     sources: Sources
     previous: dict[str, dict[str, int]] | None  # the last run's `listed`, if the cache had it
+    run_id: str
+    trigger: str
+
+    @cached_property
+    def document(self) -> dict[str, Report]:
+        """The validated report. It is built when it is asked for, since the terminal and the patches do without it."""
+        with _collector_paused():
+            return build(self.agenda, self.run_id, self.trigger)
 
     @property
     def findings(self) -> Analysis:
@@ -98,10 +105,11 @@ def run(
         progress("looking for patterns and repeats")
         analysis = analyse(scan, settings, partial(cache.find_groups, find=find_groups), eval_keys)
         agenda = make_agenda(analysis, scan, settings)
-        progress("checking the report")
-        document = build(agenda, run_id, trigger)
-        cache.save(analysis, listed(document[ROOT]))
-    return Result(settings, agenda, document, sources, cache.old.listed)
+        result = Result(settings, agenda, sources, cache.old.listed, run_id, trigger)
+        if cache.file:
+            progress("saving the state")
+            cache.save(analysis, result.listed)
+    return result
 
 
 def keys_patch(result: Result) -> "Patch":

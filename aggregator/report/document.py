@@ -7,7 +7,6 @@ from aggregator import __version__
 from aggregator.analysis.agenda import Agenda
 from aggregator.analysis.model import Analysis
 from aggregator.report.items import Item, Items
-from aggregator.report.validation import validate
 
 ROOT = "learning_aggregator_ci"
 LIVE_LISTS = ("promotion_ready", "approaching", "watching", "stale")
@@ -17,6 +16,8 @@ Report = dict[str, Any]
 
 def build(agenda: Agenda, run_id: str, trigger: str) -> dict[str, Report]:
     """The validated document."""
+    from aggregator.report.validation import validate  # jsonschema is slow to import
+
     analysis, items = agenda.analysis, Items(agenda)
     lists: dict[str, list[Item]] = defaultdict(list)
     for pattern in analysis.patterns:
