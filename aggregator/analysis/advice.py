@@ -1,8 +1,7 @@
 """What kind of text a piece of advice is: a standing instruction, a to-do, or an account of one fix."""
 
 import re
-from functools import lru_cache
-from typing import NamedTuple
+from functools import cached_property, lru_cache
 
 
 def _words(text: str) -> frozenset[str]:
@@ -71,34 +70,54 @@ _QUOTED = re.compile(r'"[^"]*"|“[^”]*”')  # an error that says "must" give
 _READ = 600  # characters
 
 
-class Kind(NamedTuple):
-    """What the wording of some advice shows."""
+class Kind:
+    """What the wording of some advice shows. Languages that we have no words for show nothing.
 
-    orders: bool  # it tells the reader what to do
-    says_when: bool  # it names when it applies, or that it always does
-    is_to_do: bool
-    tells_of_a_fix: bool
-    says_nothing: bool
-    is_one_off: bool  # it names a day, a commit, a line, or "this task"
+    Each question is answered when it is asked, since most wordings have no rival and are asked few.
+    """
+
+    def __init__(self, text: str) -> None:
+        self._with_quotes = text[:_READ].lower()
+        self._text = _QUOTED.sub("…", self._with_quotes)
+
+    @cached_property
+    def _verbs(self) -> list[str]:
+        return _opening_verbs(self._text)
+
+    @cached_property
+    def orders(self) -> bool:
+        """Whether it tells the reader what to do."""
+        return bool(self._verbs or _OBLIGES.search(self._text))
+
+    @cached_property
+    def says_when(self) -> bool:
+        """Whether it names when it applies, or that it always does."""
+        return bool(_SAYS_WHEN.search(self._text))
+
+    @property
+    def is_to_do(self) -> bool:
+        if not self._verbs or not TO_DO_VERBS.issuperset(self._verbs):
+            return False
+        return not (self.says_when or _OBLIGES.search(self._text))
+
+    @property
+    def tells_of_a_fix(self) -> bool:
+        return bool(_TELLS_OF_A_FIX.match(self._text))
+
+    @property
+    def says_nothing(self) -> bool:
+        return bool(_SAYS_NOTHING.match(self._text))
+
+    @cached_property
+    def is_one_off(self) -> bool:
+        """Whether it names a day, a commit, a line, or "this task"."""
+        return bool(_ONE_OFF.search(self._with_quotes))
 
 
 @lru_cache(maxsize=256)
 def kind_of(text: str) -> Kind:
-    """What kind of advice the text is, by its words. Languages that we have no words for show nothing."""
-    is_one_off = bool(_ONE_OFF.search(text[:_READ].lower()))
-    text = _QUOTED.sub("…", text[:_READ].lower())
-    verbs = _opening_verbs(text)
-    obliges = bool(_OBLIGES.search(text))
-    says_when = bool(_SAYS_WHEN.search(text))
-    only_to_dos = bool(verbs) and TO_DO_VERBS.issuperset(verbs)
-    return Kind(
-        orders=obliges or bool(verbs),
-        says_when=says_when,
-        is_to_do=only_to_dos and not (says_when or obliges),
-        tells_of_a_fix=bool(_TELLS_OF_A_FIX.match(text)),
-        says_nothing=bool(_SAYS_NOTHING.match(text)),
-        is_one_off=is_one_off,
-    )
+    """What kind of advice the text is, by its words."""
+    return Kind(text)
 
 
 def _opening_verbs(text: str) -> list[str]:

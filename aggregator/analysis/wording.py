@@ -64,8 +64,7 @@ class _Group:
 
     def _fit(self, text: str) -> float:
         """The support for a wording, lessened by each of its sentences that is about something else."""
-        sentences = _SENTENCE_END.split(text[:_READ])
-        if self._size < 3 or len(sentences) < 2:
+        if self._size < 3 or len(sentences := _SENTENCE_END.split(text[:_READ])) < 2:
             return self.support(text)
         supports = [self.support(sentence) for sentence in sentences if sentence]
         astray = sum(1 for support in supports if support < max(supports) / 4)
@@ -134,7 +133,7 @@ def _is_usable(wording: _Wording) -> bool:
     if kind.says_nothing or kind.is_to_do or wording.entry.kind == "FEAT":
         return False
     if wording.part == "advice":
-        return kind.orders or not kind.tells_of_a_fix
+        return not kind.tells_of_a_fix or kind.orders
     return kind.orders and not kind.tells_of_a_fix
 
 
@@ -174,10 +173,8 @@ def _majority_first(ranked: list[_Wording]) -> tuple[list[_Wording], bool]:
 
 def _conflict(one: str, other: str) -> bool:
     """Whether two wordings are about much the same thing, and say the opposite of it."""
-    if not are_opposite(one, other):
-        return False
     shorter, longer = sorted((_terms(one), _terms(other)), key=len)
-    return len(shorter & longer) > len(shorter) / 2
+    return len(shorter & longer) > len(shorter) / 2 and are_opposite(one, other)
 
 
 def _others(best: _Wording, ranked: Sequence[_Wording]) -> tuple[str, ...]:
@@ -199,7 +196,9 @@ def _why(entries: Sequence[Entry], group: _Group, rule: _Wording) -> str:
         """A reason that has nothing to do with the rule's own words would only puzzle."""
         return group.support(opening) * (1 + min(len(_terms(opening) & _terms(rule.text)), 3))
 
-    openings = sorted((_opening(entry.summary) for entry in entries), key=centrality, reverse=True)
+    openings = [_opening(entry.summary) for entry in entries]
+    if len(openings) > 1:
+        openings.sort(key=centrality, reverse=True)
     return next((opening for opening in openings if opening and _is_a_reason(opening, rule)), "") or _headline(rule)
 
 

@@ -7,15 +7,18 @@ from argparse import Namespace
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from aggregator import pipeline
-from aggregator.changes.model import Changes
 from aggregator.cli.output import is_terminal, progress_line, say, write
 from aggregator.errors import UserError
 from aggregator.files import write_atomically
 from aggregator.report.console import Console
 from aggregator.settings import OPTIONS, load_settings
 from aggregator.text import inert
+
+if TYPE_CHECKING:
+    from aggregator.changes.model import Changes
 
 _FORMAT_BY_SUFFIX = {".yaml": "yaml", ".yml": "yaml", ".json": "json", ".md": "markdown"}
 # A file in no known form is worth a line, but must not stop a commit.
@@ -133,7 +136,7 @@ def _init(arguments: Namespace) -> int:
     return _print_patch(init(Path(), arguments.action))
 
 
-def _print_patch(changes: Changes) -> int:
+def _print_patch(changes: "Changes") -> int:
     from aggregator.changes.diff import to_patch
 
     patch = to_patch(changes)

@@ -1,5 +1,6 @@
 """Reads the rules in a project's instruction files, each with its tracker comments."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -37,7 +38,7 @@ def read_rules(root: Path, entries: Iterable[Entry] = (), log: Callable[[str], N
     folder = Folder(root, log)
     entries = list(entries)
     paths = {file.path for file in find_files(folder)}
-    for name in ("TOOLS.md", *_promoted_to(entries), *_files_near(entries)):
+    for name in ("TOOLS.md", *_promoted_to(entries), *_files_near(root, entries)):
         hops = _IMPORT_HOPS_BY_NAME.get(name.rpartition("/")[2], 0)
         paths.update(path for path, _ in with_imports(folder, name, hops))
     # A log that an instruction file imports is still a log: a lesson is not its own rule.
@@ -58,12 +59,13 @@ def _promoted_to(entries: Sequence[Entry]) -> list[str]:
     return sorted(name for name in names if not name.startswith(("/", "..")))[:_MOST_PLACES]
 
 
-def _files_near(entries: Sequence[Entry]) -> list[str]:
+def _files_near(root: Path, entries: Sequence[Entry]) -> list[str]:
     """The files that agents look for in the folders above a log or a related file."""
     logs = sorted({entry.path.rpartition("/")[0] for entry in entries})
     related = sorted({file.rpartition("/")[0] for entry in entries for file in entry.files})
-    folders = _with_parents([*logs, *related][:_MOST_PLACES])
-    return [f"{folder}/{name}" for folder in folders[:_MOST_PLACES] for name in _NAMES_IN_ANY_FOLDER]
+    named = _with_parents([*logs, *related][:_MOST_PLACES])[:_MOST_PLACES]
+    folders = [folder for folder in named if os.path.isdir(root / folder)]  # noqa: PTH112 (a name may be too long)
+    return [f"{folder}/{name}" for folder in folders for name in _NAMES_IN_ANY_FOLDER]
 
 
 def _with_parents(folders: Sequence[str]) -> list[PurePosixPath]:
