@@ -5,6 +5,7 @@ the project's rules have counts for more. docs/instructions.md has the method an
 """
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -39,6 +40,8 @@ _MOST_TERMS_OF_A_REFERENCE = 6
 _MOST_RULES_WITH_A_TERM = 40
 _MOST_ENTRIES_OF_A_GROUP = 25
 _MOST_CANDIDATES = 3
+# An ID with a date in it is one entry's alone, unlike "L-7", which may as well be a ticket.
+_DATED_ID = re.compile(r"\b[A-Z]{2,5}-\d{8}-[A-Z\d]{1,40}\b")
 
 
 class RuleIndex:
@@ -94,6 +97,7 @@ class _Rules:
         # The Chinese words of a lesson say little against a rule in English, which can share only its names and code.
         share_not_ascii = sum(not term.isascii() for term in having) / max(len(having), 1)
         self.weight_not_ascii = min(_FOREIGN_WEIGHT + 10 * share_not_ascii, 1.0)
+        self.citing = {id: place for place, rule in enumerate(rules) for id in _DATED_ID.findall(rule.text)}
         self.divisors = [(self._size(own) + _PADDING) ** _RULE_SHARE for own in rule_terms]
         for place, rule in enumerate(rules):
             if _is_a_reference(rule.text):
@@ -105,6 +109,8 @@ class _Rules:
         for entry in entries:
             for place, score in self._scores(entry).items():
                 totals[place] += score
+            if entry.id in self.citing:
+                totals[self.citing[entry.id]] += threshold
         enough = [place for place, total in totals.items() if total >= threshold * len(entries)]
         best = sorted(enough, key=lambda place: (-totals[place], place))[:_MOST_CANDIDATES]
         scored = [(totals[place] / len(entries), self.rules[place]) for place in best]

@@ -76,6 +76,12 @@ def test_a_line_with_no_order_covers_a_lesson_that_it_repeats():
     assert covering([*OTHER_RULES, rule], entry(*MIGRATE)) == rule
 
 
+def test_a_rule_that_cites_an_entry_covers_it_in_any_words():
+    rule = "Prepare the fixtures first (ERR-20260301-001, ERR-20260302-001)."
+    lessons = [replace(entry(*MIGRATE), id=f"ERR-2026030{day}-001") for day in (2, 3)]
+    assert [covering([*OTHER_RULES, rule], lesson) for lesson in lessons] == [rule, None]
+
+
 def test_a_rule_that_agrees_is_found_behind_one_that_says_the_opposite():
     texts = ["Never run `make migrate` before the tests.", "If a table is missing, run `make migrate`."]
     assert covering(texts, entry(*MIGRATE)) == texts[1]
