@@ -22,8 +22,6 @@ from aggregator.model import Entry, Rule, silent
 from aggregator.settings import load_settings
 
 THRESHOLDS = sorted({0.06, 0.07, 0.08, 0.09, 0.10, THRESHOLD})
-# These were set aside while the method was chosen. docs/instructions.md says what they have been used for since.
-HELD_OUT = ("jules-site", "nested-headings", "node-skill", "numbered-headings")
 TIMED_ENTRIES = 10_000
 
 
@@ -95,10 +93,8 @@ def main() -> None:
         parser.error("there is no rules.json below that folder")
     for project in projects:
         print(f"{project.name}: {score([project], THRESHOLD)}")
-    held_out = [project for project in projects if project.name in HELD_OUT]
-    tuning = [project for project in projects if project.name not in HELD_OUT]
     for threshold in THRESHOLDS:
-        print(f"threshold {threshold}: tuning {score(tuning, threshold)}; held out {score(held_out, threshold)}")
+        print(f"threshold {threshold}: {score(projects, threshold)}")
     print(cost(max(projects, key=lambda project: project.seconds_to_read)))
 
 

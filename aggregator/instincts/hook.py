@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import sys
@@ -25,6 +26,7 @@ NO_AGENT = "unknown"
 
 def main() -> None:
     """Run as an installed hook, whose arguments are the package's folder and perhaps the agent's name."""
+    gc.disable()  # the process is too short for cycles to matter
     agent = ""
     if sys.argv[-1] in agents.NAMES:
         agent = sys.argv[-1]

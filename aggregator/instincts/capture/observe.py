@@ -31,8 +31,8 @@ _OUTCOMES = {
 }
 # A person's refusal, or a missing approval, says nothing of the next call.
 _STANDING_DENIALS = (Cause.SETTINGS, Cause.HOOK, Cause.CLIENT, Cause.SLEEP)
-# If a command that only looks at things has none of these in its output, the rest need not be read.
-_LOOKING_FAILED = (
+# Where a status of 0 can be believed, the output need not be read unless it has one of these.
+_MISTYPED = (
     "(eval):",
     "not found",
     "no matches found",
@@ -110,7 +110,7 @@ def _judge(command: str, output: str, failed: bool) -> tuple[str, list[str]]:
     from aggregator.instincts.capture.shell import steps
 
     run = steps(command)
-    if not (failed or any(step.works for step in run) or any(cue in output for cue in _LOOKING_FAILED)):
+    if not (failed or any(step.may_fail_quietly for step in run) or any(cue in output for cue in _MISTYPED)):
         return "ok", []
 
     from aggregator.instincts.capture.verdict import judge

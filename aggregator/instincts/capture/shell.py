@@ -52,6 +52,11 @@ class Step:
         """Whether nothing shows how it ended."""
         return self.status_hidden and self.output_hidden
 
+    @property
+    def may_fail_quietly(self) -> bool:
+        """Whether its output may tell of a failure or of findings although the command's status is 0."""
+        return self.works and (self.status_hidden or self.role in naming.CHECKS)
+
 
 @lru_cache(maxsize=1024)
 def _form(name: tuple[str, ...]) -> str:
