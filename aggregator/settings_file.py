@@ -10,6 +10,9 @@ import yaml
 from aggregator.errors import UserError
 
 _NOTHING = ("", "~", "null", "Null", "NULL")
+# PyYAML's time grows with the square of the brackets that are open on a line.
+_DEEP_BRACKETS = re.compile(rb"(?:[\[{]\s*+){32}")
+_TOO_DEEP = "is nested too deeply; a setting is one value or one list"
 
 
 class Item(NamedTuple):
@@ -22,6 +25,8 @@ class Item(NamedTuple):
 
 def read_items(data: bytes, name: str) -> list[Item]:
     """The keys of the file called `name`, in order."""
+    if _DEEP_BRACKETS.search(data):
+        raise UserError(f"{name} {_TOO_DEEP}")
     mapping = _compose(data, name)
     if mapping is None:
         return []
@@ -65,7 +70,7 @@ def _compose(source: bytes | str, name: str) -> yaml.MappingNode | None:
     except (yaml.YAMLError, ValueError, OverflowError):
         raise UserError(f"{name} holds a byte or an escape that is not text; save it as UTF-8") from None
     except RecursionError:
-        raise UserError(f"{name} is nested too deeply; a setting is one value or one list") from None
+        raise UserError(f"{name} {_TOO_DEEP}") from None
     if node is None or _is_nothing(node):
         return None
     if not isinstance(node, yaml.MappingNode):

@@ -119,7 +119,8 @@ def test_a_wrong_keyword_is_refused(load, raw, message):
         ("[a]: b", "one word"),
         (r'area: "\UFFFFFFFF"', "not text"),
         (b"area: caf\xe9", "save it as UTF-8"),
-        pytest.param("path: " + "[" * 2000, "nested too deeply", id="deep"),
+        pytest.param("path: " + "[" * 32, "nested too deeply", id="deep brackets"),
+        pytest.param("path:\n" + "- " * 2000, "nested too deeply", id="deep bullets"),
         pytest.param("#" * 300_000, "over the limit of 256 KiB", id="large"),
     ],
 )
