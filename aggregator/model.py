@@ -13,6 +13,8 @@ TERMINAL_STATUSES = ("promoted", "promoted_to_skill", "resolved", "wont_fix")
 PROMOTED_STATUSES = ("promoted", "promoted_to_skill")
 GAP_TYPES = ("knowledge_gap", "tool_gap", "skill_gap", "ambiguity", "reasoning_failure")
 MAX_ENTRIES = 100_000
+# The pattern of an ID with a date in it, such as ERR-20260301-001.
+DATED_ID = r"[A-Z]{2,5}-\d{8}-[A-Z\d]{1,40}"
 
 # Told, now and then, what a long run is doing.
 Progress = Callable[[str], None]

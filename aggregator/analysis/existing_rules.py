@@ -15,7 +15,7 @@ from aggregator import markdown
 from aggregator.analysis.advice import kind_of
 from aggregator.analysis.likeness.words import stem, terms
 from aggregator.analysis.opposites import are_opposite
-from aggregator.model import Entry, Rule
+from aggregator.model import DATED_ID, Entry, Rule
 
 THRESHOLD = 0.09
 # Added to the size of every text, so that two short ones do not match on a word or two.
@@ -41,7 +41,7 @@ _MOST_RULES_WITH_A_TERM = 40
 _MOST_ENTRIES_OF_A_GROUP = 25
 _MOST_CANDIDATES = 3
 # An ID with a date in it is one entry's alone, unlike "L-7", which may as well be a ticket.
-_DATED_ID = re.compile(r"\b[A-Z]{2,5}-\d{8}-[A-Z\d]{1,40}\b")
+_DATED_ID = re.compile(rf"\b{DATED_ID}\b")
 
 
 class RuleIndex:

@@ -11,12 +11,13 @@ from aggregator.lessons.dates import Dated, find_date
 from aggregator.lessons.fields import Body, Passage
 from aggregator.lessons.vocabulary import STANDARD_FILES
 from aggregator.markdown import Heading
+from aggregator.model import DATED_ID
 
 # Takes a line index, a code and a message.
 Complain = Callable[[int, str, str], None]
 
 _ID = re.compile(
-    r"[\W_]{0,12}?((?:[A-Z]{2,5}-\d{8}-[A-Z\d]{1,40}|(?:LRN|ERR|FEAT|HEAL)-\d[A-Z\d]{0,40})(?:[-_.][A-Z\d]{1,40}){0,8})",
+    r"[\W_]{0,12}?((?:" + DATED_ID + r"|(?:LRN|ERR|FEAT|HEAL)-\d[A-Z\d]{0,40})(?:[-_.][A-Z\d]{1,40}){0,8})",
     re.IGNORECASE,
 )
 

@@ -3,9 +3,9 @@
 import re
 
 from aggregator.instincts.capture.project import digest
-from aggregator.instincts.capture.rules import has_any
 from aggregator.instincts.capture.shell import Step
 from aggregator.instincts.capture.tokens import word_set
+from aggregator.masking import has_any
 
 # The signature of a failure that gives no reason.
 BARE_STATUS = "exit:status"

@@ -6,6 +6,8 @@ A pattern is compiled only when its cue is in the output.
 
 import re
 
+from aggregator.masking import has_any
+
 # The families whose members a check may report and still pass.
 WARNING_FAMILIES = (
     *("golangci", "ruff", "pylint", "mypy", "pyright", "ty"),
@@ -84,10 +86,6 @@ def rules(text: str) -> list[str]:
 def by_phrase(text: str, signatures: dict[str, str]) -> list[str]:
     """The signature of each phrase that is in the text."""
     return [signatures[phrase] for phrase in filter(text.__contains__, signatures)]
-
-
-def has_any(text: str, cues: tuple[str, ...]) -> bool:
-    return any(map(text.__contains__, cues))
 
 
 def _signature(family: str, token: str) -> str:

@@ -7,9 +7,10 @@ here knows still gets one, from the shape of its first error line.
 import re
 
 from aggregator.instincts.capture import complaints
-from aggregator.instincts.capture.rules import by_phrase, has_any, rules
+from aggregator.instincts.capture.rules import by_phrase, rules
 from aggregator.instincts.capture.shell import Step
 from aggregator.instincts.capture.tokens import is_signature
+from aggregator.masking import has_any
 
 TESTS_FAILED = "test:failed"
 NO_MODULE = "python:ModuleNotFoundError"

@@ -1,9 +1,10 @@
 """Whether a command failed, and why. Behind a pipe the exit status is lost, so what it printed has to decide."""
 
 from aggregator.instincts.capture import naming
-from aggregator.instincts.capture.rules import WARNING_FAMILIES, has_any
+from aggregator.instincts.capture.rules import WARNING_FAMILIES
 from aggregator.instincts.capture.shell import Step
 from aggregator.instincts.capture.signatures import TESTS_FAILED, doubt, signatures
+from aggregator.masking import has_any
 
 # These come from the shell or name a word of the command, so they hold even for a command that only shows a file.
 _ABOUT_THE_COMMAND = ("missing", "option", "value", "arguments", "shell")

@@ -1,13 +1,12 @@
 """Reads the observation log from where the last run stopped, and rotates it. ProductionOS writes there too."""
 
-import json
 import re
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from aggregator.instincts.agents.call import field
+from aggregator.instincts.agents.call import field, parse_object
 from aggregator.instincts.capture import home
 from aggregator.instincts.capture.edits import sensitive_topic
 from aggregator.instincts.capture.observe import VERSION
@@ -77,16 +76,7 @@ def load(line: bytes) -> Json:
     """The line's JSON object, or an empty one."""
     if len(line) > _LINE_BYTES:
         return {}
-    return json_object(line.decode("utf-8-sig", "replace"))
-
-
-def json_object(text: str) -> Json:
-    """Empty if the text is anything else."""
-    try:
-        value = json.loads(text)
-    except (ValueError, RecursionError):
-        return {}
-    return value if isinstance(value, dict) else {}
+    return parse_object(line.decode("utf-8-sig", "replace"))
 
 
 def is_ours(line: Json) -> bool:
