@@ -579,6 +579,7 @@ def test_a_check_is_recommended_only_as_it_was_seen_to_pass(agent, pos, command,
     [
         ([fails("zap test"), passes("zap test App.sln")], False),
         ([fails("zap test"), passes("zap test --config ci/zap.ini")], False),
+        ([fails("zap test", NO_MODULE), passes("zap test --config ci/zap.ini")], False),
         ([fails("zap test"), passes("zap install"), passes("zap test")], True),
         ([fails("zap test", TESTS_FAIL), EDIT, passes("zap test a.frob")], True),
     ],

@@ -140,7 +140,8 @@ def token_of(signature: str) -> str:
 
 
 def kind_of(signature: str) -> str:
-    return SETUP if signature in _NOT_INSTALLED else family_of(signature).kind
+    """The kind of failure, whatever narrower token the signature has."""
+    return SETUP if signature.partition(" ")[0] in _NOT_INSTALLED else family_of(signature).kind
 
 
 def label_of(signature: str) -> str:

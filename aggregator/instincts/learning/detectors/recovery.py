@@ -93,7 +93,7 @@ def _causes(ended: Outcomes) -> list[str]:
     of_code = [each for each in signatures if causes.family_of(each).kind in (causes.LINT, causes.COMPILE)]
     others = [each for each in signatures if each not in of_code and each != TESTS_FAILED]
     # An exception beside a named cause, such as the `KeyError` of an unset variable, is only how that shows.
-    named = [each for each in others if causes.kind_of(each.partition(" ")[0]) != causes.RUNTIME]
+    named = [each for each in others if causes.kind_of(each) != causes.RUNTIME]
     return named or others or of_code[:1] or signatures
 
 
