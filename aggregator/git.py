@@ -1,0 +1,52 @@
+"""Runs git. No other module starts it."""
+
+import os
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+# Reading must neither fetch (as a partial clone would) nor be steered to another repository by a calling hook.
+_ENVIRONMENT = {"GIT_ALLOW_PROTOCOL": "none", "GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
+_NEVER_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS")
+
+
+class GitError(Exception):
+    """git is missing, or refused, or the history is past a limit. The message is one line."""
+
+
+def attempt(folder: Path, *arguments: str, given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    """Run git in a folder, whatever its exit status. `given` is its standard input."""
+    try:
+        return subprocess.run(_command(folder, arguments), input=given, capture_output=True, env=_environment())
+    except OSError as error:
+        raise GitError(f"git cannot be run: {error.strerror}") from None
+
+
+def run(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
+    """What a git command prints. A failure is a `GitError` with the first line of git's own message."""
+    done = attempt(folder, *arguments, given=given)
+    if done.returncode:
+        raise GitError(os.fsdecode(done.stderr).strip().partition("\n")[0])
+    return done.stdout
+
+
+@contextmanager
+def process(folder: Path, *arguments: str) -> Iterator[subprocess.Popen[bytes]]:
+    """A running git with pipes to its input and output, for answers that are read as they come."""
+    pipe, command = subprocess.PIPE, _command(folder, arguments)
+    try:
+        git = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=_environment())
+    except OSError as error:
+        raise GitError(f"git cannot be run: {error.strerror}") from None
+    with git:
+        yield git
+
+
+def _command(folder: Path, arguments: tuple[str, ...]) -> tuple[str, ...]:
+    return ("git", "-C", str(folder), *arguments)
+
+
+def _environment() -> dict[str, str]:
+    inherited = {name: value for name, value in os.environ.items() if name not in _NEVER_INHERITED}
+    return inherited | _ENVIRONMENT
