@@ -86,6 +86,14 @@ class Commit(NamedTuple):
     id: str = ""  # the commit that wrote the line, as opposed to a merge that brought it in
 
 
+class Gone(NamedTuple):
+    """How a lesson that is only in history left its log."""
+
+    commit: str  # `git show COMMIT:PATH` has the lesson at its entry's line
+    overwritten: bool  # another lesson took its place; otherwise it was only deleted
+    when: Moment | None = None  # when it left
+
+
 @_record
 class Entry:
     """One record as it stands in one file. Its text is already masked, and free of control characters."""
@@ -132,6 +140,9 @@ class Entry:
     promoted: Moment | None = None  # Promoted-Date
     validated: Moment | None = None  # Last-Validated, where the Disposition is `retain`
     repository: str = ""  # set only where one scan or merge holds several
+    gone: Gone | None = None  # set for a lesson that is only in history
+    former_ids: tuple[str, ...] = ()  # the IDs that its earlier wordings had, oldest first
+    withdrawn: bool = False  # its author struck its advice out, or called it superseded or obsolete
 
     @property
     def location(self) -> str:
@@ -177,6 +188,8 @@ class Tracker:
     sources: tuple[str, ...] = ()  # entry IDs
     promoted: Moment | None = None
     eval_id: str = ""
+    words: str = ""  # a fingerprint of the rule's words, which tells a rewording from another rule
+    arrived: Moment | None = None  # when the comment reached the branch; filled from git
 
 
 @dataclass(frozen=True, slots=True)
@@ -205,5 +218,6 @@ class Scan:
     diagnostics: tuple[Diagnostic, ...]  # those that belong to no one file's content
     lineage: str = "declared"
     rules: tuple[Rule, ...] = ()
+    past: tuple[Entry, ...] = ()  # the lessons that are only in history
     missing_paths: tuple[str, ...] = ()  # files that some entry's advice names, and that the repository lacks
     other_logs: tuple[str, ...] = ()  # logs in the usual places that were not read, since `discover` was off
