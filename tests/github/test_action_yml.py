@@ -16,7 +16,7 @@ from aggregator.github.inputs import Options, connect, read_options, read_settin
 from aggregator.github.plan import Plan
 from aggregator.github.runner import Runner
 from aggregator.settings_schema import SettingsSchema
-from tests.github.samples import comment_event, commit, git, write
+from tests.github.samples import commit, git, write
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -129,24 +129,13 @@ def test_no_two_examples_share_a_time_or_a_concurrency_group_and_no_decision_wai
     assert len(set(groups)) == len(groups) > 1
 
 
-def test_the_lock_file_satisfies_the_project_and_names_no_index():
+def test_the_lock_file_satisfies_the_project_with_its_extra_for_code_and_names_no_index():
     lock = read("requirements.txt")
     pinned = dict(re.findall(r"(?m)^([\w.-]+)==(\S+).*\\\n +--hash=sha256:", lock))
-    for wanted in map(Requirement, tomllib.loads(read("pyproject.toml"))["project"]["dependencies"]):
-        name = canonicalize_name(wanted.name)
-        assert f"--no-emit-package {name} " in lock or pinned[name] in wanted.specifier
+    project = tomllib.loads(read("pyproject.toml"))["project"]
+    for wanted in map(Requirement, [*project["dependencies"], *project["optional-dependencies"]["code"]]):
+        assert pinned[canonicalize_name(wanted.name)] in wanted.specifier
     assert "://" not in lock
-
-
-def test_the_jobs_import_nothing_that_the_lock_file_leaves_out(job):
-    left_out = re.findall(r"--no-emit-package (\S+)", read("requirements.txt"))
-    commit(job.workspace, "org/app")
-    imported = job.run(lineage="git", flags=["-X", "importtime"]).log
-    asked = comment_event("/aggregate-learnings promote api.page_size", login="visitor")
-    imported += job.run("issue_comment", asked, step="promote", flags=["-X", "importtime"]).log
-    modules = set(re.findall(r"(?m)\| +([\w.]+)$", imported))
-    assert {"aggregator.github.draft", "requests"} <= modules
-    assert left_out and modules.isdisjoint(left_out)
 
 
 @pytest.fixture
