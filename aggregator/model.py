@@ -135,8 +135,12 @@ class Entry:
     copied_from: str = ""
     commits: tuple[Commit, ...] = ()  # filled by --lineage git
     form: str = "entries"  # or "journal", "list", "table" or "file"
+    free_form: bool = False  # laid out as its author liked: its advice may be in any part, and its date may be wrong
+    summary_advises: bool = False  # with no advice of its own, its summary says what to do, as a bullet's does
+    whole_file: bool = False  # it is all of its file, so the file's name tells it from others
     editable: bool = True  # a patch may give it a key and a status; otherwise a tracker comment is its record
     id_from_text: bool = False  # the ID is not written in the log, and changes with the entry's words
+    id_is_local: bool = False  # the ID is the author's own number, such as L-001, and unique only within its file
     promoted: Moment | None = None  # Promoted-Date
     validated: Moment | None = None  # Last-Validated, where the Disposition is `retain`
     repository: str = ""  # set only where one scan or merge holds several
@@ -160,6 +164,14 @@ class Entry:
         return (self.logged is None, day, instant or 0, self.id, self.summary, self.title, self.advice)
 
 
+class SetAside(NamedTuple):
+    """The text of one log that was passed over for one reason."""
+
+    reason: str  # a few words that can follow a count of lines, such as "notes on the work"
+    line: int  # where the first of it starts
+    lines: int
+
+
 @dataclass(frozen=True, slots=True)
 class LogFile:
     """What was read from one file. It depends on the file's content and name alone, so the cache can hold it."""
@@ -169,7 +181,15 @@ class LogFile:
     digest: str
     entries: tuple[Entry, ...]
     diagnostics: tuple[Diagnostic, ...]
-    form: str = ""  # that of its entries; empty where it has none
+    form: str = ""  # that of most of its entries; empty where it has none
+    lines_read: int = 0  # the lines of text in its entries
+    set_aside: tuple[SetAside, ...] = ()  # its other lines of text, by reason, most first
+
+    @property
+    def share_read(self) -> float:
+        """The share of its lines of text that is in entries. Nothing was missed in a file that has no text."""
+        total = self.lines_read + sum(part.lines for part in self.set_aside)
+        return self.lines_read / total if total else 1.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -221,3 +241,4 @@ class Scan:
     past: tuple[Entry, ...] = ()  # the lessons that are only in history
     missing_paths: tuple[str, ...] = ()  # files that some entry's advice names, and that the repository lacks
     other_logs: tuple[str, ...] = ()  # logs in the usual places that were not read, since `discover` was off
+    likely_logs: tuple[str, ...] = ()  # other files in git's index that look like logs, and were not read

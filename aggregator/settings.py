@@ -39,7 +39,7 @@ class Settings:
     ignore_repeats: tuple[str, ...] = ()
     cache_path: str = ""
     fail_on: str = "never"
-    discover: bool = False
+    discover: bool | None = None  # None looks in every usual place, unless a path is named
     guess_rules: bool = True
     dismissed: tuple[str, ...] = ()  # entry IDs and keys that a person has dismissed
     keep_apart: tuple[str, ...] = ()  # entry IDs that belong in no repeat

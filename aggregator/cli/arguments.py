@@ -30,7 +30,7 @@ SCAN_OPTIONS = {
     "cache-path": ("DIR", "keep state.json here, to spare work next time or to merge it later"),
 }
 SCAN_SWITCHES = {
-    "discover": "read the logs in the other usual places beside .learnings (default: no)",
+    "discover": "read the logs in the usual places (default: yes, unless a PATH is given)",
     "guess-rules": "look for rules that already cover an entry (default: yes)",
 }
 _KEY = "a key from the report, or entry IDs joined by commas"
@@ -77,7 +77,7 @@ def _parsers() -> tuple[_Parser, dict[str, _Parser]]:
 
 
 def _add_scan_options(command: _Parser, merges: bool) -> None:
-    paths = "folders, files or globs (default: .learnings or, without it, the other usual places)"
+    paths = "folders, files or globs (default: .learnings and the other usual places)"
     command.add_argument("path", metavar="PATH", nargs="*", help=paths)
     scan = command.add_argument_group("scan options", "These win over .learning-aggregator.yml.")
     for option, (metavar, meaning) in SCAN_OPTIONS.items():
