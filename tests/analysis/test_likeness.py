@@ -419,3 +419,13 @@ def test_words_in_camel_case_meet_their_parts_and_are_shown_whole():
     (group,) = find_groups(bullets("Call `flushPendingWrites` before exit", "On exit, flush the pending writes"))
     assert "flushpendingwrites" in group.shared_terms
     assert "flush" not in group.shared_terms
+
+
+def test_a_group_says_how_alike_its_entries_are():
+    first, second = drafts(LOCKFILE)[:2]
+    [copies] = find_groups(log(first, *drafts(OTHERS), first))
+    [reworded] = find_groups(log(first, *drafts(OTHERS), second))
+    assert copies.likeness == 100
+    assert 25 < reworded.likeness < 75
+    assert [reworded._replace(likeness=each).is_strong for each in (37.4, 37.5)] == [False, True]
+    assert reworded._replace(members=(0, 1, 2), likeness=20).is_strong

@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 from aggregator.analysis.likeness.groups import Group
 from aggregator.analysis.likeness.joining import THRESHOLD, join_across, join_within
 from aggregator.analysis.likeness.links import LARGE_LOG
 from aggregator.analysis.likeness.naming import name_of, shared_words
-from aggregator.analysis.likeness.profiles import Profile, profiles_of
+from aggregator.analysis.likeness.profiles import PERCENT, Profile, likeness, profiles_of
 from aggregator.analysis.likeness.reading import Vocabulary, read
 from aggregator.model import Entry
 
@@ -77,8 +78,10 @@ def _joined_across(members: Sequence[_Member], groups: Sequence[Group]) -> list[
 def _described(members: Sequence[_Member]) -> Group:
     """The group of these members, which are oldest first."""
     typical = members[:_TYPICAL]
+    pairs = [likeness(one.profile, other.profile) for one, other in combinations(typical, 2)]
     return Group(
         members=tuple(sorted(member.place for member in members)),
         shared_terms=shared_words([member.entry for member in typical], [member.profile for member in typical]),
         name=name_of(members[0].entry, members[1].entry),
+        likeness=10 * sum(pairs) // (len(pairs) * PERCENT) / 10,
     )

@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+STRONG_LIKENESS = 37.5
+STRONG_SIZE = 3
+
 
 class Group(NamedTuple):
     """Entries that read alike, by their place in a list, with the words that show it."""
@@ -9,3 +12,9 @@ class Group(NamedTuple):
     members: tuple[int, ...]
     shared_terms: tuple[str, ...]
     name: str  # a key made of the group's own words
+    likeness: float = 0.0  # the mean over the pairs of its oldest members, in percent to one decimal
+
+    @property
+    def is_strong(self) -> bool:
+        """Whether the match is too good to be chance. It says nothing of how many occasions the entries tell of."""
+        return len(self.members) >= STRONG_SIZE or self.likeness >= STRONG_LIKENESS

@@ -11,6 +11,7 @@ from aggregator.analysis.likeness.words import is_unspaced, pairs, stem, terms, 
 from aggregator.model import Entry
 
 SHOWN = 6
+NO_AREA = "general"
 _LONGEST_WORD, _LONGEST_RUN = 24, 6
 _WORDS_IN_NAME = 3
 _NAMED_FROM = 200  # bytes of each text
@@ -36,14 +37,19 @@ def name_of(oldest: Entry, second: Entry) -> str:
     prominence = in_ours + in_theirs
     shared = (in_ours.keys() & in_theirs.keys()) - {stem(area)}
     if oldest.form == "entries":
-        return _key(area or "general", _prominent_words(_candidates(ours, shared), prominence))
+        return _key(area or NO_AREA, _prominent_words(_candidates(ours, shared), prominence))
     # The other forms are prose with no slug for a title, and seldom have an area.
     for term in {term for phrase in _phrases(ours) & _phrases(theirs) for term in phrase}:
         prominence[term] += _PHRASE
     chosen = _specific_words(_candidates(ours, shared - _ADVISING), prominence)
     if not area and len(chosen) > 1:
         area = chosen.pop(0)
-    return _key(area or "general", chosen)
+    return _key(area or NO_AREA, chosen)
+
+
+def naming_terms(entry: Entry) -> set[str]:
+    """The terms from which a key may be made for an entry."""
+    return set(terms(" ".join((entry.area, *_texts(entry)))))
 
 
 def shared_words(entries: Sequence[Entry], profiles: Sequence[Profile]) -> tuple[str, ...]:
