@@ -12,10 +12,11 @@ from aggregator.lessons.field_lines import DECORATION
 from aggregator.lessons.fields import Body, Field, Fields, text_of
 from aggregator.lessons.log import Complain, Lesson, Parts
 from aggregator.lessons.statuses import read_status
-from aggregator.model import GAP_TYPES, PROMOTED_STATUSES, Entry, Moment, earliest, latest
+from aggregator.model import DATED_ID, GAP_TYPES, PROMOTED_STATUSES, Entry, Moment, earliest, latest
 
 MAX_KEYS = 50
 _COUNT = re.compile(r"0*+(\d{1,18}+)(?!\d)")
+_DATED_ID = re.compile(DATED_ID, re.IGNORECASE)
 _GAP_TYPES = {vocabulary.words(gap): gap for gap in GAP_TYPES}
 _KINDS = frozenset(vocabulary.STANDARD_FILES.values())
 
@@ -43,7 +44,11 @@ def make_entry(lesson: Lesson, parts: Parts, complain: Complain) -> Entry:
         entry_kind(parts.id, lesson.log.kind),
         evidence=evidence,
         id_from_text=not parts.id,
+        id_is_local=bool(parts.id) and not _DATED_ID.match(parts.id),
         form=parts.form,
+        free_form=parts.form != "entries",
+        summary_advises=parts.form == "list",
+        whole_file=parts.form == "file",
         editable=parts.editable,
         logged=logged,
         precise=bool(dated and dated.precise),

@@ -45,7 +45,7 @@ def shown(path: Path, root: Path) -> str:
 def is_log(relative: str) -> bool:
     """Whether a path below a given folder names a log file."""
     *folders, name = relative.lower().split("/")
-    return name.endswith(".md") and "heals" not in folders
+    return (name.endswith(".md") or name == "progress.txt") and "heals" not in folders
 
 
 def find_logs(root: Path, named: list[Path], optional: Sequence[Path] = ()) -> tuple[list[Found], list[Diagnostic]]:

@@ -40,7 +40,7 @@ class Log:
     def __init__(self, text: str, path: str) -> None:
         self.path = path
         *self.folders, name = path.lower().split("/")
-        self.stem = name.removesuffix(".md")
+        self.stem = name.removesuffix(".md").removesuffix(".txt")
         self.kind = file_kind(path)
         self.document = markdown.scan(text, self.starts_entry)
         self.lines = self.document.lines

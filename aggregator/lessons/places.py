@@ -1,37 +1,85 @@
-"""The places where teams keep lessons, besides `.learnings/`."""
+"""The places where agents keep lessons."""
 
 import os
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 
+from aggregator.lessons.files import is_log
+
+STANDARD_PLACE = ".learnings"
+# Files and folders, in lower case. `*` is any one folder, and `**` any number of them.
 USUAL_PLACES = (
-    ".jules",
+    STANDARD_PLACE,
     "learnings.md",
     "lessons.md",
     "mistakes.md",
-    "docs/lessons.md",
-    "docs/solutions",
-    "tasks/lessons.md",
-    "tasks/lessons",
+    "progress.txt",
+    ".agent/**/napkin.md",
+    ".agents/**/napkin.md",
+    ".agents/memory",
+    ".claude/agent-memory",
     ".claude/lessons.md",
-    ".claude/napkin.md",
     ".claude/memory",
+    ".claude/napkin.md",
     ".codex/napkin.md",
+    ".gsd/knowledge.md",
+    ".jules",
+    ".planning/retrospective.md",
+    ".ralph/**/progress.txt",
+    ".ralph/guardrails.md",
+    ".wolf/cerebrum.md",
+    "archive/*/progress.txt",
+    "context/foundation/lessons.md",
+    "docs/lessons.md",
+    "docs/project_notes/bugs.md",
+    "docs/solutions",
+    "ralph/**/progress.txt",
+    "scripts/ralph/**/progress.txt",
+    "tasks/lessons",
+    "tasks/lessons.md",
 )
 
 
 def usual_places(root: Path) -> list[Path]:
     """Those of the usual places that exist under a folder, in any letter case."""
-    found = []
-    for place in USUAL_PLACES:
-        paths = [root]
-        for name in place.split("/"):
-            paths = [child for folder in paths for child in _children_named(folder, name)]
-        found += paths
-    return sorted(found)
+    return sorted({path for place in USUAL_PLACES for path in _existing(root, place.split("/"))})
 
 
-def _children_named(folder: Path, name: str) -> list[Path]:
+def is_usual_log(path: str) -> bool:
+    """Whether a file at this path from the root would be read unasked, whether or not it is there today."""
+    names = path.lower().split("/")
+    return any(_holds(place.split("/"), names) for place in USUAL_PLACES)
+
+
+def pathspecs() -> list[str]:
+    """The usual places, and all that is below them, as git takes them."""
+    return [f":(glob,icase){place}{below}" for place in USUAL_PLACES for below in ("", "/**")]
+
+
+def _holds(place: Sequence[str], names: Sequence[str]) -> bool:
+    if not place:
+        return not names or is_log("/".join(names))
+    if place[0] == "**":
+        return any(_holds(place[1:], names[depth:]) for depth in range(len(names)))
+    return bool(names) and fnmatchcase(names[0], place[0]) and _holds(place[1:], names[1:])
+
+
+def _existing(folder: Path, place: Sequence[str]) -> Iterator[Path]:
+    if not place:
+        yield folder
+    elif place[0] == "**":
+        for below, folders, _ in os.walk(folder):
+            folders[:] = [name for name in folders if name != "node_modules" and not name.startswith(".")]
+            yield from _existing(Path(below), place[1:])
+    else:
+        for name in _names_in(folder):
+            if fnmatchcase(name.lower(), place[0]):
+                yield from _existing(folder / name, place[1:])
+
+
+def _names_in(folder: Path) -> list[str]:
     try:
-        return [folder / child for child in os.listdir(folder) if child.lower() == name]  # noqa: PTH208
+        return os.listdir(folder)  # noqa: PTH208
     except OSError:
         return []

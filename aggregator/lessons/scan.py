@@ -10,22 +10,22 @@ from itertools import islice
 from pathlib import Path
 
 from aggregator.errors import UserError
+from aggregator.lessons import likely
 from aggregator.lessons.files import Found, expand, find_logs, read_bytes, shown
-from aggregator.lessons.places import usual_places
-from aggregator.lessons.reader import decode_log, read_file, split_log
+from aggregator.lessons.places import STANDARD_PLACE, usual_places
+from aggregator.lessons.reader import read_file
 from aggregator.model import MAX_ENTRIES, Diagnostic, LogFile, Progress
 from aggregator.settings import Settings
 
 MAX_TOTAL_LINES = 5_000_000
 MAX_KEYS = 100_000
 SPARE_KEYS = 5_000
-_DEFAULT_PATH = (".learnings",)
+_DEFAULT_PATH = (STANDARD_PLACE,)
 _NO_LOGS_ANYWHERE = (
     "there is no Markdown log here; run from the repository's root, name the folder that holds the logs, "
     "or start one with 'learning-aggregator init | git apply'"
 )
 _FILES_LOOKED_AT = 100
-_BYTES_LOOKED_AT = 30_000
 _ENTRY_HEADING = re.compile(rb"\n#{1,6}+ ?\W?(?:[A-Za-z]{2,5}+-\d|\d{4}-\d\d-\d\d)")
 
 
@@ -42,7 +42,13 @@ def other_logs(settings: Settings) -> tuple[str, ...]:
     if settings.path != _DEFAULT_PATH or _reads_usual_places(settings):
         return ()
     root = settings.root
-    return tuple(shown(place, root) for place in usual_places(root) if _holds_lessons(root, place))
+    places = (place for place in usual_places(root) if place.name != STANDARD_PLACE)
+    return tuple(shown(place, root) for place in places if _holds_lessons(root, place))
+
+
+def likely_logs(settings: Settings, found: Iterable[Found]) -> tuple[str, ...]:
+    """What else in git's index looks like a log, unless the settings say to look no further."""
+    return likely.likely_logs(settings.root, found) if _reads_usual_places(settings) else ()
 
 
 def _names_paths(settings: Settings) -> bool:
@@ -50,31 +56,29 @@ def _names_paths(settings: Settings) -> bool:
 
 
 def _reads_usual_places(settings: Settings) -> bool:
-    return settings.discover or not (_names_paths(settings) or os.path.lexists(settings.root / ".learnings"))
+    if _names_paths(settings):
+        return bool(settings.discover)
+    return settings.discover is not False or not os.path.lexists(settings.root / STANDARD_PLACE)
 
 
 def _find(settings: Settings) -> tuple[list[Found], list[Diagnostic]]:
     root = settings.root
-    paths = expand(settings.path, root)
     places = usual_places(root) if _reads_usual_places(settings) else []
     if _names_paths(settings):
-        return find_logs(root, paths, places)
-    found, diagnostics = find_logs(root, [], [*paths, *places])
+        return find_logs(root, expand(settings.path, root), places)
+    found, diagnostics = find_logs(root, [], places or [root / STANDARD_PLACE])
     if not found:
-        diagnostics.append(Diagnostic(_DEFAULT_PATH[0], 1, "no-logs", _NO_LOGS_ANYWHERE))
+        diagnostics.append(Diagnostic(STANDARD_PLACE, 1, "no-logs", _NO_LOGS_ANYWHERE))
     return found, diagnostics
 
 
 def _holds_lessons(root: Path, place: Path) -> bool:
-    """Whether the start of one of its first files has a lesson. A place that nobody asked for never stops a run."""
+    """Whether one of its first files starts with a lesson. A place that nobody asked for never stops a run."""
     try:
-        for found in find_logs(root, [], [place])[0][:_FILES_LOOKED_AT]:
-            with found.file.open("rb") as file:
-                if split_log(decode_log(file.read(_BYTES_LOOKED_AT)), found.path):
-                    return True
-    except (UserError, OSError):
+        files = find_logs(root, [], [place])[0][:_FILES_LOOKED_AT]
+    except UserError:
         return False
-    return False
+    return any(likely.first_entries(found.file, found.path) for found in files)
 
 
 def read_files(found: Iterable[Found], earlier: Iterable[LogFile], progress: Progress) -> list[LogFile]:

@@ -1,7 +1,10 @@
+from pathlib import Path
+
 import pytest
 
+from aggregator import git
 from aggregator.errors import UserError
-from aggregator.lessons.places import USUAL_PLACES
+from aggregator.lessons.places import is_usual_log, pathspecs
 from aggregator.lessons.scan import other_logs, read_logs
 from aggregator.model import silent
 from aggregator.settings import load_settings
@@ -19,14 +22,39 @@ def read(root=".", **options):
     return [file.path for file in files], [each.code for each in diagnostics], other_logs(settings)
 
 
-@pytest.mark.parametrize("place", [*USUAL_PLACES, ".Jules", "LESSONS.md", "Docs/Lessons.md"])
-def test_a_usual_place_is_read_alone_and_named_beside_learnings(place):
-    path = place if place.endswith(".md") else f"{place}/a.md"
+@pytest.mark.parametrize(
+    "path",
+    [
+        "LEARNINGS.md", "LESSONS.md", "MISTAKES.md", "progress.txt", ".agent/napkin.md", ".agent/skills/a/napkin.md",
+        ".agents/napkin.md", ".agents/memory/a.md", ".claude/agent-memory/reviewer/a.md", ".claude/lessons.md",
+        ".claude/memory/a.md", ".claude/napkin.md", ".codex/napkin.md", ".gsd/KNOWLEDGE.md", ".Jules/bolt.md",
+        ".planning/RETROSPECTIVE.md", ".ralph/guardrails.md", ".ralph/progress.txt", ".wolf/cerebrum.md",
+        "archive/2026-03-01-cart/progress.txt", "context/foundation/lessons.md", "Docs/Lessons.md",
+        "docs/project_notes/bugs.md", "docs/solutions/db/a.md", "ralph/progress.txt", "scripts/ralph/progress.txt",
+        "scripts/ralph/archive/2026-03-01-cart/progress.txt", "tasks/lessons/a.md", "tasks/lessons.md",
+    ],
+)  # fmt: skip
+def test_a_usual_place_is_read_beside_learnings_unless_that_is_turned_off(path):
     write(LESSON, path=path)
-    assert read() == ([path], [], ())
+    assert read() == read(discover=False) == ([path], [], ())
     write(entry("LRN-001"))
-    assert read() == ([".learnings/LEARNINGS.md"], [], (place,))
-    assert read(discover=True) == (sorted([".learnings/LEARNINGS.md", path]), [], ())
+    assert read() == (sorted([".learnings/LEARNINGS.md", path]), [], ())
+    files, codes, (place,) = read(discover=False)
+    assert (files, codes) == ([".learnings/LEARNINGS.md"], [])
+    assert path.startswith(place)
+    assert is_usual_log(path)
+    git.run(Path(), "init", "-q")
+    git.run(Path(), "add", ".")
+    assert path in git.run(Path(), "ls-files", *pathspecs()).decode().split()
+
+
+@pytest.mark.parametrize(
+    "path", ["README.md", "docs/solutions/a.py", ".learnings/heals/a.md", "scripts/ralph/prompt.md", "app/lessons.md"]
+)
+def test_other_files_are_not_read(path):
+    write(LESSON, path=path)
+    assert read()[0] == []
+    assert not is_usual_log(path)
 
 
 def test_a_named_path_is_all_that_is_read():
