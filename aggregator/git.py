@@ -8,7 +8,16 @@ from pathlib import Path
 
 # Reading must neither fetch (as a partial clone would) nor be steered to another repository by a calling hook.
 _ENVIRONMENT = {"GIT_ALLOW_PROTOCOL": "none", "GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
-_NEVER_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS")
+_NEVER_INHERITED = (
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_EXTERNAL_DIFF", "GIT_DIFF_OPTS"),
+    *("GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"),
+)
+# Settings that would run a program, or change what is printed. The user's own file is still read, for safe.directory.
+_SETTINGS = (
+    *("core.fsmonitor=false", f"core.hooksPath={os.devnull}", "log.showSignature=false"),
+    *("color.ui=false", "core.quotePath=false", "log.follow=false", "diff.relative=false"),
+    *(f"diff.orderFile={os.devnull}", "mailmap.file="),
+)
 
 
 class GitError(Exception):
@@ -44,7 +53,8 @@ def process(folder: Path, *arguments: str) -> Iterator[subprocess.Popen[bytes]]:
 
 
 def _command(folder: Path, arguments: tuple[str, ...]) -> tuple[str, ...]:
-    return ("git", "-C", str(folder), *arguments)
+    settings = (word for setting in _SETTINGS for word in ("-c", setting))
+    return ("git", "-C", str(folder), *settings, *arguments)
 
 
 def _environment() -> dict[str, str]:

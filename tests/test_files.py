@@ -76,3 +76,12 @@ def test_runs_at_the_same_time_all_succeed_and_leave_one_whole_file(tmp_path):
 def test_a_folder_in_the_way_is_refused(tmp_path):
     with pytest.raises(UserError, match="cannot write"):
         write_atomically(tmp_path, b"new")
+
+
+def test_only_a_new_file_gets_the_mode_that_is_asked_for(tmp_path):
+    file = tmp_path / "secret"
+    write_atomically(file, b"one", mode=0o600)
+    assert file.stat().st_mode & 0o777 == 0o600
+    file.chmod(0o640)
+    write_atomically(file, b"two", mode=0o600)
+    assert (file.stat().st_mode & 0o777, file.read_bytes()) == (0o640, b"two")

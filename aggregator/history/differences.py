@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from aggregator.history.git import Change, GitError, ReadObject
+from aggregator.git import GitError
 from aggregator.history.marks import Difference, Mark, difference
+from aggregator.history.repository import Change, ReadObject
 from aggregator.history.versions import LogVersions
 from aggregator.lessons.values import digest
 from aggregator.model import Progress

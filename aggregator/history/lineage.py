@@ -6,10 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from aggregator.errors import UserError
+from aggregator.git import GitError
 from aggregator.history.dating import Dating
 from aggregator.history.differences import Differences
-from aggregator.history.git import Change, GitError, Repository, Revision, is_cut_off
 from aggregator.history.marks import Difference, Mark, mark, numbered
+from aggregator.history.repository import Change, Repository, Revision, is_cut_off
 from aggregator.history.timeline import Step, Task, TaskNames, steps
 from aggregator.history.tracks import Landing, Tracks
 from aggregator.history.work_trees import by_work_tree, real_path

@@ -7,7 +7,8 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from aggregator.history.git import GitError, ReadObject, Repository, Revision, is_cut_off
+from aggregator.git import GitError
+from aggregator.history.repository import ReadObject, Repository, Revision, is_cut_off
 from aggregator.history.timeline import steps
 from aggregator.history.work_trees import by_work_tree, real_path
 from aggregator.lessons.reader import decode_log

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from aggregator.history.git import Revision
+from aggregator.history.repository import Revision
 from aggregator.lessons import values
 from aggregator.text import printable
 

@@ -1,7 +1,6 @@
 """Reads a repository's history through a few git processes, whatever the number of commits."""
 
 import os
-import subprocess
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import date
@@ -9,17 +8,16 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from aggregator import git
+from aggregator.git import GitError
 from aggregator.lessons.files import MAX_FILE_BYTES
 from aggregator.model import Moment
 
 _MAX_MOVES = 5
-# Reading must neither fetch (as a partial clone would) nor be steered to another repository by a calling hook.
-_ENVIRONMENT = {"GIT_ALLOW_PROTOCOL": "none", "GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
-_NEVER_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS")
 _FIELDS = ("%H", "%P", "%ct", "%at", "%ad", "%aN", "%aE", "%s")
 # Each option that a user's git settings could change is spelled out.
 _LOG = (
-    *("-c", "log.follow=false", "log", "--full-history", "--diff-merges=first-parent", "--root"),
+    *("log", "--full-history", "--diff-merges=first-parent", "--root"),
     *("--raw", "-z", "--no-renames", "--no-abbrev", "--no-show-signature", "--no-color", "--no-notes"),
     *("--encoding=UTF-8", "--date=short", "--format=%x00" + "%x00".join(_FIELDS)),
 )
@@ -29,10 +27,6 @@ _EPOCH = date(1970, 1, 1).toordinal() * _SECONDS_IN_A_DAY
 
 # Gives the content of the object with this name.
 ReadObject = Callable[[str], bytes]
-
-
-class GitError(Exception):
-    """git is missing, or refused, or the history is past a limit. The message is one line."""
 
 
 class Change(NamedTuple):
@@ -79,9 +73,6 @@ class Repository:
 
     def __init__(self, top: Path) -> None:
         self.top = top
-        self._command = ("git", "-C", str(top))
-        inherited = {name: value for name, value in os.environ.items() if name not in _NEVER_INHERITED}
-        self._environment = inherited | _ENVIRONMENT
 
     @cached_property
     def parents(self) -> dict[str, list[str]]:
@@ -120,27 +111,14 @@ class Repository:
         return {old: new for old, new in renames if new in changed and old not in changed}
 
     def _run(self, *arguments: str, given: str = "") -> str:
-        command = (*self._command, *arguments)
-        try:
-            done = subprocess.run(command, input=os.fsencode(given), capture_output=True, env=self._environment)
-        except OSError as error:
-            raise GitError(f"git cannot be run: {error.strerror}") from None
-        if done.returncode:
-            raise GitError(os.fsdecode(done.stderr).strip().partition("\n")[0])
-        return os.fsdecode(done.stdout)
+        return os.fsdecode(git.run(self.top, *arguments, given=os.fsencode(given)))
 
     @contextmanager
     def objects(self) -> Iterator[ReadObject]:
         """A function that gives an object's content, all from one process."""
-        with subprocess.Popen(
-            (*self._command, "cat-file", "--batch"),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=self._environment,
-        ) as git:
-            assert git.stdin and git.stdout
-            yield partial(_read_object, git.stdin, git.stdout)
+        with git.process(self.top, "cat-file", "--batch") as batch:
+            assert batch.stdin and batch.stdout
+            yield partial(_read_object, batch.stdin, batch.stdout)
 
 
 def is_cut_off(revision: Revision, read: ReadObject) -> bool:
