@@ -210,6 +210,7 @@ class Tracker:
     eval_id: str = ""
     words: str = ""  # a fingerprint of the rule's words, which tells a rewording from another rule
     arrived: Moment | None = None  # when the comment reached the branch; filled from git
+    retired: Moment | None = None  # when `retire` took its rule out
 
 
 @dataclass(frozen=True, slots=True)
@@ -218,10 +219,26 @@ class Rule:
 
     path: str
     line: int
-    text: str
+    text: str  # empty for tracker comments whose rule was deleted, replaced by another, or retired
     heading: str = ""
     trackers: tuple[Tracker, ...] = ()
     since: Moment | None = None  # when git first saw it; filled by --lineage git
+    repository: str = ""  # as on an entry
+
+    @property
+    def location(self) -> str:
+        return f"{self.path}:{self.line}"
+
+
+@dataclass(frozen=True, slots=True)
+class Upkeep:
+    """Something in an instruction file that wants tidying."""
+
+    code: str  # "deleted-path", "stands-twice" or "near-limit"
+    path: str
+    line: int
+    message: str  # a sentence that says what is wrong
+    rule: str = ""  # the text of the rule that `retire PATH:LINE` would remove; empty where it is about the file
     repository: str = ""  # as on an entry
 
     @property
@@ -238,6 +255,7 @@ class Scan:
     diagnostics: tuple[Diagnostic, ...]  # those that belong to no one file's content
     lineage: str = "declared"
     rules: tuple[Rule, ...] = ()
+    upkeep: tuple[Upkeep, ...] = ()
     past: tuple[Entry, ...] = ()  # the lessons that are only in history
     missing_paths: tuple[str, ...] = ()  # files that some entry's advice names, and that the repository lacks
     other_logs: tuple[str, ...] = ()  # logs in the usual places that were not read, since `discover` was off

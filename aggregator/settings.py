@@ -41,6 +41,7 @@ class Settings:
     fail_on: str = "never"
     discover: bool | None = None  # None looks in every usual place, unless a path is named
     guess_rules: bool = True
+    into: tuple[str, ...] = ()  # the files that take new rules; with none, those that reach the project's agents
     dismissed: tuple[str, ...] = ()  # entry IDs and keys that a person has dismissed
     keep_apart: tuple[str, ...] = ()  # entry IDs that belong in no repeat
     root: Path = field(default_factory=Path)  # the folder that paths and locations are relative to

@@ -83,8 +83,9 @@ class SettingsSchema(Schema):
 
 
 class WholeSchema(SettingsSchema):
-    """The options, and the decisions that the settings file records."""
+    """The options, where rules go, and the decisions that the settings file records."""
 
+    into = Items(r"[\r\n]")
     dismissed = Items(r"[,\s]")
     keep_apart = Items(r"[,\s]")
 
