@@ -37,3 +37,9 @@ class Review(NamedTuple):
     def top(self) -> str:
         """What stands before the paths of its lessons in a scan of several repositories."""
         return self.path.rpartition(FOLDER)[0]
+
+    @property
+    def named(self) -> list[Named]:
+        """Every lesson that it has seen."""
+        lists = (*(same.entries for same in self.same), *self.same_incident, *self.apart, self.no_lesson, self.seen)
+        return [lesson for lessons in lists for lesson in lessons]

@@ -286,7 +286,7 @@ def test_the_hash_seed_does_not_matter():
 def bullets(*texts, path="tasks/lessons.md", repository=""):
     """Undated lessons, one a line."""
     return [
-        Entry(path, at + 1, f"L-{hash_of(text)}", "LRN", "", text, "", form="list", repository=repository)
+        Entry(path, at + 1, f"L-{hash_of(text)}", "LRN", "", text, "", free_form=True, repository=repository)
         for at, text in enumerate(texts)
     ]
 

@@ -51,7 +51,7 @@ def _logging_order(entry: Entry) -> tuple[object, ...]:
     """Oldest first and undated last. On one day IDs decide where authors number them, and otherwise the file does."""
     day, instant = entry.logged or (0, None)
     numbered: tuple[object, ...] = ()
-    if entry.form == "entries" and entry.logged:
+    if not entry.free_form and entry.logged:
         numbered = (entry.id, entry.summary, entry.title, entry.advice, entry.error, entry.details)
     return (entry.logged is None, day, instant or 0, numbered, entry.repository, entry.path, entry.line)
 

@@ -36,7 +36,7 @@ def name_of(oldest: Entry, second: Entry) -> str:
     in_ours, in_theirs = _prominence(ours), _prominence(theirs)
     prominence = in_ours + in_theirs
     shared = (in_ours.keys() & in_theirs.keys()) - {stem(area)}
-    if oldest.form == "entries":
+    if not oldest.free_form:
         return _key(area or NO_AREA, _prominent_words(_candidates(ours, shared), prominence))
     # The other forms are prose with no slug for a title, and seldom have an area.
     for term in {term for phrase in _phrases(ours) & _phrases(theirs) for term in phrase}:
@@ -79,7 +79,7 @@ def _texts(entry: Entry) -> list[str]:
     if error.startswith("Traceback"):
         error = error[-_NAMED_FROM:]
     advice = f"{entry.rule} {entry.advice}"
-    if entry.form != "entries":
+    if entry.free_form:
         advice += f" {entry.summary[_NAMED_FROM:]} {entry.details}"
     texts = (" ".join((title, *entry.tags)), entry.summary, error, advice)
     return [text[:_NAMED_FROM].encode(errors="ignore")[:_NAMED_FROM].decode(errors="ignore") for text in texts]
