@@ -4,7 +4,7 @@ import re
 
 from aggregator.instincts.capture.project import digest
 from aggregator.instincts.capture.shell import Step
-from aggregator.instincts.capture.tokens import word_set
+from aggregator.instincts.capture.tokens import is_signature, word_set
 from aggregator.masking import has_any
 
 # The signature of a failure that gives no reason.
@@ -61,6 +61,11 @@ _DOUBTFUL_PHRASES = (
 )
 _REASSURING = (" success", " 0 fail", " 0 remaining")
 _TOO_MANY_ARGUMENTS = ("unexpected argument", "unrecognized arguments", "too many arguments", "extra argument")
+_PARAMETER_FAULTS = {
+    **dict.fromkeys(("unexpected", "unknown", "unrecognized"), "parameter"),
+    **dict.fromkeys(("required", "missing"), "required"),
+    "type": "mistyped",
+}
 _ASIDES = ("warn", "note:", "hint:", "help:", "tip:")
 _QUOTES = str.maketrans("'\"`‘’“”", "'''''''")
 _MARKS = str.maketrans("'\"`‘’“”,()[]", "            ")
@@ -217,3 +222,13 @@ def fingerprint(lines: list[str]) -> str:
     unquoted = telling[0].translate(_QUOTES).partition(" '")[0]
     words = [word.strip(".:,") for word in unquoted.lower().split()]
     return f"error:{digest(' '.join([word for word in words if word.isalpha()][:10]), 8)}"
+
+
+def wrong_parameters(tool: str, message: str) -> list[str]:
+    """The signatures of a client's complaints that a tool's parameter is unknown, missing or of the wrong type."""
+    found = []
+    for line in message[:2000].translate(_QUOTES).split("\n"):
+        family = next((family for cue, family in _PARAMETER_FAULTS.items() if cue in line.lower()), "")
+        if family and (name := re.search(r"(?:parameter|property|field) '(\w+)'", line)):
+            found.append(f"{family}:{tool.rpartition('__')[2]} {name[1]}")
+    return list(filter(is_signature, found))
