@@ -24,19 +24,27 @@ class GitError(Exception):
     """git is missing, or refused, or the history is past a limit. The message is one line."""
 
 
-def attempt(folder: Path, *arguments: str, given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
-    """Run git in a folder, whatever its exit status. `given` is its standard input."""
+class NoHistory(GitError):
+    """There is no git, or no repository."""
+
+
+def attempt(
+    folder: Path, *arguments: str, given: bytes = b"", index: Path | None = None
+) -> subprocess.CompletedProcess[bytes]:
+    """Run git in a folder, whatever its exit status. `given` is its standard input, and `index` a scratch index."""
+    environment = _environment() | ({"GIT_INDEX_FILE": str(index)} if index else {})
     try:
-        return subprocess.run(_command(folder, arguments), input=given, capture_output=True, env=_environment())
+        return subprocess.run(_command(folder, arguments), input=given, capture_output=True, env=environment)
     except OSError as error:
-        raise GitError(f"git cannot be run: {error.strerror}") from None
+        raise NoHistory(f"git cannot be run: {error.strerror}") from None
 
 
-def run(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
+def run(folder: Path, *arguments: str, given: bytes = b"", index: Path | None = None) -> bytes:
     """What a git command prints. A failure is a `GitError` with the first line of git's own message."""
-    done = attempt(folder, *arguments, given=given)
+    done = attempt(folder, *arguments, given=given, index=index)
     if done.returncode:
-        raise GitError(os.fsdecode(done.stderr).strip().partition("\n")[0])
+        message = os.fsdecode(done.stderr).strip().partition("\n")[0].removeprefix("fatal: ")
+        raise NoHistory(message) if message.startswith("not a git repository") else GitError(message)
     return done.stdout
 
 
@@ -47,7 +55,7 @@ def process(folder: Path, *arguments: str) -> Iterator[subprocess.Popen[bytes]]:
     try:
         git = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=_environment())
     except OSError as error:
-        raise GitError(f"git cannot be run: {error.strerror}") from None
+        raise NoHistory(f"git cannot be run: {error.strerror}") from None
     with git:
         yield git
 
