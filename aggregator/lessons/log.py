@@ -90,6 +90,11 @@ class Lesson(NamedTuple):
     columns: tuple[str, ...] = ()  # the header of its table
 
     @property
+    def span(self) -> tuple[int, int]:
+        """The lines of the file that it is on."""
+        return self.start, self.end
+
+    @property
     def context(self) -> Hashable:
         """All that its entry takes from outside its lines."""
         moment = self.date_above.moment if self.date_above else None
