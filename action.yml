@@ -7,11 +7,11 @@ branding:
 inputs:
   # The options of the scan have no defaults here, so that .learning-aggregator.yml applies where they are left out.
   path:
-    description: Folders, files or globs to read, one a line. The default is .learnings, or else the other usual places.
+    description: Folders, files or globs to read, one a line. The default is .learnings and the other usual places.
   discover:
-    description: With true, the other usual places for logs are read beside .learnings.
+    description: Whether the other usual places for logs are read too. The default is true, unless path is set.
   lineage:
-    description: "Where tasks come from: declared (the default), or git, which also reads commits and needs fetch-depth 0."
+    description: With declared, history is not read. By default git is used where there is history, which needs fetch-depth 0.
   as-of:
     description: The scan date, as YYYY-MM-DD. The default is today in UTC.
   min-recurrence:
@@ -167,6 +167,7 @@ runs:
         AGGREGATOR_REPORT_ID: ${{ inputs.report-id }}
         AGGREGATOR_CACHE: ${{ inputs.cache }}
         AGGREGATOR_CACHE_PATH: ${{ inputs.cache-path }}
+        AGGREGATOR_GITHUB_TOKEN: ${{ inputs.github-token }}
       run: bash "$GITHUB_ACTION_PATH/aggregator/github/start.sh" plan
 
     - name: Restore the state

@@ -13,7 +13,8 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from aggregator.errors import UserError
-from aggregator.github import gate, launcher
+from aggregator.git import GitError
+from aggregator.github import access, gate, launcher
 from aggregator.github.plan import Plan
 from aggregator.github.runner import Runner
 
@@ -30,7 +31,7 @@ def main(arguments: Sequence[str], environ: Mapping[str, str], client: Client | 
         if step == "probe":
             return _probe(runner, promotes)
         return _run(runner, promotes, step, client)
-    except UserError as error:
+    except (UserError, GitError) as error:
         runner.annotate("error", str(error))
         return 2
 
@@ -49,6 +50,9 @@ def _run(runner: Runner, promotes: bool, step: str, client: Client | None) -> in
         raise UserError(f"there is no step {step!r}: use probe, plan, launch or none, alone or after promote")
     if reason := _reason_to_skip(runner, promotes):
         return gate.skip(runner, reason)
+    is_asked = promotes or runner.event_name == "issue_comment"
+    if step and is_asked and access.is_stranger(runner, gate.asker(runner)):
+        return gate.skip(runner, gate.no_access(runner))
     if step == "plan":
         launcher.announce(runner, Plan.of(runner))
         return 0

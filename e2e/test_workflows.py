@@ -64,7 +64,7 @@ def test_from_a_scheduled_issue_through_a_tick_and_a_merge_to_a_rule_that_is_wat
 
     comment = comment_event("/aggregate-learnings promote db.lock\nTake locks in one order.")
     assert site.run("issue_comment", "weekly.yml", comment).succeeded
-    assert (len(site.api.pulls), len(site.api.comments), pull["title"]) == (1, 2, "Learnings: promote 2 findings")
+    assert (len(site.api.pulls), len(site.api.comments), pull["title"]) == (1, 2, "chore: promote 2 findings")
 
     site.api.merge(pull)
     after = site.run("schedule", "weekly.yml")

@@ -19,7 +19,7 @@ jobs:
         with: {fetch-depth: 0, persist-credentials: false}
       - id: learnings
         uses: org/learning-aggregator@v1
-        with: {lineage: git, post: false, cache: false}
+        with: {post: false, cache: false}
 
   evals:
     needs: aggregate

@@ -23,14 +23,13 @@ jobs:
       - uses: org/learning-aggregator@v1
         with:
           path: packages/${{ matrix.package }}/.learnings
-          lineage: git
           report-id: ${{ matrix.package }}
           labels: learnings, ${{ matrix.package }}
           issue-mode: update
 
   promote: # the job whose report-id is the issue's does the work, and the others stop at once
     if: >-
-      startsWith(github.event.changes.body.from, '<!-- learning-aggregator ')
+      contains(github.event.changes.body.from, '<!-- learning-aggregator ')
       || startsWith(github.event.comment.body, '/aggregate-learnings ')
     strategy:
       fail-fast: false
@@ -44,5 +43,4 @@ jobs:
       - uses: org/learning-aggregator/promote@v1
         with:
           path: packages/${{ matrix.package }}/.learnings
-          lineage: git
           report-id: ${{ matrix.package }}

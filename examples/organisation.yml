@@ -23,7 +23,6 @@ jobs:
           persist-credentials: false
       - uses: org/learning-aggregator@v1
         with:
-          lineage: git
           report-id: ${{ matrix.repository }}
           state-artifact: learning-state
           artifact-name: none
@@ -39,5 +38,4 @@ jobs:
       - uses: org/learning-aggregator@v1
         with:
           from-state: states
-          lineage: git
           report-id: organisation

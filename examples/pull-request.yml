@@ -17,7 +17,6 @@ jobs:
         with: {fetch-depth: 0, persist-credentials: false}
       - uses: org/learning-aggregator@v1
         with:
-          lineage: git
           issue-number: ${{ github.event.pull_request.number }}
           issue-mode: update
           # A fork's pull request has a token that cannot write. It still gets annotations and the job summary.

@@ -1,30 +1,45 @@
 name: Learnings
 on:
-  schedule: [{cron: "7 9 * * 1"}]
+  schedule:
+    - cron: "7 9 * * 1"
   workflow_dispatch:
-  issue_comment: {types: [created]}
-  issues: {types: [edited]}
+  issue_comment:
+    types: [created]
+  issues:
+    types: [edited]
 permissions: {}
 jobs:
   aggregate: # posts the report
-    if: github.event.issue == null || startsWith(github.event.comment.body, '/aggregate-learnings')
+    if: >-
+      github.event_name == 'schedule'
+      || github.event_name == 'workflow_dispatch'
+      || startsWith(github.event.comment.body, '/aggregate-learnings')
     concurrency: learnings-${{ github.event.comment.id || 'issue' }}
     runs-on: ubuntu-latest
-    permissions: {contents: read, issues: write, pull-requests: write}
+    permissions:
+      contents: read
+      issues: write
+      pull-requests: write
     steps:
       - uses: actions/checkout@v7
-        with: {fetch-depth: 0, persist-credentials: false}
+        with:
+          fetch-depth: 0
+          persist-credentials: false
       - uses: org/learning-aggregator@v1
-        with: {lineage: git}
 
   promote: # turns a ticked box into a pull request
     if: >-
-      startsWith(github.event.changes.body.from, '<!-- learning-aggregator ')
+      contains(github.event.changes.body.from, '<!-- learning-aggregator ')
       || startsWith(github.event.comment.body, '/aggregate-learnings ')
     runs-on: ubuntu-latest
-    permissions: {contents: write, issues: write, pull-requests: write}
+    permissions:
+      contents: write
+      issues: write
+      pull-requests: write
     steps:
       - uses: actions/checkout@v7
-        with: {ref: "${{ github.event.repository.default_branch }}", fetch-depth: 0, persist-credentials: false}
+        with:
+          ref: ${{ github.event.repository.default_branch }}
+          fetch-depth: 0
+          persist-credentials: false
       - uses: org/learning-aggregator/promote@v1
-        with: {lineage: git}

@@ -7,11 +7,11 @@ branding:
 inputs:
   # Give these the values that the report was made with, or keep them in .learning-aggregator.yml for both actions.
   path:
-    description: Folders, files or globs to read, one a line. The default is .learnings, or else the other usual places.
+    description: Folders, files or globs to read, one a line. The default is .learnings and the other usual places.
   discover:
-    description: With true, the other usual places for logs are read beside .learnings.
+    description: Whether the other usual places for logs are read too. The default is true, unless path is set.
   lineage:
-    description: "Where tasks come from: declared (the default), or git, which also reads commits and needs fetch-depth 0."
+    description: With declared, history is not read. By default git is used where there is history, which needs fetch-depth 0.
   as-of:
     description: The scan date, as YYYY-MM-DD. The default is today in UTC.
   min-recurrence:

@@ -1,4 +1,4 @@
-"""Keeps a report's keys and counts in its issue, so that the next one can mark what is new without a cache."""
+"""Keeps a report's keys and counts in its issue, so that the next one can tell what is new without a cache."""
 
 import base64
 import re
@@ -8,22 +8,21 @@ import msgspec
 
 Baseline = dict[str, dict[str, int]]  # for each list of the report, its keys with their counts
 
+# It is a report's last line. A log can quote one like it, but not at the start of a line.
+LINE = re.compile(r"^<!-- learning-aggregator-baseline (\S*) -->", re.MULTILINE)
 _MOST_CHARACTERS = 8_000
 _MOST_UNPACKED = 2**20
-_LINE = re.compile(r"<!-- learning-aggregator-baseline (\S+) -->")
 
 
 def line(baseline: Baseline) -> str:
-    """The hidden line that holds a baseline, or "" for one that would crowd out the report."""
+    """The hidden line that holds a baseline. It is left empty where that would crowd out the report."""
     packed = base64.b64encode(zlib.compress(msgspec.json.encode(baseline, order="sorted"))).decode()
-    if len(packed) > _MOST_CHARACTERS:
-        return ""
-    return f"<!-- learning-aggregator-baseline {packed} -->"
+    return f"<!-- learning-aggregator-baseline {packed if len(packed) <= _MOST_CHARACTERS else ''} -->"
 
 
 def read(body: str) -> Baseline | None:
-    """The baseline on a report's last line, or None where it has none that can be read."""
-    found = _LINE.fullmatch(body.rstrip().rpartition("\n")[2])
+    """A report's baseline, or None where it has none that can be read."""
+    found = LINE.search(body)
     if not found:
         return None
     try:
@@ -31,3 +30,7 @@ def read(body: str) -> Baseline | None:
         return msgspec.json.decode(unpacked, type=Baseline)
     except (ValueError, zlib.error, msgspec.DecodeError):
         return None
+
+
+def has_news(now: Baseline, before: Baseline) -> bool:
+    return any(count > before.get(name, {}).get(key, 0) for name in now for key, count in now[name].items())

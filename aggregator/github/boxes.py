@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from aggregator.analysis.agenda import Finding
-from aggregator.github.decisions import COMMAND, DISMISS, PROMOTE, box
+from aggregator.github.decisions import COMMAND, DISMISS, PROMOTE, Decision, box
 from aggregator.github.runner import Runner
 from aggregator.report import escaping
 from aggregator.report.steps import Steps
@@ -44,7 +44,7 @@ def under(finding: Finding, boxes: Boxes, steps: Steps) -> str:
     elif finding.kind in ("approaching", "stale"):
         promote = "**Promote:** add a rule all the same"
     dismiss = "**Dismiss:** close the entries with no new rule"
-    lines = [box(PROMOTE, finding.key, promote), box(DISMISS, finding.key, dismiss)]
+    lines = [box(Decision(PROMOTE, finding.key), promote), box(Decision(DISMISS, finding.key), dismiss)]
     if boxes is Boxes.UNHEARD and finding.kind != "approaching":
         lines += ["", escaping.commands(steps.of(finding))]
     return "\n".join(lines)

@@ -1,13 +1,12 @@
 """Finds out which repository and commit were really checked out, which need not be the workflow's own."""
 
-import os
 import re
-import subprocess
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
+from aggregator.github.clone import Clone
 from aggregator.github.runner import Runner
 from aggregator.model import Origin
 from aggregator.report import escaping
@@ -91,32 +90,23 @@ class Checkouts:
         return self._by_folder[folder]
 
     def _is_clone(self, folder: Path) -> bool:
-        return os.path.lexists(self._runner.workspace / folder / ".git")
+        return Clone(self._runner.workspace / folder).exists
 
     def _read(self, top: Path) -> Checkout:
         """The checkout as git describes it. At the root, the workflow's context stands in for what git cannot say."""
         runner, repository = self._runner, ""
-        remote = _REMOTE.fullmatch(self._git(top, "config", "remote.origin.url"))
+        clone = Clone(runner.workspace / top)
+        remote = _REMOTE.fullmatch(clone.ask("config", "remote.origin.url"))
         if remote and remote["host"].lower() == urlsplit(runner.server_url).hostname:
             repository = remote["name"]
-        commit = self._git(top, "rev-parse", "--verify", "--quiet", "HEAD")
+        commit = clone.commit("HEAD")
         if top == Path():
             repository = repository or runner.repository
             commit = commit or runner.get("GITHUB_SHA")
-        ref = self._git(top, "branch", "--show-current")
+        ref = clone.ask("branch", "--show-current")
         if not ref and commit == runner.get("GITHUB_SHA"):
             ref = runner.get("GITHUB_REF_NAME")
         return Checkout(runner.server_url, repository, commit, ref)
-
-    def _git(self, top: Path, *arguments: str) -> str:
-        if not self._is_clone(top):
-            return ""
-        folder = self._runner.workspace / top
-        try:
-            done = subprocess.run(["git", *arguments], cwd=folder, capture_output=True, timeout=30, check=True)
-        except (OSError, subprocess.SubprocessError):
-            return ""
-        return done.stdout.decode(errors="replace").strip()
 
 
 def _is_outside(path: str) -> bool:

@@ -7,11 +7,13 @@ starts again. The commits say which decisions are there, so a run that is repeat
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
+from string import digits
 
 from aggregator.errors import UserError
-from aggregator.github import description, scratch
+from aggregator.github import description
 from aggregator.github.branch import Branches, History, read_history
 from aggregator.github.client import ApiError, Client
+from aggregator.github.clone import Clone
 from aggregator.github.decisions import Decision
 from aggregator.github.draft import Draft, Start
 from aggregator.github.gitdata import GitData
@@ -42,16 +44,17 @@ class Collector:
         self._default_branch = default_branch
         self._git = GitData(client, repository_path(runner))
         self._pulls = Pulls(client, runner.repository)
-        self._branches = Branches(self._pulls, slug)
+        self._branches = Branches(self._pulls, self._git, slug)
+        self._clone = Clone(runner.workspace)
         self._url = f"{runner.server_url}/{runner.repository}"
         self.outcome = Outcome()
 
     def collect(self, decisions: list[Decision], person: str) -> None:
         """Put each decision in `outcome`. After a `UserError`, it has those that were settled."""
         for _ in range(MOST_TRIES):
-            number, pull = self._branches.current()
+            number, branch, pull = self._branches.current()
             self._find_in_earlier_pulls(number, decisions)
-            branch, default = self._branches.name(number), self._default_head()
+            default = self._default_head()
             head = self._git.head(branch)
             history = self._history(branch, head or default, default)
             missing = self._not_on_the_branch(self._unsettled(decisions), history)
@@ -74,7 +77,7 @@ class Collector:
         """Settle what this very run has put in a pull request that has been merged or closed since."""
         reach = 1 if self._runner.attempt == "1" else _MOST_EARLIER_PULLS
         for earlier in range(max(number - reach, 1), number):
-            for pull in self._pulls.of(self._branches.name(earlier)):
+            for pull in self._branches.pulls(earlier):
                 for decision in decisions:
                     if description.receipt(self._runner.run_id, decision.key) in (pull.body or ""):
                         self.outcome.collected[decision] = pull
@@ -102,7 +105,7 @@ class Collector:
 
     def _history(self, branch: str, head: str, default: str) -> History:
         def is_on_default(commit: str) -> bool:
-            return scratch.is_ancestor(self._runner.workspace, commit, default)
+            return commit in (default, self._clone.merge_base(commit, default))
 
         return read_history(self._git, branch, head, is_on_default)
 
@@ -119,7 +122,7 @@ class Collector:
             if not error.is_refusal:
                 raise
             raise UserError(
-                f"{error.what}: give the job `contents: write`, and leave the branches `learning-aggregator/**/*` "
+                f"{error.what}: give the job `contents: write`, and leave the branches `{branch.rstrip(digits)}*` "
                 "out of any ruleset or branch protection; then re-run the job"
             ) from None
 

@@ -1,4 +1,4 @@
-"""What a person decided about a finding, as read from a ticked box or from a comment."""
+"""What a person decided about a finding or a rule, as read from a ticked box or from a comment."""
 
 from __future__ import annotations
 
@@ -6,28 +6,32 @@ import re
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
+from aggregator.github.mail import own_words
 from aggregator.github.marker import Marker
 
 COMMAND = "/aggregate-learnings"
-PROMOTE = "promote"
-DISMISS = "dismiss"
+VERBS = PROMOTE, DISMISS, RETIRE = "promote", "dismiss", "retire"
 
-_BOX = re.compile(r"[-*] \[(?P<tick>[ xX])\] .*<!-- (?P<verb>promote|dismiss) (?P<key>\S+) -->")
-_ORDER = re.compile(rf"{COMMAND}\s+(?P<verb>promote|dismiss)(?:\s+(?P<key>.*))?", re.IGNORECASE)
+_VERB = f"(?P<verb>{'|'.join(VERBS)})"
+_BOX = re.compile(rf"[-*] \[(?P<tick>[ xX])\] (?P<label>.*)<!-- {_VERB} (?P<key>\S+) -->")
+_SHOWN = re.compile(r"<!-- shown (\w+) --> \Z")
+_ORDER = re.compile(rf"{COMMAND}\s+{_VERB}(?:\s+(?P<key>.*))?", re.IGNORECASE)
 
 
 class Decision(NamedTuple):
-    """To promote or to dismiss a key."""
+    """To promote, dismiss or retire a key. A rule that was written by hand goes by its location."""
 
     verb: str
     key: str
     wording: str = ""  # the person's own text for the rule
+    shown: str = ""  # a hash of the rule that stood beside the box
 
 
-def box(verb: str, key: str, label: str) -> str:
+def box(decision: Decision, label: str) -> str:
     """A line of Markdown with an empty box, whose hidden end says what a tick means."""
-    hidden_key = quote(key, safe="").replace("--", "%2D%2D")
-    return f"- [ ] {label} <!-- {verb} {hidden_key} -->"
+    shown = f"<!-- shown {decision.shown} --> " if decision.shown else ""
+    hidden_key = quote(decision.key, safe="").replace("--", "%2D%2D")
+    return f"- [ ] {label} {shown}<!-- {decision.verb} {hidden_key} -->"
 
 
 def newly_ticked(before: str, after: str) -> list[Decision]:
@@ -46,16 +50,17 @@ def in_comment(body: str) -> Decision | None:
     if not order:
         return None
     verb, key = order["verb"].lower(), (order["key"] or "").strip("`'\" ")
-    if verb == DISMISS:
+    if verb != PROMOTE:
         return Decision(verb, key)  # what stands below is a remark
-    return Decision(verb, key, below.strip())
+    return Decision(verb, key, own_words(below))
 
 
 def _ticked(body: str) -> dict[Decision, None]:
     """The decisions whose boxes are ticked, in order, each once."""
     ticked: dict[Decision, None] = {}
     for line in body.split("\n"):
-        found = _BOX.fullmatch(line.strip())
+        found = _BOX.match(line.strip())
         if found and found["tick"] != " ":
-            ticked[Decision(found["verb"], unquote(found["key"]))] = None
+            shown = _SHOWN.search(found["label"])
+            ticked[Decision(found["verb"], unquote(found["key"]), shown=shown[1] if shown else "")] = None
     return ticked

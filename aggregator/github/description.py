@@ -5,23 +5,25 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from urllib.parse import quote
 
-from aggregator.github.decisions import DISMISS, PROMOTE
+from aggregator.github.decisions import DISMISS, PROMOTE, RETIRE, VERBS
 from aggregator.github.marker import pull_request_marker
 from aggregator.github.message import BODY_LIMIT
 from aggregator.github.plan import short_hash
-from aggregator.github.record import Evidence, Record
+from aggregator.github.record import COMMIT_TYPE, Evidence, Record
 from aggregator.report import escaping
 from aggregator.text import plural, printable, shorten
 
 _END = "<!-- learning-aggregator-decisions end -->"
-_OUR_TITLE = re.compile(r"Learnings: (promote|dismiss) \d+ findings?(, and dismiss \d+ findings?)?")
+# A pull request that an earlier release opened has a title that starts with "Learnings".
+_OUR_TITLE = re.compile(rf"({COMMIT_TYPE}|Learnings):(,?( and)? ({'|'.join(VERBS)}) \d+ (finding|rule)s?)+")
 _RECEIPT = re.compile(r"run:[0-9a-f]{12}")
 _ADVICE_ON_A_FLAG = re.compile(r" To [a-z ]+, give --rule\.$")  # for the command line, and of no use here
 _FOOTER = (
     "<sub>Each decision is a commit, and later ones are added while this is open. To reword a rule, edit the file "
     "on this branch: nothing that you push is overwritten. To drop them all, close this.</sub>"
 )
-_PAST = {PROMOTE: "Promoted", DISMISS: "Dismissed"}
+_PAST = {PROMOTE: "Promoted", DISMISS: "Dismissed", RETIRE: "Retired"}
+_OBJECT = {PROMOTE: "finding", DISMISS: "finding", RETIRE: "rule"}
 
 
 def title(records: Sequence[Record], current: str | None = None) -> str:
@@ -29,8 +31,8 @@ def title(records: Sequence[Record], current: str | None = None) -> str:
     if current is not None and not _OUR_TITLE.fullmatch(current):
         return current
     counts = Counter(record.verb for record in records)
-    parts = [f"{verb} {plural(counts[verb], 'finding')}" for verb in (PROMOTE, DISMISS) if counts[verb]]
-    return f"Learnings: {', and '.join(parts)}"
+    parts = [f"{verb} {plural(counts[verb], _OBJECT[verb])}" for verb in VERBS if counts[verb]]
+    return f"{COMMIT_TYPE}: {', '.join(parts)}"
 
 
 def body(records: Sequence[Record], receipts: Iterable[str], report: str, repository_url: str, current: str) -> str:
@@ -72,12 +74,15 @@ def _section(record: Record, repository_url: str) -> str:
         parts.append(_quoted(record.rule))
     files = ", ".join(escaping.code(printable(path)) for path in record.files)
     person = escaping.text(printable(record.person))
-    entries = plural(record.entries, "entry", "entries")
-    parts.append(f"{_PAST[record.verb]} by {person}, with changes to {files}. The evidence is {entries}:")
-    lines = [_evidence_line(each, f"{repository_url}/blob/{record.base}") for each in record.evidence]
-    if record.entries > len(lines):
-        lines.append(f"- and {record.entries - len(lines)} earlier")
-    parts.append("\n".join(lines))
+    parts.append(f"{_PAST[record.verb]} by {person}, with changes to {files}.")
+    if record.entries:
+        parts[-1] += f" The evidence is {plural(record.entries, 'entry', 'entries')}:"
+        lines = [
+            _evidence_line(each, f"{repository_url}/blob/{each.commit or record.base}") for each in record.evidence
+        ]
+        if record.entries > len(lines):
+            lines.append(f"- and {record.entries - len(lines)} earlier")
+        parts.append("\n".join(lines))
     for note in record.notes:
         sentence = _ADVICE_ON_A_FLAG.sub("", note)
         parts.append(f"**Note:** {escaping.text(printable(sentence))}")

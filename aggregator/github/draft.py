@@ -16,7 +16,7 @@ from aggregator.github.client import ApiError
 from aggregator.github.decisions import DISMISS, Decision
 from aggregator.github.gitdata import PLAIN_FILE, File, GitData, blob_sha
 from aggregator.github.inputs import read_options, read_settings
-from aggregator.github.record import Evidence, Record
+from aggregator.github.record import COMMIT_TYPE, Evidence, Record
 from aggregator.github.runner import Runner
 from aggregator.model import Origin
 from aggregator.text import printable, shorten
@@ -72,7 +72,7 @@ class Draft:
         return refusals
 
     def _copy_default_branch(self) -> None:
-        commit = scratch.copy_checkout(self._runner, self._root)
+        commit = scratch.copy_checkout(self._runner, self._root, self._start.default)
         try:
             differences = self._git.differences(commit, self._start.default)
         except ApiError as error:
@@ -112,13 +112,15 @@ class Draft:
             result = self._scan()
         changes = self._changes(decision, result)
         files: dict[str, File | None] = {}
-        is_behind = False
+        # A file that both branches have changed is merged now, since git may see a conflict where there is none.
+        is_behind = any(file != self._git.file(self.head, path) for path, file in self._files.items())
         for change in changes.files:
             old = self._file_before(change.path, change.old)
             is_behind |= old != self._git.file(self.head, change.path)
-            files[change.path] = self._git.write_file(change.new, old.mode if old else PLAIN_FILE)
+            mode = old.mode if old else PLAIN_FILE
+            files[change.path] = None if change.new is None else self._git.write_file(change.new, mode)
         if is_behind:
-            message = f"Merge the default branch into {self._start.branch}\n"
+            message = f"{COMMIT_TYPE}: merge the default branch\n"
             self.head = self._git.write_commit(message, [self.head, self._start.default], self._files)
         notes = tuple(shorten(printable(note), 600) for note in changes.notes)
         record = replace(record, rule=changes.rule, files=tuple(files), notes=notes)

@@ -13,6 +13,11 @@ def asker(runner: Runner) -> str:
     return runner.event_text(*_person(runner), "login")
 
 
+def no_access(runner: Runner) -> str:
+    """The reason for turning down someone who may not ask."""
+    return f"{asker(runner)} has no write access to {runner.repository}"
+
+
 def reason_not_to_report(runner: Runner) -> str | None:
     """Why this event gets no report, or None."""
     if runner.event_name != "issue_comment":
@@ -26,7 +31,7 @@ def reason_not_to_report(runner: Runner) -> str | None:
 def reason_not_to_promote(runner: Runner) -> str | None:
     """Why this event changes no pull request, or None."""
     if not decisions_in(runner):
-        return f"no box was ticked, and no comment starts with {COMMAND} promote or {COMMAND} dismiss"
+        return f"no box was ticked, and no comment starts with {COMMAND} and one of {', '.join(decisions.VERBS)}"
     report = marker.report_of(runner.event_text("issue", "body"))
     if report is not None and report != slug(runner.input("report-id")):
         return "the issue belongs to another `report-id`"

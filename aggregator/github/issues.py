@@ -1,14 +1,14 @@
 """The issues and comments of the workflow's repository, and who may do what there."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from http import HTTPStatus
 from itertools import islice
-from urllib.parse import quote
 
 from msgspec import Struct
 
 from aggregator.errors import UserError
+from aggregator.github import access
 from aggregator.github.client import ApiError, Client, Json
 from aggregator.github.runner import Runner
 
@@ -84,20 +84,24 @@ class Issues:
     def may_write(self, login: str) -> bool:
         """Whether someone has write access to the repository."""
         try:
-            answer = self._client.find(f"{self._path}/collaborators/{quote(login, safe='')}/permission", _Permission)
+            answer = self._client.find(access.permission_path(self._runner.repository, login), _Permission)
         except ApiError as error:
             raise UserError(f"cannot tell whether {login} may ask for this, so nothing was done. {error}") from None
-        return answer is not None and answer.permission in ("admin", "maintain", "write")
+        return answer is not None and answer.permission in access.MAY_WRITE
 
     def ours(self, state: str) -> list[Issue]:
         """Our issues and pull requests in a state, oldest first."""
-        path = f"{self._path}/issues"
-        found = list(filter(self.is_ours, self._client.pages(path, Issue, state=state, creator=self.login)))
+        return sorted(self.newest_of_ours(state), key=lambda issue: issue.number)
+
+    def newest_of_ours(self, state: str) -> Iterator[Issue]:
+        """The same, newest first. A page is fetched when it is needed."""
+        path, found = f"{self._path}/issues", False
+        for issue in filter(self.is_ours, self._client.pages(path, Issue, state=state, creator=self.login)):
+            found = True
+            yield issue
         if not found:
             # On some servers a search by author misses an App's issues, so the newest of all are looked through.
-            newest = islice(self._client.pages(path, Issue, state=state), _MOST_UNFILTERED)
-            found = list(filter(self.is_ours, newest))
-        return sorted(found, key=lambda issue: issue.number)
+            yield from filter(self.is_ours, islice(self._client.pages(path, Issue, state=state), _MOST_UNFILTERED))
 
     def create(self, content: Json, find: Callable[[], Issue | None]) -> Issue:
         return self._client.create(f"{self._path}/issues", content, Issue, find)

@@ -27,7 +27,7 @@ def run(runner: Runner, client: Client) -> int:
     settings = read_settings(runner, runner.workspace, plan.cache_folder)
     issues = Issues(runner, client, options.bot_login)
     if runner.event_name == "issue_comment" and not issues.may_write(gate.asker(runner)):
-        return gate.skip(runner, f"{gate.asker(runner)} has no write access to {runner.repository}")
+        return gate.skip(runner, gate.no_access(runner))
 
     covered = evals.covered_keys(runner.workspace, options.evals_path)
     checkouts = Checkouts(runner)
@@ -50,7 +50,7 @@ def run(runner: Runner, client: Client) -> int:
         publisher = Publisher(runner, options, issues, plan.slug)
         if publisher.posts_an_issue:
             shown = _boxes(runner, options, result, checkouts)
-            url = publisher.publish(pages.issue(shown, publisher.open_report(), publisher.open_pull_request()))
+            url = publisher.publish(pages.issue(shown, publisher.last_report(), publisher.open_pull_request()))
         else:
             url = publisher.publish(pages.comment())
     # Until the report is delivered the cache keeps the older state, so that what is new stays marked as new.

@@ -1,11 +1,14 @@
-"""The hidden first line by which the action knows what it has posted."""
+"""The hidden lines by which the action knows what it has posted, whatever a person has typed around them."""
 
 from __future__ import annotations
 
 import re
 from typing import NamedTuple
 
-_MARKER = re.compile(r"<!-- learning-aggregator report=(\S*) run=(\S+) findings=(\w+) -->\r?(?:\n|\Z)")
+_REPORT = re.compile(r"<!-- learning-aggregator report=(\S*) run=(\S+) findings=(\w+) -->")
+_REPORT_OR_PULL_REQUEST = re.compile(r"<!-- learning-aggregator(?:-decisions)? report=(\S*) ")
+_REPLY = "<!-- learning-aggregator-reply "
+SUPERSEDED = "superseded"  # in place of the digest, once the action has closed the issue
 
 
 class Marker(NamedTuple):
@@ -16,20 +19,20 @@ class Marker(NamedTuple):
     digest: str
 
     def __str__(self) -> str:
-        return f"<!-- learning-aggregator report={self.report} run={self.run} findings={self.digest} -->\n"
+        return f"<!-- learning-aggregator report={self.report} run={self.run} findings={self.digest} -->"
 
     @classmethod
-    def read(cls, body: str | None) -> Marker | None:
-        """The marker with which a report starts, or None for any other text."""
-        found = _MARKER.match(body or "")
-        if not found:
+    def read(cls, body: str) -> Marker | None:
+        """A report's marker, or None for any other text. It stands before all that the report quotes from the logs."""
+        found = _REPORT.search(body)
+        if not found or _REPLY in body[: found.start()]:
             return None
         return cls(*found.groups())
 
 
 def reply_marker(report: str, run: str) -> str:
     """The first line of a run's reply to a decision."""
-    return f"<!-- learning-aggregator-reply report={report} run={run} -->"
+    return f"{_REPLY}report={report} run={run} -->"
 
 
 def pull_request_marker(report: str) -> str:
@@ -39,7 +42,7 @@ def pull_request_marker(report: str) -> str:
 
 def report_of(body: str) -> str | None:
     """The report that an issue or a pull request of ours belongs to, or None for any other."""
-    found = re.match(r"<!-- learning-aggregator(?:-decisions)? report=(\S*) ", body)
+    found = _REPORT_OR_PULL_REQUEST.search(body)
     if not found:
         return None
     return found[1]

@@ -1,6 +1,7 @@
 """One report as Markdown for its three places: the file, the job summary, and the issue or comment."""
 
 import shlex
+from collections.abc import Callable
 from functools import partial
 
 from aggregator.github import baseline, boxes, message
@@ -12,7 +13,6 @@ from aggregator.github.plan import Plan
 from aggregator.github.runner import Runner
 from aggregator.pipeline import Result
 from aggregator.report import escaping, markdown
-from aggregator.report.sections import size
 from aggregator.report.steps import Steps
 
 SUMMARY_LIMIT = 1024 * 1024
@@ -39,13 +39,11 @@ class Pages:
         return self._render(footer=self._footer(), limit=SUMMARY_LIMIT)
 
     def comment(self) -> message.Message:
-        marker = self._marker(Boxes.NONE)
-        room = message.BODY_LIMIT - size(str(marker))
-        return self._message(marker, self._render(previous=self._result.previous, footer=self._footer(), limit=room))
+        return self._message(Boxes.NONE, partial(self._render, previous=self._result.previous))
 
     def issue(self, shown: Boxes, last_issue: Issue | None, pull_request: Issue | None) -> message.Message:
         """The report with its boxes. What is new is measured against the last issue, or else against the cache."""
-        agenda, marker = self._result.agenda, self._marker(shown)
+        agenda = self._result.agenda
         previous = self._result.previous
         if last_issue:
             previous = baseline.read(last_issue.text) or previous
@@ -55,23 +53,24 @@ class Pages:
         if pull_request:
             link = escaping.link(f"Pull request #{pull_request.number}", pull_request.html_url)
             notices.append(f"{link} holds the decisions that are not merged yet.")
-        ending = f"\n{baseline.line(self._result.listed)}"
-        text = self._render(
+        render = partial(
+            self._render,
             previous=previous,
             notice=" ".join(notices).strip(),
             decide=partial(boxes.under, boxes=shown, steps=Steps(agenda.settings, agenda.scan)),
-            footer=self._footer(),
-            limit=message.BODY_LIMIT - size(f"{marker}{ending}"),
         )
-        return self._message(marker, text + ending)
+        return self._message(shown, render)
 
-    def _marker(self, shown: Boxes) -> Marker:
-        return Marker(self._plan.slug, self._runner.run_id, message.digest(self._result.agenda, shown))
-
-    def _message(self, marker: Marker, text: str) -> message.Message:
+    def _message(self, shown: Boxes, render: Callable[..., str]) -> message.Message:
         agenda = self._result.agenda
-        title = message.title(agenda, self._runner.input("report-id"))
-        return message.Message(marker, title, text, bool(agenda.findings), self._result.found_logs)
+        return message.Message(
+            marker=Marker(self._plan.slug, self._runner.run_id, message.digest(agenda, shown)),
+            title=message.title(agenda, self._runner.input("report-id")),
+            render=lambda room: render(footer=self._footer(), limit=room),
+            counts=self._result.listed,
+            has_findings=bool(agenda.findings),
+            has_logs=self._result.found_logs,
+        )
 
     def _footer(self) -> str:
         runner, sentences = self._runner, []

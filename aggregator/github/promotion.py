@@ -48,9 +48,8 @@ def run(runner: Runner, client: Client) -> int:
 
 
 def _reason_to_ignore(runner: Runner, issues: Issues) -> str | None:
-    person = gate.asker(runner)
-    if not issues.may_write(person):
-        return f"{person} has no write access to {runner.repository}"
+    if not issues.may_write(gate.asker(runner)):
+        return gate.no_access(runner)
     if runner.event_name == "issues":
         # Anyone can open an issue that looks like a report. The report's job may have another token than this one.
         author = runner.event_text("issue", "user", "login").lower()

@@ -1,16 +1,20 @@
 """Puts a report on GitHub, once: as a comment, as a new issue, or in place of an earlier one."""
 
 from functools import cached_property
+from itertools import islice
 from typing import TypeVar
 
 from aggregator.errors import UserError
+from aggregator.github import baseline
+from aggregator.github.client import Json
 from aggregator.github.inputs import Options
 from aggregator.github.issues import Comment, Issue, Issues
-from aggregator.github.marker import Marker, pull_request_marker
+from aggregator.github.marker import SUPERSEDED, Marker, pull_request_marker
 from aggregator.github.message import Message
 from aggregator.github.runner import Runner
 
 Post = TypeVar("Post", bound=Comment)
+_MOST_CLOSED = 1000  # other workflows post as the same bot
 
 
 class Publisher:
@@ -27,10 +31,10 @@ class Publisher:
         """Whether the report gets an issue of its own."""
         return self._options.trigger in ("schedule", "workflow_dispatch") and not self._options.issue_number
 
-    def open_report(self) -> Issue | None:
-        """The newest open issue that another run has posted this report in."""
+    def last_report(self) -> Issue | None:
+        """The newest issue that another run has posted this report in: an open one, or else a closed one."""
         others = [issue for issue in self._reports(self._known) if not self._is_of_this_run(issue)]
-        return _last(_open(others))
+        return _last(_open(others)) or self._last_closed
 
     def open_pull_request(self) -> Issue | None:
         """The pull request in which decisions on this report wait, if the token sees it."""
@@ -68,8 +72,8 @@ class Publisher:
             if target and _has_same_findings(target, message):
                 return self._told("the findings are the same as in", target)
         if target:
-            return self._told("edited", self._issues.edit_comment(target, message.body))
-        return self._posted(self._issues.create_comment(number, message.body, find))
+            return self._told("edited", self._issues.edit_comment(target, message.body(target.text)))
+        return self._posted(self._issues.create_comment(number, message.body(), find))
 
     def _issue(self, message: Message) -> str:
         reports = self._reports(self._known)
@@ -83,7 +87,7 @@ class Publisher:
         current = self._write_issue(message, own, _last(standing))
         for issue in standing:
             if current is None or issue.number != current.number:
-                self._told("closed", self._issues.edit(issue, {"state": "closed", "state_reason": "completed"}))
+                self._told("closed", self._issues.edit(issue, _closing(issue)))
         if current is None:
             return ""
         return current.html_url
@@ -97,16 +101,20 @@ class Publisher:
             if not own and latest and _has_same_findings(latest, message):
                 self._told("the findings are the same as in", latest)
                 return latest
+            closed = None if own or latest else self._last_closed
+            if closed and _stays_closed(closed, message):
+                self._told("there is no news since a person closed", closed)
+                return closed
         target = own
         if self._options.issue_mode == "update":
             target = own or latest
         if target:
-            self._told("edited", self._issues.edit(target, {"title": message.title, "body": message.body}))
+            self._told("edited", self._issues.edit(target, {"title": message.title, "body": message.body(target.text)}))
             return target
         return self._create_issue(message)
 
     def _create_issue(self, message: Message) -> Issue:
-        content: dict[str, object] = {"title": message.title, "body": message.body}
+        content: dict[str, object] = {"title": message.title, "body": message.body()}
         if self._options.labels:
             content["labels"] = list(self._options.labels)
         issue = self._issues.create(content, lambda: self._of_this_run(self._reports(self._issues.ours("open"))))
@@ -121,6 +129,13 @@ class Publisher:
         if self._runner.attempt == "1":
             return self._issues.ours("open")
         return self._issues.ours("all")
+
+    @cached_property
+    def _last_closed(self) -> Issue | None:
+        for issue in islice(self._issues.newest_of_ours("closed"), _MOST_CLOSED):
+            if not issue.pull_request and self._is_this_report(issue) and not self._is_of_this_run(issue):
+                return issue
+        return None
 
     def _reports(self, issues: list[Issue]) -> list[Issue]:
         return [issue for issue in issues if not issue.pull_request and self._is_this_report(issue)]
@@ -154,6 +169,24 @@ def _open(issues: list[Issue]) -> list[Issue]:
 
 def _last(posts: list[Post]) -> Post | None:
     return next(reversed(posts), None)
+
+
+def _closing(issue: Issue) -> Json:
+    """The edit that closes an issue. Its marker then tells it from one that a person closed, whoever the token is."""
+    edit = {"state": "closed", "state_reason": "completed"}
+    if marker := Marker.read(issue.text):
+        edit["body"] = issue.text.replace(str(marker), str(marker._replace(digest=SUPERSEDED)), 1)
+    return edit
+
+
+def _stays_closed(issue: Issue, message: Message) -> bool:
+    """Whether a person closed the issue, and has not missed anything since."""
+    marker, known = Marker.read(issue.text), baseline.read(issue.text)
+    if marker is None or marker.digest == SUPERSEDED:
+        return False
+    return marker.digest == message.marker.digest or (
+        known is not None and not baseline.has_news(message.counts, known)
+    )
 
 
 def _has_same_findings(post: Comment, message: Message) -> bool:

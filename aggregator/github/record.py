@@ -3,14 +3,20 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import repeat
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from aggregator.github.decisions import DISMISS, PROMOTE
+from aggregator.github.decisions import VERBS
 
-_FIELD = re.compile(r"^([A-Z][\w-]+): (.*?)\r?$", re.MULTILINE)
-# In a commit message these would mention someone, close an issue, skip the checks or start a new line.
-_ACTIVE = re.compile(r"[%@#\[\x00-\x1f\x7f]|:(?=//)|(?<=[Gg][Hh])-(?=\d)")
+COMMIT_TYPE = "chore"  # of Conventional Commits; it has no scope, since a project may allow only its own
+
+_FIELD = re.compile(r"^([A-Z][\w-]+): (.*)", re.MULTILINE)
+# In a commit message these would mention someone, close an issue, skip the checks, start a line or ask for a release.
+_ACTIVE = re.compile(r"[%@#\[\x00-\x1f\x7f]|:(?=//)|(?<=gh)-(?=\d)|b(?=reaking[ -]change)", re.IGNORECASE)
+# Linters limit the length of a line. A field goes on in the next after one space, and git drops any at a line's end.
+_WIDTH = 72
+_LINE = re.compile(rf".{{0,{_WIDTH - 2}}}\S(?= |$)|.{{1,{_WIDTH - 1}}}")
 
 
 class Evidence(NamedTuple):
@@ -19,6 +25,7 @@ class Evidence(NamedTuple):
     entry: str
     location: str
     summary: str
+    commit: str = ""  # that has it, where that is not the record's base
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,19 +46,22 @@ class Record:
         """The commit message: a subject, and a line for each field."""
         fields = [("Decision", f"{self.verb} {self.key}"), ("Rule", self.rule), ("Entries", str(self.entries))]
         for each in self.evidence:
-            fields += [("Entry", each.entry), ("Location", each.location), ("Summary", each.summary)]
+            fields += [("Entry", each.entry), ("Location", each.location), ("Summary", each.summary or "-")]
+            fields += [("Commit", each.commit or self.base)]
         fields += [("File", path) for path in self.files]
         fields += [("Note", note) for note in self.notes]
         fields += [("Decided-by", self.person), ("Run", self.run), ("Branch", self.branch), ("Base", self.base)]
-        lines = [f"{self.verb.capitalize()} {_escaped(self.key)}", ""]
-        lines += [f"{name}: {_escaped(value)}" for name, value in fields if value or name == "Summary"]
+        lines = [f"{COMMIT_TYPE}: {self.verb} {_escaped(self.key)}"[:_WIDTH].rstrip(". "), ""]
+        for name, value in fields:
+            if value:
+                lines.append("\n ".join(_LINE.findall(f"{name}: {_escaped(value)}")))
         return "\n".join(lines) + "\n"
 
     @classmethod
     def read(cls, message: str) -> "Record | None":
         """The record in a commit's message, or None for a commit that is no decision."""
         values: dict[str, list[str]] = defaultdict(list)
-        for name, value in _FIELD.findall(message):
+        for name, value in _FIELD.findall(message.replace("\r", "").replace("\n ", "")):
             values[name].append(unquote(value))
 
         def first(name: str) -> str:
@@ -59,8 +69,9 @@ class Record:
 
         verb, _, key = first("Decision").partition(" ")
         is_whole = re.fullmatch(r"[0-9a-f]{40,64}", first("Base")) and re.fullmatch(r"[0-9]{1,9}", first("Entries"))
-        if verb not in (PROMOTE, DISMISS) or not is_whole:
+        if verb not in VERBS or not is_whole:
             return None
+        commits = values["Commit"] or repeat("")
         return cls(
             verb=verb,
             key=key,
@@ -71,7 +82,7 @@ class Record:
             rule=first("Rule"),
             files=tuple(values["File"]),
             entries=int(first("Entries")),
-            evidence=tuple(map(Evidence, values["Entry"], values["Location"], values["Summary"])),
+            evidence=tuple(map(Evidence, values["Entry"], values["Location"], values["Summary"], commits)),
             notes=tuple(values["Note"]),
         )
 

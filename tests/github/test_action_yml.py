@@ -106,14 +106,14 @@ def test_nested_actions_are_pinned_by_commit(path):
 
 
 @pytest.mark.parametrize("name", sorted(set(EXAMPLES) - {"eval-creator"}))
-def test_the_examples_use_real_inputs_and_outputs_and_take_tasks_from_git(name):
+def test_the_examples_use_real_inputs_and_outputs_and_fetch_all_history(name):
     actions = {"org/learning-aggregator@v1": ACTION, "org/learning-aggregator/promote@v1": PROMOTE}
     jobs = [job["steps"] for job in EXAMPLES[name]["jobs"].values() if "steps" in job]
     assert jobs
     for first, ours in jobs:
-        assert set(ours["with"]) <= set(actions[ours["uses"]]["inputs"])
-        assert ours["with"]["lineage"] == "git"
-        assert "from-state" in ours["with"] or first["with"]["fetch-depth"] == 0
+        given = set(ours.get("with", ()))
+        assert given <= set(actions[ours["uses"]]["inputs"]) - {"lineage", "discover"}
+        assert "from-state" in given or first["with"]["fetch-depth"] == 0
     assert set(re.findall(r"steps\.learnings\.outputs\.([\w-]+)", str(EXAMPLES[name]))) <= set(ACTION["outputs"])
 
 

@@ -61,6 +61,21 @@ def test_the_api_decides_who_may_ask_and_not_the_association(job, api, permissio
     assert "visitor has no write access" in step.log
 
 
+@pytest.mark.parametrize("permissions", [{"visitor": "read"}, {}])
+@pytest.mark.parametrize(("name", "words"), [("plan", ""), ("launch", ""), ("promote launch", " promote db.lock")])
+def test_a_strangers_command_needs_no_dependency_and_no_image(job, api, permissions, name, words):
+    api.permissions, job.environ["PATH"], job.environ["no_proxy"] = permissions, "", "127.0.0.1"
+    event = comment_event(f"/aggregate-learnings{words}", login="visitor")
+    step = job.run("issue_comment", event, step=name, flags=["-S"], runtime="container")
+    assert (step.status, step.outputs) == (0, {"ran": "false"})
+
+
+@pytest.mark.parametrize("fault", [Fault(times=0), Fault(503), Fault(), Fault(200, page=b"<html>")])
+def test_any_other_answer_about_the_asker_lets_the_job_start(job, api, fault):
+    api.faults["repos/get-collaborator-permission-level"] = fault
+    assert job.run("issue_comment", comment_event(), step="plan").outputs["wanted"] == "true"
+
+
 def test_no_report_is_made_while_the_permission_is_unknown(job, api):
     api.faults["repos/get-collaborator-permission-level"] = Fault(503)
     step = job.run("issue_comment", comment_event())

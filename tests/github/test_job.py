@@ -70,8 +70,8 @@ def test_discover_reads_the_other_usual_places(job):
     job.log(
         "# Lessons\n\n- Always run the linter before a commit.\n- Never force a push to main.\n", "tasks/lessons.md"
     )
-    assert "5 entries" not in job.run("push").summary
-    assert "5 entries" in job.run("push", discover="true").summary
+    assert "5 entries" in job.run("push").summary
+    assert "5 entries" not in job.run("push", discover="false").summary
 
 
 def test_fail_on_fails_the_step_after_the_post(job, api):

@@ -98,12 +98,12 @@ def test_a_tick_opens_a_pull_request_with_the_rule_and_its_evidence(project, api
     step = project.tick("promote api.page_size", flags=[])
     pull = project.pull
     assert (step.status, step.outputs) == (0, {"ran": "true", "pull-request-url": pull["html_url"]})
-    assert (pull["title"], pull["base"]["ref"]) == ("Learnings: promote 1 finding", "main")
+    assert (pull["title"], pull["base"]["ref"]) == ("chore: promote 1 finding", "main")
     assert PAGE_RULE in pull["body"]
     assert f"[LRN-20260320-001]({SERVER}/org/app/blob/{main}/{LOG}?plain=1#L1) basket1" in pull["body"]
     assert PAGE_RULE in project.file("AGENTS.md")
     assert project.file(LOG).count("**Status**: promoted") == 3
-    assert (project.subjects(), api.git.head("main")) == (["Promote api.page_size"], main)
+    assert (project.subjects(), api.git.head("main")) == (["chore: promote api.page_size"], main)
     assert f"]({pull['html_url']})" in project.reply
     assert len(api.comments) == 1
 
@@ -111,8 +111,8 @@ def test_a_tick_opens_a_pull_request_with_the_rule_and_its_evidence(project, api
 def test_decisions_collect_in_one_pull_request_and_a_merge_ends_them(project, api):
     project.tick("promote api.page_size")
     project.tick("dismiss db.lock")
-    assert project.subjects() == ["Promote api.page_size", "Dismiss db.lock"]
-    assert project.pull["title"] == "Learnings: promote 1 finding, and dismiss 1 finding"
+    assert project.subjects() == ["chore: promote api.page_size", "chore: dismiss db.lock"]
+    assert project.pull["title"] == "chore: promote 1 finding, dismiss 1 finding"
     assert "### Dismiss `db.lock`" in project.pull["body"]
     assert project.file(LOG).count("wont_fix") == 3
     api.merge(project.pull)
@@ -129,7 +129,7 @@ def test_the_boxes_of_every_kind_of_finding_work(project, api, verb):
     boxes = re.findall(rf"<!-- ({verb} \S+) -->", project.issue["body"])
     assert (len(boxes), html.count('type="checkbox"')) == (5, 10)
     project.tick(*boxes)
-    assert [subject.lower() for subject in project.subjects()] == boxes
+    assert [subject.removeprefix("chore: ") for subject in project.subjects()] == boxes
 
 
 def test_a_comment_promotes_with_a_persons_own_wording(project):
@@ -138,7 +138,7 @@ def test_a_comment_promotes_with_a_persons_own_wording(project):
     assert "Release them in reverse." in project.pull["body"]
     assert LOCK_RULE not in project.file("AGENTS.md")
     project.comment("dismiss api.page_size\nIt was fixed upstream.")
-    assert project.subjects() == ["Promote db.lock", "Dismiss api.page_size"]
+    assert project.subjects() == ["chore: promote db.lock", "chore: dismiss api.page_size"]
 
 
 @pytest.mark.parametrize(("folder", "given"), [(".evals", ""), ("checks", "checks")])
@@ -172,6 +172,7 @@ def test_a_checkout_that_has_fallen_behind_or_has_no_history_is_brought_up_to_da
 
 
 def test_a_checkout_of_another_repository_is_refused(project):
+    shutil.rmtree(project.job.workspace / ".git")
     commit(project.job.workspace, "org/other", "Not on GitHub")
     assert "no commit of this repository" in project.tick("promote db.lock", fresh=False).error
 
@@ -207,7 +208,7 @@ def test_a_push_between_reading_and_writing_survives(project, api):
     project.tick("promote api.page_size")
     api.before["git/update-ref"] = lambda: project.push({"notes.txt": "x"}, BRANCH)
     assert project.tick("promote db.lock").status == 0
-    assert project.subjects() == ["Promote api.page_size", "A person's change", "Promote db.lock"]
+    assert project.subjects() == ["chore: promote api.page_size", "A person's change", "chore: promote db.lock"]
 
 
 @pytest.mark.parametrize("depth", [[], ["--depth", "1"]], ids=["whole", "shallow"])
@@ -236,7 +237,52 @@ def test_a_default_branch_that_moved_elsewhere_is_not_merged_in(project):
     project.tick("promote db.lock")
     project.push({"src/a.py": "x"})
     project.tick("promote api.page_size")
-    assert project.subjects() == ["Promote db.lock", "Promote api.page_size"]
+    assert project.subjects() == ["chore: promote db.lock", "chore: promote api.page_size"]
+
+
+@pytest.mark.parametrize("other_log", [LOG, ".learnings/ERRORS.md"])
+def test_a_count_that_rose_beside_an_earlier_decision_blocks_nothing_and_the_branch_merges(project, api, other_log):
+    counted = entry(4, "db.lock", task="T1, T2", count=3, extra=f"- Last-Seen: 2026-03-22\n### Fix\n{LOCK_RULE}\n")
+    counted = counted.replace("**Status**: pending\n", "**Status**: pending\n**Recurrence-Count**: 3\n")
+    project.push({LOG: counted} | {other_log: PAGES + counted * (other_log == LOG)})
+    project.issue = project.report()
+    project.tick("promote db.lock")
+    project.push({LOG: project.file(LOG, "main").replace(": 3\n", ": 4\n").replace("T1, T2", "T1, T2, T3")})
+    assert project.tick("promote api.page_size").status == 0
+    api.merge(project.pull)
+    assert "**Status**: promoted\n" in project.file(LOG, "main").partition("-004]")[2]
+    assert "**Recurrence-Count**: 4\n" in project.file(LOG, "main")
+
+
+@pytest.mark.parametrize("name", ["learning-aggregator", "learning-aggregator/decisions"])
+def test_a_branch_that_is_in_the_way_of_ours_blocks_nothing(project, api, name):
+    git(project.origin, "branch", name)
+    project.tick("promote db.lock")
+    git(project.origin, "branch", "--delete", name)
+    project.tick("promote api.page_size")
+    assert len(project.subjects(project.pull["head"]["ref"])) == 2
+    assert project.pull["head"]["ref"] == "learning-aggregator-decisions-1"
+    api.merge(project.pull)
+    project.push({LOG: project.file(LOG, "main") + ready("cache.cold", 7, "Always warm the cache.")})
+    project.comment("promote cache.cold")
+    assert api.pulls[1]["head"]["ref"] == "learning-aggregator/decisions/2"
+
+
+def test_a_pull_request_of_the_first_release_is_carried_on(project, api):
+    main = api.git.head("main")
+    git(project.origin, "switch", "--quiet", "--create", BRANCH)
+    write(project.origin / LOG, PAGES + LOCKS.replace("pending", "wont_fix"))
+    fields = f"Entries: 3\nEntry: LRN-20260320-004\nLocation: {LOG}:46\nSummary: Held %40night\nFile: {LOG}\n"
+    ending = f"Decided-by: ann\nRun: 7\nBranch: {BRANCH}\nBase: {main}\n"
+    commit(project.origin, REPOSITORY, f"Dismiss db.lock\n\nDecision: dismiss db.lock\n{fields}{ending}")
+    git(project.origin, "switch", "--quiet", "main")
+    ends = {"head": {"label": f"org:{BRANCH}", "ref": BRANCH}, "base": {"ref": "main"}}
+    body = "<!-- learning-aggregator-decisions report= -->\nOld.\n<!-- learning-aggregator-decisions end -->"
+    api.add_pull_request(body, BOT, title="Learnings: promote 2 findings, and dismiss 1 finding", **ends)
+    project.tick("promote api.page_size")
+    assert project.subjects() == ["Dismiss db.lock", "chore: promote api.page_size"]
+    assert project.pull["title"] == "chore: promote 1 finding, dismiss 1 finding"
+    assert f"/blob/{main}/{LOG}?plain=1#L46) Held `@night`" in project.pull["body"]
 
 
 def test_a_conflict_with_the_default_branch_is_named_and_nothing_is_pushed(project, api):
@@ -265,7 +311,7 @@ def test_an_ended_pull_request_is_followed_only_on_a_new_decision(project, api, 
 
     project.tick("promote db.lock")
     second = api.pulls[1]
-    assert project.subjects(second["head"]["ref"]) == ["Promote db.lock"]
+    assert project.subjects(second["head"]["ref"]) == ["chore: promote db.lock"]
     assert PAGE_RULE not in second["body"]
 
 
@@ -275,7 +321,7 @@ def test_the_next_branch_is_found_in_few_requests_after_many_pull_requests(proje
         api.add_pull_request(state="closed", head={"label": f"org:{name}", "ref": name}, base={"ref": "main"})
     project.tick("promote db.lock")
     assert api.pulls[-1]["head"]["ref"] == "learning-aggregator/decisions/101"
-    assert api.calls.count("pulls/list") < 40
+    assert api.calls.count("pulls/list") < 80
 
 
 def test_a_merge_just_before_the_push_loses_no_decision(project, api):
@@ -283,7 +329,7 @@ def test_a_merge_just_before_the_push_loses_no_decision(project, api):
     api.before["git/update-ref"] = lambda: api.merge(project.pull)
     step = project.tick("promote db.lock")
     assert step.outputs["pull-request-url"] == api.pulls[1]["html_url"]
-    assert project.subjects("learning-aggregator/decisions/2") == ["Promote db.lock"]
+    assert project.subjects("learning-aggregator/decisions/2") == ["chore: promote db.lock"]
 
 
 def test_ticks_at_once_end_in_one_pull_request_that_describes_them_all(project, api, tmp_path):
@@ -295,8 +341,12 @@ def test_ticks_at_once_end_in_one_pull_request_that_describes_them_all(project, 
         own = {"GITHUB_EVENT_NAME": "issues", "GITHUB_EVENT_PATH": str(event), "GITHUB_RUN_ID": str(number)}
         runs.append(subprocess.Popen([sys.executable, entrypoint.__file__, "promote"], env=project.job.environ | own))
     assert [run.wait() for run in runs] == [0, 0, 0]
-    assert sorted(project.subjects()) == ["Promote api.page_size", "Promote cache.cold", "Promote db.lock"]
-    assert (project.pull["body"].count("### Promote"), project.pull["title"]) == (3, "Learnings: promote 3 findings")
+    assert sorted(project.subjects()) == [
+        "chore: promote api.page_size",
+        "chore: promote cache.cold",
+        "chore: promote db.lock",
+    ]
+    assert (project.pull["body"].count("### Promote"), project.pull["title"]) == (3, "chore: promote 3 findings")
 
 
 @pytest.mark.parametrize("operation", ["git/create-ref", "pulls/create"])
@@ -309,7 +359,7 @@ def test_another_run_may_get_there_first(project, api, operation, tmp_path):
     }
     api.before[operation] = lambda: subprocess.run([sys.executable, entrypoint.__file__, "promote"], env=environ)
     assert project.tick("promote api.page_size").status == 0
-    assert sorted(project.subjects()) == ["Promote api.page_size", "Promote db.lock"]
+    assert sorted(project.subjects()) == ["chore: promote api.page_size", "chore: promote db.lock"]
     assert project.pull["body"].count("### Promote") == 2
 
 
@@ -323,7 +373,7 @@ def test_a_lost_answer_ends_in_one_pull_request_and_one_reply(project, api, oper
     api.faults[operation] = Fault(times=1, lands=lands)
     assert [project.tick(box).status for box in ("promote api.page_size", "promote db.lock")] == [0, 0]
     assert api.faults[operation].times == 0
-    assert project.subjects() == ["Promote api.page_size", "Promote db.lock"]
+    assert project.subjects() == ["chore: promote api.page_size", "chore: promote db.lock"]
     assert (project.pull["body"].count("### Promote"), len(api.comments)) == (2, 2)
 
 
@@ -340,7 +390,7 @@ def test_a_malformed_reply_gets_a_message_and_a_re_run_finishes(project, api, op
     assert "could not finish" in project.reply
     api.faults.clear()
     assert project.act(event, run_id=7, attempt=2).status == 0
-    assert project.subjects().count("Promote db.lock") == 1
+    assert project.subjects().count("chore: promote db.lock") == 1
     assert LOCK_RULE in project.pull["body"]
     assert "could not finish" not in "".join(comment["body"] for comment in api.comments)
 
@@ -369,7 +419,7 @@ def test_a_missing_permission_or_setting_is_named_in_the_reply_and_a_re_run_fini
     assert fix in project.reply and fault.message in project.reply
     api.faults.clear()
     assert project.act(event, run_id=7, attempt=2).status == 0
-    assert (project.subjects(), len(api.comments)) == (["Promote db.lock"], 1)
+    assert (project.subjects(), len(api.comments)) == (["chore: promote db.lock"], 1)
     assert project.pull["html_url"] in project.reply
 
 
@@ -428,7 +478,7 @@ def test_a_rule_that_holds_a_credential_is_refused_with_the_way_to_reword_it(pro
 def test_one_bad_decision_does_not_hold_up_another(project):
     project.push({LOG: PAGES})
     project.tick("promote db.lock", "promote api.page_size")
-    assert project.subjects() == ["Promote api.page_size"]
+    assert project.subjects() == ["chore: promote api.page_size"]
     assert "Cannot promote `db.lock`" in project.reply
 
 
@@ -439,7 +489,7 @@ def test_decisions_that_contradict_each_other_are_refused(project):
     for command in ("dismiss api.page_size", "promote api.page_size\nOther words."):
         project.comment(command)
         assert "already has a decision to promote it" in project.reply
-    assert project.subjects() == ["Promote api.page_size"]
+    assert project.subjects() == ["chore: promote api.page_size"]
 
 
 def test_a_decision_that_was_reverted_can_be_made_anew(project):
@@ -448,7 +498,7 @@ def test_a_decision_that_was_reverted_can_be_made_anew(project):
     git(project.origin, "revert", "--no-edit", "HEAD")
     git(project.origin, "switch", "--quiet", "main")
     project.tick("dismiss db.lock")
-    assert (project.pull["title"], LOCK_RULE in project.pull["body"]) == ("Learnings: dismiss 1 finding", False)
+    assert (project.pull["title"], LOCK_RULE in project.pull["body"]) == ("chore: dismiss 1 finding", False)
     assert project.file(LOG).count("wont_fix") == 3
 
 
@@ -484,7 +534,7 @@ def test_only_people_with_write_access_count(project, api, permissions):
     assert [project.act(event).outputs for event in events] == [{"ran": "false"}] * 2
     api.permissions["maintainer"] = "write"
     project.tick("promote api.page_size")  # the visitor's tick is still in the issue
-    assert (project.subjects(), len(api.comments)) == (["Promote api.page_size"], 1)
+    assert (project.subjects(), len(api.comments)) == (["chore: promote api.page_size"], 1)
 
 
 def test_edits_that_are_no_tick_in_our_report_do_nothing(project, api):
@@ -510,7 +560,28 @@ def test_a_tick_counts_after_the_browser_has_changed_the_line_ends(project):
     event = tick(project.issue, "promote db.lock")
     event["issue"]["body"] = event["issue"]["body"].replace("\n", "\r\n").replace("[x]", "[X]")
     project.act(event)
-    assert project.subjects() == ["Promote db.lock"]
+    assert project.subjects() == ["chore: promote db.lock"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("<!-- learning-aggregator report", "Ann: the second matters.\r\n\r\n<!-- learning-aggregator report"),
+        ("<!-- learning-aggregator report", "See `db.lock`.<!-- learning-aggregator report"),
+        (" -->\n**", " --> See below.\n**"),
+        ("<!-- promote db.lock -->", "<!-- promote db.lock --> Ann agrees."),
+    ],
+)
+def test_a_tick_counts_after_a_person_typed_a_note(project, old, new):
+    assert old in project.issue["body"]
+    project.issue["body"] = project.issue["body"].replace(old, new, 1)
+    project.tick("promote db.lock")
+    assert project.subjects() == ["chore: promote db.lock"]
+
+
+def test_a_reply_by_mail_promotes_the_proposed_rule(project):
+    project.comment("promote db.lock\r\n\r\nOn Mon, 30 Mar 2026 at 09:07, the bot wrote:\r\n> 1 problem is ready.")
+    assert LOCK_RULE in project.file("AGENTS.md")
 
 
 def test_an_apps_token_acts_on_the_issue_of_the_workflows_token(project, api):

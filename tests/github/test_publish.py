@@ -1,5 +1,6 @@
 """Where a report goes, and when a run stays quiet."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -63,6 +64,56 @@ def test_with_nothing_to_say_a_scheduled_run_closes_our_issue_and_opens_none(job
     assert api.writes == ["issues/create", "issues/update"]
 
 
+@pytest.mark.parametrize("mode", ["new", "update"])
+@pytest.mark.parametrize(
+    ("log", "later", "is_news"),
+    [
+        (ready() + ready("db.lock", 4), {}, False),
+        (ready() + ready("db.lock", 4), {"boxes": "false"}, False),
+        (ready() + ready("db.lock", 4), {"as_of": "2026-09-01"}, False),
+        (ready() + ready("db.lock", 4) + entry(7, "seen.once"), {}, False),
+        (ready(), {}, False),
+        (ready() + ready("db.lock", 4) + entry(7, "db.lock", day="2026-03-30"), {}, True),
+        (ready() + ready("cache.cold", 7), {}, True),
+    ],
+    ids=["the same", "no boxes", "gone stale", "a lone entry", "one finding less", "seen again", "another finding"],
+)
+def test_an_issue_that_a_person_closed_stays_closed_until_there_is_news(job, api, mode, log, later, is_news):
+    job.log(ready() + ready("db.lock", 4))
+    job.run(issue_mode=mode)
+    api.issues[0].update(state="closed", body=f"Not now.\r\n{api.issues[0]['body']}\r\nAsk me in May.")
+    job.log(log)
+    for _ in range(2):
+        job.run(issue_mode=mode, **later)
+    assert states(api) == ["closed", "open"][: 1 + is_news]
+
+
+def test_a_dispatch_answers_after_a_person_closed_the_issue(job, api):
+    job.run()
+    api.issues[0]["state"] = "closed"
+    job.run("workflow_dispatch")
+    assert states(api) == ["closed", "open"]
+
+
+def test_findings_that_return_after_we_closed_their_issue_get_another(job, api):
+    for log in (ready(), "", ready()):
+        job.log(log)
+        job.run()
+    assert states(api) == ["closed", "open"]
+
+
+@pytest.mark.parametrize("above", ["Ann: see the `second`.\r\n\r\n", "Ann: see the `second`."])
+def test_an_issue_with_a_persons_notes_is_still_ours_and_keeps_them(job, api, above):
+    job.run(issue_mode="update", cache_path=job.temp / "evicted")
+    api.issues[0]["body"] = f"{above}{api.issues[0]['body']}\r\nAsk me in May."
+    job.log(ready() + ready("db.lock", 4))
+    job.run(issue_mode="update")
+    (issue,) = api.issues
+    assert issue["body"].startswith("Ann: see the `second`.\n\n<!-- learning-aggregator report= run=101 ")
+    assert issue["body"].endswith(" -->\n\nAsk me in May.")
+    assert "**`db.lock`** **new**" in issue["body"]
+
+
 def test_repeats_alone_are_worth_an_issue(job, api):
     job.log("".join(entry(n, "cache.cold", day=f"2026-03-0{n}", status="resolved") for n in (1, 2, 3)))
     step = job.run()
@@ -121,7 +172,6 @@ def test_imitations_are_never_edited_or_closed(job, api):
     job.run("workflow_dispatch", run_id=7)
     body = api.issues.pop()["body"]
     api.add_issue(body, "someone")
-    api.add_issue(f"See this:\n{body}", BOT)
     api.add_pull_request(body, BOT)
     api.add_issue(None, BOT)
     api.add_comment(1, body, "someone")
@@ -210,7 +260,7 @@ def test_the_last_issue_says_what_is_new_once_the_cache_is_gone(job, api):
 @pytest.mark.parametrize("packed", ["!!!", "AAAA", "eJyLjgUAARUAuQ==", "é"])
 def test_a_damaged_baseline_only_costs_the_marks(job, api, packed):
     job.run(cache_path=job.temp / "evicted")
-    api.issues[0]["body"] += f"\n<!-- learning-aggregator-baseline {packed} -->"
+    api.issues[0]["body"] = re.sub(r"(?<=-baseline )\S+", packed, api.issues[0]["body"])
     job.log(ready("db.lock"))
     assert job.run().status == 0
     assert "**new**" not in api.issues[1]["body"]
@@ -235,10 +285,14 @@ def test_paths_that_lead_nowhere_fail_any_fail_on(job, fail_on, status):
     ("workflow", "inputs", "live"),
     [
         (WEEKLY, {}, True),
-        (WEEKLY.replace("  issues: {types: [edited]}\n", ""), {}, False),
+        (WEEKLY.replace("  issues:\n    types: [edited]\n", ""), {}, False),
         (WEEKLY.partition("  promote:")[0], {}, False),
         (WEEKLY, {"report_id": "api"}, False),
-        (WEEKLY.replace("{lineage: git}", '{report-id: "${{ matrix.name }}"}'), {"report_id": "api"}, True),
+        (
+            WEEKLY.replace("promote@v1", 'promote@v1\n        with: {report-id: "${{ matrix.name }}"}'),
+            {"report_id": "api"},
+            True,
+        ),
         ("on: [issues\n", {}, False),
         ("on: issues\njobs: {a: b}\n", {}, False),
         ("", {"boxes": "true"}, True),
