@@ -1,11 +1,12 @@
 """The day that git gives to a lesson that has none, or whose written date cannot be right."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 
+from aggregator.history.repository import Revision
 from aggregator.history.tracks import Track
-from aggregator.model import Entry, Moment, earliest, latest
+from aggregator.model import Entry, earliest, latest
 
 # The writer's time zone may be a day ahead of the commit's.
 _MOST_DAYS_AFTER_ITS_COMMIT = 1
@@ -16,15 +17,13 @@ _LESSONS_IN_AN_IMPORT = 5
 class Dating:
     """Dates the lessons of one repository."""
 
-    def __init__(self, tracks: Iterable[Track], moments: Mapping[str, Moment | None]) -> None:
-        """`moments` has the time of each commit, by its ID, but for those at the edge of a shallow clone."""
+    def __init__(self, tracks: Iterable[Track]) -> None:
         self._imports = _imports(tracks)
-        self._moments = moments
 
     def dated(self, entry: Entry, track: Track) -> Entry:
         """The entry, logged when it was first committed unless the date that it has can be right."""
-        committed = self._moments.get(track.added_in)
-        if entry.form == "entries" or committed is None or self._has_a_good_date(entry, track):
+        committed = track.added_in.moment
+        if not entry.free_form or committed is None or self._has_a_good_date(entry, track):
             return entry
         # A First-Seen or Last-Seen of its own stands.
         seen = [moment for moment in (entry.first_seen, entry.last_seen) if moment and moment != entry.logged]
@@ -38,13 +37,13 @@ class Dating:
         commits = (track.added_in, track.dated_in.get(entry.logged, track.added_in))
         return any(self._can_be_right(entry.logged.day, commit) for commit in commits)
 
-    def _can_be_right(self, day: int, commit: str) -> bool:
-        committed = self._moments.get(commit)
+    def _can_be_right(self, day: int, commit: Revision) -> bool:
+        committed = commit.moment
         if committed is None:
             return True
         if day > committed.day + _MOST_DAYS_AFTER_ITS_COMMIT:
             return False
-        return commit in self._imports or day >= committed.day - _MOST_DAYS_BEFORE_ITS_COMMIT
+        return commit.id in self._imports or day >= committed.day - _MOST_DAYS_BEFORE_ITS_COMMIT
 
 
 def _imports(tracks: Iterable[Track]) -> set[str]:
@@ -52,5 +51,5 @@ def _imports(tracks: Iterable[Track]) -> set[str]:
     days = defaultdict(list)
     for track in tracks:
         if track.first.logged:
-            days[track.added_in].append(track.first.logged.day)
+            days[track.added_in.id].append(track.first.logged.day)
     return {commit for commit, added in days.items() if len(added) >= _LESSONS_IN_AN_IMPORT or len(set(added)) > 1}

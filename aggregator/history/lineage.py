@@ -1,154 +1,102 @@
-"""Tasks and dates from git: gives each entry the commits that added it and raised its count."""
+"""What git adds to a scan's logs: each entry's commits, day and former IDs, and the lessons that are gone."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from aggregator.errors import UserError
-from aggregator.git import GitError
-from aggregator.history.dating import Dating
 from aggregator.history.differences import Differences
-from aggregator.history.marks import Difference, Mark, mark, numbered
-from aggregator.history.repository import Change, Repository, Revision, is_cut_off
-from aggregator.history.timeline import Step, Task, TaskNames, steps
-from aggregator.history.tracks import Landing, Tracks
-from aggregator.history.work_trees import by_work_tree, real_path
-from aggregator.lessons.files import Found, is_log
-from aggregator.model import Diagnostic, Entry, LogFile, Moment
-from aggregator.text import printable
+from aggregator.history.marks import Difference
+from aggregator.history.replay import Replay
+from aggregator.history.repository import Change, ReadObject, Repository, Revision
+from aggregator.history.scope import Scope
+from aggregator.history.timeline import Step, steps
+from aggregator.history.versions import LogVersions
+from aggregator.lessons.files import Found, read_bytes
+from aggregator.model import Diagnostic, Entry, LogFile
 
-# What the work tree adds has no task, and comes after every commit.
-_UNCOMMITTED = Landing(Task(), 2**62, "", {})
-_SHALLOW = (
-    "history is cut short, so older entries have no task; check out with fetch-depth: 0, or run git fetch --unshallow"
-)
+# What the work tree adds comes after every commit.
+_UNCOMMITTED_AT = 2**62
+
+
+class Lineage(NamedTuple):
+    """One repository's logs with what git knows of them."""
+
+    logs: list[LogFile]
+    past: list[Entry]
+    is_shallow: bool  # the clone lacks some of their history
+
+
+def trace(repository: Repository, scope: Scope, logs: Sequence[LogFile], differences: Differences) -> Lineage:
+    """Replay the history of a repository's logs. Where it cannot be read, this raises `GitError`."""
+    with repository.objects() as read:
+        history = repository.history(scope.pathspecs, scope.is_followed, read)
+        timeline = list(steps(history.revisions, repository.parents))
+        work_tree = _WorkTree(scope, timeline, read)
+        timeline.append(Step(work_tree.revision, on_main_line=True, is_sync=False, brought=[]))
+        by_path: dict[str, dict[Change, None]] = defaultdict(dict)
+        for step in timeline:
+            for revision in (*step.brought, step.revision):
+                for change in revision.changes:
+                    by_path[change.path][change] = None
+        found: dict[Change, Difference] = {}
+        for path, changes in by_path.items():
+            start = partial(work_tree.versions, path)
+            found.update(differences.of_log(scope.shown(path), list(changes), start, work_tree.read))
+    replay = Replay(found)
+    for step in timeline:
+        replay.take(step)
+    read_paths = {
+        scope.shown(path)
+        for path in by_path
+        if scope.is_searched(history.last_name(path)) and (path in scope.logs or scope.is_missing(path))
+    }
+    is_shallow = any(each.changes and not each.day for each in history.revisions.values())
+    return Lineage(*replay.finish(logs, read_paths), is_shallow)
+
+
+class _WorkTree:
+    """Today's logs, as one more commit after HEAD."""
+
+    def __init__(self, scope: Scope, timeline: Iterable[Step], read: ReadObject) -> None:
+        self._scope = scope
+        self._read = read
+        self._data = {path: read_bytes(found) for path, (found, _) in scope.logs.items()}
+        head = {each.path: each.new for step in timeline if step.on_main_line for each in step.revision.changes}
+        today = {path: _blob_id(data, like=head.get(path, "")) for path, data in self._data.items()}
+        self._blobs = {blob: self._data[path] for path, blob in today.items()}
+        today |= {path: "" for path in head if scope.is_missing(path)}
+        changes = (Change(path, head.get(path, ""), blob) for path, blob in sorted(today.items()))
+        self.revision = Revision("", [], [each for each in changes if each.old != each.new], _UNCOMMITTED_AT)
+
+    def read(self, blob: str) -> bytes:
+        return self._blobs[blob] if blob in self._blobs else self._read(blob)
+
+    def versions(self, path: str) -> LogVersions:
+        versions = LogVersions(self._scope.shown(path))
+        if path in self._data:
+            versions.know(self._data[path], self._scope.logs[path][1].entries)
+        return versions
+
+
+def _blob_id(data: bytes, like: str) -> str:
+    """The name that git would give to this content, by the hash of another object of the repository."""
+    blob = hashlib.new("sha256" if len(like) == 64 else "sha1", b"blob %d\0" % len(data), usedforsecurity=False)
+    blob.update(data)
+    return blob.hexdigest()
 
 
 def add_lineage(
     root: Path, found: Sequence[Found], files: Sequence[LogFile], differences: Differences
 ) -> tuple[list[LogFile], list[Diagnostic]]:
-    """The files with their entries' commits and days. Where history cannot be had, a diagnostic says why."""
-    traced = list(files)
-    diagnostics = []
-    for top, places in by_work_tree(each.file for each in found).items():
-        logs = [files[place] for place in places]
-        try:
-            if top is None:
-                raise GitError("this is not in a git work tree")
-            paths = [_path_in(top, found[place].file) for place in places]
-            replay = _replay(Repository(top), paths, logs, _followed(top, root, paths, logs), differences)
-        except (GitError, UserError) as error:
-            message = f"tasks are unknown because {printable(str(error))}; scan a full clone, or drop --lineage git"
-            diagnostics.append(Diagnostic(logs[0].path, 1, "no-git-history", message))
-            continue
-        if replay.is_shallow:
-            diagnostics.append(Diagnostic(logs[0].path, 1, "shallow-clone", _SHALLOW))
-        for place, file in zip(places, replay.finish(logs), strict=True):
-            traced[place] = file
-    return traced, diagnostics
+    """Stands in until scanning.py calls `History`."""
+    from aggregator.history.reader import History
+    from aggregator.settings import Settings
+    from aggregator.state.cache import Cache
 
-
-def _path_in(top: Path, file: Path) -> str:
-    return real_path(file).relative_to(top).as_posix()
-
-
-def _followed(top: Path, root: Path, paths: Sequence[str], logs: Sequence[LogFile]) -> set[str]:
-    """The paths whose history matters: each folder of logs, since entries move within it, and each lone log."""
-    logs_in = Counter(log.folder for log in logs)
-    folders = {folder: real_path(root / folder) for folder in logs_in}
-    followed = set()
-    for path, log in zip(paths, logs, strict=True):
-        folder = folders[log.folder]
-        is_inside = folder.is_relative_to(top) and (top / path).is_relative_to(folder)
-        is_for_logs = folder != top and (logs_in[log.folder] > 1 or folder.name.startswith("."))
-        if is_inside and (is_for_logs or log.form == "entries"):
-            followed.add(folder.relative_to(top).as_posix())
-        else:
-            followed.add(path)
-    return followed
-
-
-def _replay(
-    repository: Repository, paths: Sequence[str], logs: Sequence[LogFile], followed: set[str], differences: Differences
-) -> "_Replay":
-    timeline = list(steps(repository.history(followed).revisions, repository.parents))
-    revisions = [revision for step in timeline for revision in (*step.brought, step.revision)]
-    changes = [change for revision in revisions for change in revision.changes if _is_of_a_log(change, followed)]
-    forms = {path: log.form for path, log in zip(paths, logs, strict=True)}
-    with repository.objects() as read:
-        replay = _Replay(differences.of(changes, forms, read))
-        for step in timeline:
-            replay.take(step, is_cut_off(step.revision, read))
-    return replay
-
-
-def _is_of_a_log(change: Change, followed: set[str]) -> bool:
-    """Whether the changed file would be read as a log, going by its path below the followed folder that holds it."""
-    folder = change.path
-    while folder := folder.rpartition("/")[0]:
-        if folder in followed:
-            return is_log(change.path.removeprefix(f"{folder}/"))
-    return is_log(change.path)
-
-
-class _Replay:
-    """One repository's entries, as its commits are taken in turn."""
-
-    def __init__(self, differences: Mapping[Change, Difference]) -> None:
-        self.is_shallow = False
-        self._differences = differences
-        self._tracks = Tracks()
-        self._task_names = TaskNames()
-        self._committed: Counter[Mark] = Counter()  # what the main line holds so far
-        self._moments: dict[str, Moment | None] = {}  # by commit ID
-
-    def take(self, step: Step, cut_off: bool) -> None:
-        revision = step.revision
-        difference = self._difference(revision)
-        if step.on_main_line:
-            self._committed.update(difference)
-        if cut_off:
-            self.is_shallow |= bool(difference)
-            landing = Landing(Task(), revision.committed_at, "", {})
-        else:
-            self._moments.update((each.id, each.moment) for each in (revision, *step.brought))
-            task = self._task_names.of(step)
-            landing = Landing(task, revision.committed_at, revision.id, self._writers(step.brought))
-        self._tracks.apply(difference, landing)
-
-    def finish(self, logs: Sequence[LogFile]) -> list[LogFile]:
-        """The logs with what git knows of their entries. The work tree is one more version, which may reword some."""
-        marks = [numbered(map(mark, log.entries)) for log in logs]
-        difference: Counter[Mark] = Counter()
-        for of_log in marks:
-            difference.update(dict.fromkeys(of_log, 1))
-        difference.subtract(self._committed)
-        self._tracks.apply(difference, _UNCOMMITTED)
-        dating = Dating(self._tracks.all, self._moments)
-        traced = []
-        for log, of_log in zip(logs, marks, strict=True):
-            entries = [self._traced(entry, each, dating) for entry, each in zip(log.entries, of_log, strict=True)]
-            traced.append(replace(log, entries=tuple(entries)))
-        return traced
-
-    def _difference(self, revision: Revision) -> Counter[Mark]:
-        """What a commit changed in all logs together, in which an entry that only moved is no change."""
-        total: Counter[Mark] = Counter()
-        for change in revision.changes:
-            total.update(dict(self._differences.get(change, ())))
-        return total
-
-    def _writers(self, branch: Iterable[Revision]) -> dict[Mark, str]:
-        writers: dict[Mark, str] = {}
-        for revision in branch:
-            for each, more in self._difference(revision).items():
-                if more > 0:
-                    writers.setdefault(each, revision.id)
-        return writers
-
-    def _traced(self, entry: Entry, its_mark: Mark, dating: Dating) -> Entry:
-        track = self._tracks.of(its_mark)
-        if track is None:
-            return entry
-        return dating.dated(replace(entry, commits=tuple(track.commits)), track)
+    settings = Settings(root=root, lineage="git")
+    history = History(settings, Cache(settings, print), lambda _: None)
+    history._differences = differences
+    return history.of_logs(found, files), history.diagnostics

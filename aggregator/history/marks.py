@@ -1,16 +1,12 @@
-"""What history keeps of an entry."""
+"""What history keeps of an entry, and of a commit's change to a log."""
 
-from collections import Counter
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from aggregator.model import Entry, Moment
 
-_LONGEST_WORDING = 400
-
 
 class Mark(NamedTuple):
-    """As much of an entry, in one version of a log, as it takes to follow it through git history."""
+    """As much of an entry, in one version of a log, as it takes to know it again and to count its sightings."""
 
     id: str  # empty unless one is written in the log
     occurrence_id: str
@@ -22,57 +18,69 @@ class Mark(NamedTuple):
     last_seen: Moment | None
     declared: tuple[str, ...]  # its Task-IDs, else its Session-IDs
     keys: tuple[str, ...]
-    # The rest is for the forms that have no IDs to go by.
-    wording: str = ""
-    file_name: str = ""  # where the entry is a whole file
-    number: int = 0  # how many entries above it, in its log, have the same evidence and date
+    number: int  # how many other entries of its log had its words and date before it
 
 
-# The marks that one commit added to a log (with 1) or removed from it (with -1).
-Difference = tuple[tuple[Mark, int], ...]
+class Written(NamedTuple):
+    """An entry that a commit wrote, at its line in that version of the log."""
+
+    entry: Entry
+    number: int  # as on a mark
 
 
-def mark(entry: Entry) -> Mark:
-    """The mark of an entry, without its `number`."""
-    found = Mark(
-        id=entry.id.casefold(),
-        occurrence_id=entry.occurrence_id.casefold(),
-        evidence=entry.evidence,
-        title=entry.title.casefold(),
-        logged=entry.logged,
-        precise=entry.precise,
-        recurrences=entry.count,
-        last_seen=entry.last_seen,
-        declared=entry.tasks or entry.sessions,
-        keys=entry.keys,
+class Edit(NamedTuple):
+    """Neighbouring entries that a commit took out of a log, and those that it put in their place."""
+
+    removed: tuple[Mark, ...]
+    added: tuple[Written, ...]
+    keeps_none: bool = False  # no entry of the log was left as it was
+
+
+# What one commit did to one log.
+Difference = tuple[Edit, ...]
+
+
+def mark(entry: Entry, number: int) -> Mark:
+    """The mark of an entry, with its number from `Numbers`."""
+    return Mark(
+        "" if entry.id_from_text else entry.id.casefold(),
+        entry.occurrence_id.casefold(),
+        entry.evidence,
+        entry.title.casefold(),
+        entry.logged,
+        entry.precise,
+        entry.count,
+        entry.last_seen,
+        entry.tasks or entry.sessions,
+        entry.keys,
+        number,
     )
-    if entry.id_from_text:
-        found = found._replace(id="")
-    # A dated heading in a standard file is followed by its date, as an entry with an ID is.
-    if entry.id_from_text and not (entry.editable and entry.logged):
-        found = found._replace(wording=f"{entry.summary} {entry.advice}"[:_LONGEST_WORDING])
-    if entry.form == "file":
-        found = found._replace(file_name=entry.path.rpartition("/")[2])
-    return found
 
 
-def numbered(marks: Iterable[Mark]) -> list[Mark]:
-    """The marks of one log, in order. A lesson with no ID that is written a second time is told apart by a number."""
-    seen: Counter[tuple[str, Moment | None]] = Counter()
-    result = []
-    for each in marks:
-        if each.wording:
-            text = (each.evidence, each.logged)
-            if text in seen:
-                each = each._replace(number=seen[text])
-            seen[text] += 1
-        result.append(each)
-    return result
+class Numbers:
+    """Numbers a log's twins, as they come and go: entries with the same words and date, and no ID of their own."""
+
+    def __init__(self) -> None:
+        self._counts: dict[tuple[str, Moment | None], int] = {}
+
+    def add(self, entry: Entry) -> int:
+        """The number of an entry that is put into the log."""
+        if not _may_have_twins(entry):
+            return 0
+        twins = entry.evidence, entry.logged
+        number = self._counts.get(twins, 0)
+        self._counts[twins] = number + 1
+        return number
+
+    def remove(self, entry: Entry) -> int:
+        """The number of an entry that is taken out. Nothing tells twins apart, so the last one goes."""
+        if not _may_have_twins(entry):
+            return 0
+        twins = entry.evidence, entry.logged
+        self._counts[twins] -= 1
+        return self._counts[twins]
 
 
-def difference(old: Iterable[Mark], new: Iterable[Mark]) -> Difference:
-    """The marks that only one of two versions of a log holds."""
-    before, after = dict.fromkeys(old), dict.fromkeys(new)
-    removed = [(each, -1) for each in before if each not in after]
-    added = [(each, 1) for each in after if each not in before]
-    return (*removed, *added)
+def _may_have_twins(entry: Entry) -> bool:
+    """A dated heading in a standard file is followed by its date, as an entry with an ID is."""
+    return entry.id_from_text and not (entry.editable and entry.logged)

@@ -1,6 +1,7 @@
 """Reads a repository's history through a few git processes, whatever the number of commits."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import date
@@ -14,14 +15,16 @@ from aggregator.lessons.files import MAX_FILE_BYTES
 from aggregator.model import Moment
 
 _MAX_MOVES = 5
-_FIELDS = ("%H", "%P", "%ct", "%at", "%ad", "%aN", "%aE", "%s")
+_FIELDS = ("%H", "%P", "%ct", "%at", "%ad", "%cd", "%aN", "%aE", "%s", "%b")
 # Each option that a user's git settings could change is spelled out.
 _LOG = (
-    *("log", "--full-history", "--diff-merges=first-parent", "--root"),
-    *("--raw", "-z", "--no-renames", "--no-abbrev", "--no-show-signature", "--no-color", "--no-notes"),
+    *("log", "--full-history", "--date-order", "--diff-merges=first-parent", "--root"),
+    *("--raw", "-z", "--no-renames", "--no-abbrev", "--no-notes"),
     *("--encoding=UTF-8", "--date=short", "--format=%x00" + "%x00".join(_FIELDS)),
 )
-_RENAMES = ("diff-tree", "--stdin", "--no-commit-id", "-r", "-z", "-M", "--diff-filter=R", "--name-status")
+_RENAMES = ("diff-tree", "--stdin", "--no-commit-id", "-r", "-z", "-M", "-l1000", "--diff-filter=R", "--name-status")
+_REVERT = re.compile(r"\W*(?:\w+(?:\(\S*\))?!?: *)?(?:revert(?:s|ed|ing)?|back(?:ed)? ?out)\b", re.IGNORECASE)
+_REVERTED_COMMIT = re.compile(r"This reverts commit ([0-9a-f]{40,64})")
 _SECONDS_IN_A_DAY = 86_400
 _EPOCH = date(1970, 1, 1).toordinal() * _SECONDS_IN_A_DAY
 
@@ -38,34 +41,43 @@ class Change(NamedTuple):
 
 
 class Revision(NamedTuple):
-    """A commit, with its changes against its first parent."""
+    """A commit, with its changes against its first parent.
+
+    The edge of a shallow clone has no author, day or moment, since it stands for all the commits before it.
+    """
 
     id: str
     parents: list[str]
-    committed_at: int  # Unix time
-    authored_at: int
-    day: str  # the author's, as YYYY-MM-DD
-    author: str
-    address: str
-    subject: str
     changes: list[Change]
+    committed_at: int  # Unix time
+    day: str = ""  # the author's, as YYYY-MM-DD
+    moment: Moment | None = None  # when it was authored, unless its clock was plainly wrong
+    committed: Moment | None = None  # when it was made, which a rebase or a squash renews
+    author: str = ""
+    address: str = ""
+    subject: str = ""
+    reverts: tuple[str, ...] = ()  # the commits that its message says it reverts
 
     @property
-    def moment(self) -> Moment | None:
-        """When it was authored, or None where its clock was plainly wrong."""
-        if len(self.day) != len("YYYY-MM-DD") or not "1971" < self.day < "3000":
-            return None
-        day, instant = date.fromisoformat(self.day).toordinal(), _EPOCH + self.authored_at
-        if abs(instant // _SECONDS_IN_A_DAY - day) > 1:
-            return None
-        return Moment(day, instant)
+    def is_revert(self) -> bool:
+        return _REVERT.match(self.subject[:100]) is not None
 
 
 class FileHistory(NamedTuple):
-    """The commits that changed some paths, or files that were moved into them."""
+    """The commits that changed some files, or files that were moved into them."""
 
-    revisions: dict[str, Revision]  # by commit ID
+    revisions: dict[str, Revision]  # by commit ID, each before its parents
     moved_to: dict[str, str]  # a later name for each earlier one
+
+    def last_name(self, path: str) -> str:
+        for _ in self.moved_to:
+            path = self.moved_to.get(path, path)
+        return path
+
+
+def literal(path: str) -> str:
+    """The pathspec of one file or folder."""
+    return f":(literal){path}"
 
 
 class Repository:
@@ -83,21 +95,18 @@ class Repository:
             parents[commit] = others
         return parents
 
-    def history(self, paths: Iterable[str]) -> FileHistory:
-        """The history of these files and folders."""
-        followed = set(paths)
-        revisions: dict[str, Revision] = {}
-        moved_to: dict[str, str] = {}
-        if not self.parents:
-            return FileHistory(revisions, moved_to)
-        for _ in range(_MAX_MOVES):
-            output = self._run(*_LOG, "HEAD", "--", *(f":(literal){path}" for path in sorted(followed)))
-            revisions = {revision.id: revision for revision in _parse_log(output)}
-            moved_to |= self._moves(list(revisions.values()))
-            if moved_to.keys() <= followed:
+    def history(self, pathspecs: Iterable[str], is_wanted: Callable[[str], bool], read: ReadObject) -> FileHistory:
+        """The history of the wanted files among those that the pathspecs match."""
+        history = FileHistory({}, {})
+        for _ in range(_MAX_MOVES if self.parents else 0):
+            output = self._run(*_LOG, "HEAD", "--", *pathspecs, *map(literal, history.moved_to))
+            revisions = list(_parse_log(output, lambda path: path in history.moved_to or is_wanted(path)))
+            history.revisions.clear()
+            history.revisions.update((each.id, _without_edge(each, read)) for each in revisions)
+            if not (moves := self._moves(revisions)):
                 break
-            followed.update(moved_to)
-        return FileHistory(revisions, moved_to)
+            history.moved_to.update(moves)
+        return history
 
     def _moves(self, revisions: list[Revision]) -> dict[str, str]:
         """The old and new name of each file that these commits seem to add, but moved from a path not yet followed."""
@@ -105,13 +114,15 @@ class Repository:
         if not pairs:
             return {}
         changed = {change.path for each in revisions for change in each.changes}
+        # A partial clone may lack some other file that git would compare. The moves that it found until then stand.
+        done = git.attempt(self.top, *_RENAMES, "--", ":(icase)*.md", ":(icase)*.txt", given=pairs.encode())
         # Each rename is three fields: its score, the old path and the new path.
-        fields = self._run(*_RENAMES, "--", ":(icase)*.md", given=pairs).split("\0")
-        renames = zip(fields[1::3], fields[2::3], strict=True)
+        fields = os.fsdecode(done.stdout).split("\0")
+        renames = zip(fields[1::3], fields[2::3], strict=False)
         return {old: new for old, new in renames if new in changed and old not in changed}
 
-    def _run(self, *arguments: str, given: str = "") -> str:
-        return os.fsdecode(git.run(self.top, *arguments, given=os.fsencode(given)))
+    def _run(self, *arguments: str) -> str:
+        return os.fsdecode(git.run(self.top, *arguments))
 
     @contextmanager
     def objects(self) -> Iterator[ReadObject]:
@@ -121,12 +132,11 @@ class Repository:
             yield partial(_read_object, batch.stdin, batch.stdout)
 
 
-def is_cut_off(revision: Revision, read: ReadObject) -> bool:
-    """Whether a commit is at the edge of a shallow clone, where git shows it as if it had no parents."""
-    if revision.parents:
-        return False
-    headers, _, _ = read(revision.id).partition(b"\n\n")
-    return b"\nparent " in headers
+def _without_edge(revision: Revision, read: ReadObject) -> Revision:
+    """At the edge of a shallow clone, git shows a commit as if it had no parents, and had written everything."""
+    if revision.parents or b"\nparent " not in read(revision.id).partition(b"\n\n")[0]:
+        return revision
+    return Revision(revision.id, [], revision.changes, revision.committed_at)
 
 
 def _adds_a_file(revision: Revision) -> bool:
@@ -146,22 +156,44 @@ def _read_object(requests: IO[bytes], answers: IO[bytes], name: str) -> bytes:
     return content
 
 
-def _parse_log(output: str) -> Iterator[Revision]:
+def _parse_log(output: str, is_wanted: Callable[[str], bool]) -> Iterator[Revision]:
     """The commits in the output of `_LOG`. Each is an empty field, its own fields, and two fields for each file."""
     fields = output.split("\0")
     at = 1
     while at + len(_FIELDS) < len(fields):
-        commit, parents, committed_at, authored_at, *texts = fields[at : at + len(_FIELDS)]
-        day, author, address, subject = texts
+        commit, parents, committed_at, authored_at, day, committed_on, *texts, body = fields[at : at + len(_FIELDS)]
         at += len(_FIELDS)
         changes = []
         while fields[at]:
             old_mode, new_mode, old, new, _ = fields[at].lstrip("\n:").split()
-            changes.append(Change(fields[at + 1], _file_blob(old_mode, old), _file_blob(new_mode, new)))
+            if is_wanted(fields[at + 1]):
+                changes.append(Change(fields[at + 1], _file_blob(old_mode, old), _file_blob(new_mode, new)))
             at += 2
         at += 1
-        times = int(committed_at or 0), int(authored_at or 0)
-        yield Revision(commit, parents.split(), *times, day, author, address, subject, changes)
+        author, address, subject = texts
+        yield Revision(
+            id=commit,
+            parents=parents.split(),
+            changes=changes,
+            committed_at=int(committed_at or 0),
+            day=day,
+            moment=_moment(day, authored_at),
+            committed=_moment(committed_on, committed_at),
+            author=author,
+            address=address,
+            subject=subject,
+            reverts=tuple(_REVERTED_COMMIT.findall(body)),
+        )
+
+
+def _moment(day: str, unix_time: str) -> Moment | None:
+    """None where the clock was plainly wrong."""
+    if len(day) != len("YYYY-MM-DD") or not "1971" < day < "3000":
+        return None
+    ordinal, instant = date.fromisoformat(day).toordinal(), _EPOCH + int(unix_time)
+    if abs(instant // _SECONDS_IN_A_DAY - ordinal) > 1:
+        return None
+    return Moment(ordinal, instant)
 
 
 def _file_blob(mode: str, blob: str) -> str:

@@ -2,13 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from aggregator.git import GitError
-from aggregator.history.repository import ReadObject, Repository, Revision, is_cut_off
+from aggregator.history.repository import Repository, literal
 from aggregator.history.timeline import steps
 from aggregator.history.work_trees import by_work_tree, real_path
 from aggregator.lessons.reader import decode_log
@@ -24,7 +24,9 @@ _NOT_LETTERS = re.compile(r"[\W_]+")
 _NUMBER_OR_BOX = re.compile(r"\W{0,20}(?:\d{1,9}[.)]|\[[xX]\])")
 
 
-def add_dates(folder: Path, rules: Sequence[Rule]) -> list[Rule]:
+def add_dates(
+    folder: Path, rules: Sequence[Rule], repository_at: Callable[[Path], Repository] = Repository
+) -> list[Rule]:
     """The rules of a folder, each with its `since` where git knows it. Faults are reported for the logs, not here."""
     paths = sorted({rule.path for rule in rules})
     searches = {path: _Search() for path in paths}
@@ -34,31 +36,18 @@ def add_dates(folder: Path, rules: Sequence[Rule]) -> list[Rule]:
         if top is not None:
             with suppress(GitError):
                 in_tree = {real_path(folder / paths[at]).relative_to(top).as_posix(): paths[at] for at in places}
-                _replay(Repository(top), {tracked: searches[path] for tracked, path in in_tree.items()})
+                _replay(repository_at(top), {tracked: searches[path] for tracked, path in in_tree.items()})
     return [replace(rule, since=searches[rule.path].since(rule)) for rule in rules]
 
 
 def _replay(repository: Repository, searches: Mapping[str, "_Search"]) -> None:
-    history = repository.history(searches)
-    timeline = list(steps(history.revisions, repository.parents))
     with repository.objects() as read:
-        for step in timeline:
+        history = repository.history([literal(path) for path in searches], searches.__contains__, read)
+        for step in steps(history.revisions, repository.parents):
             for change in step.revision.changes:
-                search = searches.get(_name_today(change.path, history.moved_to))
+                search = searches.get(history.last_name(change.path))
                 if search and search.wanted and change.new:
-                    search.take(read(change.new), _moment(step.revision, read))
-
-
-def _name_today(path: str, moved_to: Mapping[str, str]) -> str:
-    for _ in moved_to:
-        path = moved_to.get(path, path)
-    return path
-
-
-def _moment(revision: Revision, read: ReadObject) -> Moment | None:
-    if is_cut_off(revision, read):
-        return None
-    return revision.moment
+                    search.take(read(change.new), step.revision.moment)
 
 
 def _letters(text: str) -> str:

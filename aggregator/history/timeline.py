@@ -31,7 +31,7 @@ class Step(NamedTuple):
     revision: Revision
     on_main_line: bool  # it is one of HEAD's first parents, whose changes add up to what HEAD holds
     is_sync: bool  # it is a merge that is no task, and the commits that it brought have had their own turns
-    brought: list[Revision]  # for a merge that is a task: the branch's own commits, oldest first
+    brought: list[Revision]  # for a merge that is a task: the branch's commits, each after its parents
 
 
 def _is_branch_update(revision: Revision) -> bool:
@@ -69,6 +69,7 @@ def steps(revisions: Mapping[str, Revision], parents: Mapping[str, list[str]]) -
     done: set[str] = set()
     main_line = _first_parents(next(iter(parents), ""), parents, done)
     on_main_line = set(main_line)
+    ages = {commit: age for age, commit in enumerate(revisions)}
     syncs: set[str] = set()
     waiting = list(main_line)
     while waiting:
@@ -84,7 +85,8 @@ def steps(revisions: Mapping[str, Revision], parents: Mapping[str, list[str]]) -
         done.add(waiting.pop())
         branch = _take_ancestors(others, parents, done)
         if revision:
-            yield Step(revision, commit in on_main_line, commit in syncs, _own_commits(branch, revisions))
+            known = sorted((each for each in branch if each in revisions), key=ages.__getitem__, reverse=True)
+            yield Step(revision, commit in on_main_line, commit in syncs, [revisions[each] for each in known])
 
 
 def _first_parents(commit: str, parents: Mapping[str, list[str]], done: set[str]) -> list[str]:
@@ -109,12 +111,6 @@ def _take_ancestors(commits: list[str], parents: Mapping[str, list[str]], done: 
     return taken
 
 
-def _own_commits(branch: list[str], revisions: Mapping[str, Revision]) -> list[Revision]:
-    """Those commits of a branch that are neither merges nor roots, oldest first."""
-    found = [revisions[commit] for commit in reversed(branch) if commit in revisions]
-    return sorted((each for each in found if len(each.parents) == 1), key=lambda each: each.authored_at)
-
-
 class Task(NamedTuple):
     """A task's name, and what tells it from another repository's task of that name. Both are "" if it is unknown."""
 
@@ -130,8 +126,8 @@ class TaskNames:
         self._authors: dict[str, str] = {}
 
     def of(self, step: Step) -> Task:
-        """The pull request, else the merge, else the author and day. A sync is no task."""
-        if step.is_sync:
+        """The pull request, else the merge, else the author and day. A sync is no task, nor is what has no author."""
+        if step.is_sync or not step.revision.day:
             return Task()
         revision = step.revision
         if match := _PULL_REQUEST.search(revision.subject[:_LONGEST_SUBJECT]):

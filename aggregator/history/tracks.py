@@ -1,14 +1,34 @@
 """Follows each entry through a series of commits, so that moving, rewording or restoring it is no sighting."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from aggregator.analysis.copies import has_date
-from aggregator.history.marks import Mark
-from aggregator.history.rewording import find_rewordings
-from aggregator.history.timeline import Task
-from aggregator.model import Commit, Moment
+from aggregator.history.marks import Edit, Mark, mark
+from aggregator.history.repository import Revision
+from aggregator.history.rewording import Wording, find_rewordings
+from aggregator.model import Commit, Entry, Moment
+
+
+class Version(NamedTuple):
+    """An entry at its place in one commit."""
+
+    entry: Entry
+    mark: Mark
+    commit: str
+
+    @property
+    def id(self) -> str:
+        """The ID that a scan of that commit gives it."""
+        return f"{self.entry.id}-{self.mark.number + 1}" if self.mark.number else self.entry.id
+
+
+class Leaving(NamedTuple):
+    """How an entry left its log."""
+
+    how: Literal["overwritten", "deleted", "reverted"]
+    when: Moment | None
 
 
 @dataclass(eq=False, slots=True)
@@ -16,22 +36,13 @@ class Track:
     """One entry through all its versions."""
 
     first: Mark
-    added_in: str  # the ID of the commit that first wrote it, or "" if that is not known
+    added_in: Revision  # the commit that first wrote it
+    latest: Version
+    ids: dict[str, None] = field(default_factory=dict)  # those that it has had, oldest first
     commits: list[Commit] = field(default_factory=list)  # those that added it and raised its count, oldest first
     has_keys: bool = False
-    dated_in: dict[Moment | None, str] = field(default_factory=dict)  # the commit that first wrote each of its dates
-
-
-class Landing(NamedTuple):
-    """A commit, as the sightings that it adds are credited to it."""
-
-    task: Task
-    time: int
-    id: str
-    written_in: Mapping[Mark, str]  # for a merge: the ID of the branch's commit that wrote each mark
-
-    def writer(self, mark: Mark) -> str:
-        return self.written_in.get(mark, self.id)
+    dated_in: dict[Moment | None, Revision] = field(default_factory=dict)  # the commit that first wrote each date
+    left: Leaving | None = None
 
 
 class Tracks:
@@ -39,11 +50,15 @@ class Tracks:
 
     def __init__(self) -> None:
         self.all: list[Track] = []
+        self.writers: dict[Mark, str] = {}  # the ID of the commit that first wrote each mark
+        self._by_mark: dict[Mark, Track] = {}
         self._by_alias: dict[Hashable, Track] = {}
         self._by_alias_and_key: dict[tuple[Hashable, str], Track] = {}
 
     def of(self, mark: Mark) -> Track | None:
         """The track of the entry that a mark is a version or a copy of. Entries whose keys all differ are not one."""
+        if track := self._by_mark.get(mark):
+            return track
         for alias in _aliases(mark):
             for key in mark.keys:
                 if track := self._by_alias_and_key.get((alias, key)):
@@ -53,49 +68,87 @@ class Tracks:
                 return track
         return None
 
-    def apply(self, difference: Mapping[Mark, int], landing: Landing) -> None:
-        """Credit a commit with the sightings that it adds. Where those declare a task, the commit is that task."""
-        added, removed = _added_and_removed(difference)
-        old_tracks = {mark: track for mark in removed if (track := self.of(mark))}
-        replaced = _greatest_counts(old_tracks)
-        earlier = self._rewordings(old_tracks, added)
+    def follow(self, revision: Revision, edits: Sequence[Edit]) -> "Effect":
+        """Give each entry that a commit wrote its track, be it a new one, and find those that the commit ended."""
+        written = [
+            (at, Version(entry, mark(entry, number), revision.id))
+            for at, edit in enumerate(edits)
+            for entry, number in edit.added
+        ]
+        ended = {track: at for at, edit in enumerate(edits) for old in edit.removed if (track := self.of(old))}
+        earlier = self._rewordings(revision, edits, ended, written) if ended else {}
+        effect = Effect([], {})
+        with_new_lessons = set()
+        for at, version in written:
+            track = self.of(version.mark) or earlier.get(version.mark)
+            if track is None:
+                track = Track(version.mark, revision, version)
+                self.all.append(track)
+                with_new_lessons.add(at)
+            self._remember(version, track, revision)
+            effect.written.append((track, version))
+            ended.pop(track, None)
+        for track, at in ended.items():
+            effect.ended[track] = _leaving(track, revision, is_replaced=at in with_new_lessons)
+        return effect
 
-        raised: dict[Track, int] = {}  # the count that each had reached before
-        declared: list[str] = []
-        for mark in added:
-            track = self.of(mark) or earlier.get(mark) or self._start(mark, landing)
-            self._remember(mark, track)
-            track.dated_in.setdefault(mark.logged, landing.writer(mark))
-            _drop_reverted(track, mark, replaced.get(track, 0))
-            reached = _reached(track)
-            if mark.recurrences > reached:
-                raised.setdefault(track, reached)
-                track.commits.append(_commit(mark, landing))
-                declared += _declared_since(reached, mark)
-        if landing.task.name and any(declared):
-            _rename_task(raised, _only_task(declared))
+    def _rewordings(
+        self,
+        revision: Revision,
+        edits: Sequence[Edit],
+        removed: Mapping[Track, int],
+        written: Iterable[tuple[int, Version]],
+    ) -> dict[Mark, Track]:
+        """For written marks that no track knows, the track of an entry that the commit otherwise removes."""
+        ended = dict(removed)
+        added = {}
+        for at, version in written:
+            if track := self.of(version.mark):
+                ended.pop(track, None)
+            else:
+                added[Wording(version.entry, at, edits[at].keeps_none)] = version.mark
+        old_tracks = {
+            Wording(track.latest.entry, at, edits[at].keeps_none, is_truly_dated(track, revision.moment)): track
+            for track, at in ended.items()
+        }
+        return {added[new]: old_tracks[old] for new, old in find_rewordings(list(old_tracks), list(added)).items()}
 
-    def _rewordings(self, old_tracks: Mapping[Mark, Track], added: list[Mark]) -> dict[Mark, Track]:
-        """For added marks that no track knows, the track of an entry that the commit otherwise removes."""
-        if not old_tracks:
-            return {}
-        tracks = {mark: self.of(mark) for mark in added}
-        continued = set(tracks.values())
-        ended = {track: mark for mark, track in old_tracks.items() if track not in continued}
-        unknown = [mark for mark, track in tracks.items() if track is None]
-        pairs = find_rewordings(list(ended.values()), unknown)
-        return {new: old_tracks[old] for new, old in pairs.items()}
-
-    def _start(self, mark: Mark, landing: Landing) -> Track:
-        self.all.append(Track(mark, landing.writer(mark)))
-        return self.all[-1]
-
-    def _remember(self, mark: Mark, track: Track) -> None:
+    def _remember(self, version: Version, track: Track, revision: Revision) -> None:
+        mark = version.mark
+        if mark in self._by_mark:
+            return
+        self._by_mark[mark] = track
+        self.writers[mark] = revision.id
+        track.ids[version.id] = None
+        track.dated_in.setdefault(mark.logged, revision)
         track.has_keys |= bool(mark.keys)
         for alias in _aliases(mark):
             self._by_alias.setdefault(alias, track)
             for key in mark.keys:
                 self._by_alias_and_key.setdefault((alias, key), track)
+
+
+class Effect(NamedTuple):
+    """What one commit did to the tracks."""
+
+    written: list[tuple[Track, Version]]
+    ended: dict[Track, Leaving]
+
+
+def is_truly_dated(track: Track, now: Moment | None) -> bool:
+    """Whether a lesson has the day of its commit, where a new one would have another by now. Many are made up."""
+    logged = track.latest.mark.logged
+    committed = track.dated_in[logged].moment
+    if not (logged and committed):
+        return False
+    return abs(logged.day - committed.day) <= 1 and now is not None and now.day - logged.day > 1
+
+
+def _leaving(track: Track, revision: Revision, *, is_replaced: bool) -> Leaving:
+    if track.added_in.id in revision.reverts or (revision.is_revert and not is_replaced):
+        return Leaving("reverted", revision.moment)
+    # A merge that drops a lesson has preferred the other side's.
+    return Leaving("overwritten" if is_replaced or len(revision.parents) > 1 else "deleted", revision.moment)
 
 
 def _aliases(mark: Mark) -> Iterator[Hashable]:
@@ -115,72 +168,3 @@ def _aliases(mark: Mark) -> Iterator[Hashable]:
 def _keys_conflict(mark: Mark, track: Track) -> bool:
     """For a mark that shares no key with a track: whether both have some, and no Occurrence-ID overrules that."""
     return bool(mark.keys) and track.has_keys and not mark.occurrence_id
-
-
-def _added_and_removed(difference: Mapping[Mark, int]) -> tuple[list[Mark], list[Mark]]:
-    """Both in an order that does not depend on where the entries stand."""
-    added = [mark for mark, more in difference.items() if more > 0]
-    removed = [mark for mark, more in difference.items() if more < 0]
-    return sorted(added, key=_order), sorted(removed, key=_order)
-
-
-def _order(mark: Mark) -> tuple[str, str, str, str, int, int]:
-    return mark.id, mark.occurrence_id, mark.evidence, mark.title, mark.recurrences, mark.number
-
-
-def _greatest_counts(old_tracks: Mapping[Mark, Track]) -> dict[Track, int]:
-    counts: dict[Track, int] = {}
-    for mark, track in old_tracks.items():
-        counts[track] = max(mark.recurrences, counts.get(track, 0))
-    return counts
-
-
-def _reached(track: Track) -> int:
-    if not track.commits:
-        return 0
-    return track.commits[-1].reached
-
-
-def _last_day(mark: Mark) -> int | None:
-    if not mark.last_seen:
-        return None
-    return mark.last_seen.day
-
-
-def _commit(mark: Mark, landing: Landing) -> Commit:
-    task = landing.task
-    return Commit(mark.recurrences, _last_day(mark), task.name, task.scope, landing.time, landing.writer(mark))
-
-
-def _drop_reverted(track: Track, mark: Mark, replaced: int) -> None:
-    """Where a count was reverted to `replaced` and now rises anew, the reverted sightings give way."""
-    if not 0 < replaced < min(mark.recurrences, _reached(track)):
-        return
-    rise = (mark.recurrences, _last_day(mark))
-    if any((commit.reached, commit.day) == rise for commit in track.commits):
-        return
-    kept = [commit for commit in track.commits if commit.reached < replaced]
-    last = track.commits[len(kept)]
-    track.commits = [*kept, last._replace(reached=replaced)]
-
-
-def _declared_since(reached: int, mark: Mark) -> tuple[str, ...]:
-    """The tasks that a mark declares for its sightings after the first `reached`. The last item takes all the rest."""
-    return mark.declared[reached : mark.recurrences] or mark.declared[-1:]
-
-
-def _only_task(declared: list[str]) -> str:
-    """The one task that these name, whatever its case; or "" if they name several."""
-    names = {name.casefold(): name for name in sorted(declared) if name}
-    if len(names) > 1:
-        return ""
-    (name,) = names.values()
-    return name
-
-
-def _rename_task(raised: Mapping[Track, int], task: str) -> None:
-    for track, reached_before in raised.items():
-        at = len(track.commits) - 1
-        while at >= 0 and track.commits[at].reached > reached_before:
-            track.commits[at] = track.commits[at]._replace(task=task, scope="")
-            at -= 1

@@ -1,11 +1,17 @@
 """The entries of a log in one version after another, cutting and reading only the text that changed."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
-from aggregator.history.marks import Mark, mark, numbered
-from aggregator.lessons.reader import decode_log, read_lesson, split_log
+from aggregator.history.marks import Difference, Edit, Numbers, Written, mark
+from aggregator.history.texts import common_length
+from aggregator.lessons.decoding import clean, decode
+from aggregator.lessons.reader import Lesson, read_lesson, split_log
+from aggregator.model import Entry
 
 # An excerpt holds this many unchanged lessons on each side of a change. The outermost must come out as before.
 _MARGIN = 3
@@ -16,111 +22,179 @@ _STRETCHES_OF_CONTEXT = 4
 class _Piece(NamedTuple):
     """A lesson, with the text that lies between it and the lesson before."""
 
-    before: str
-    text: str
-    context: Hashable
-    mark: Mark
+    key: Hashable  # the same for two lessons that give the same entry
+    entry: Entry  # its line is that of the version in which it was first met
+    size: int  # in characters, with the text before it
+    lines_before: int
+    above: tuple[str, ...]  # the log's opening text and the last stretches, up to this lesson
+
+
+class _Window(NamedTuple):
+    """The old pieces from `first` up to `stop`, and the characters of the new text that stand in their place."""
+
+    first: int
+    stop: int
+    start: int
+    end: int
+
+
+class _Recut(NamedTuple):
+    window: _Window
+    pieces: list[_Piece]
 
 
 class LogVersions:
     """Reads versions of one log. Each is cheapest to read where it is most like the one that was read before it."""
 
-    def __init__(self, path: str, form: str) -> None:
+    def __init__(self, path: str) -> None:
         self._path = path
-        self._form = form
+        self._known: dict[Hashable, Entry] = {}
+        self._numbers = Numbers()
+        self._text = ""
         self._pieces: list[_Piece] = []
+        self._sizes: list[int] = []
+        self._today: tuple[str, list[_Piece]] = ("", [])
 
-    def marks(self, data: bytes, *, whole: bool) -> list[Mark]:
-        """The marks of a version's entries, in order. `whole` cuts all of it, so that no earlier version matters."""
-        text = decode_log(data)
-        if not text.endswith("\n"):
-            text += "\n"
-        pieces: list[_Piece] | None = None
-        if text.isspace():
-            pieces = []
-        elif not whole:
-            pieces = self._recut(text)
-        if pieces is None:
-            pieces = self._cut(text, self._pieces)
-        self._pieces = pieces
-        return numbered(piece.mark for piece in pieces)
+    def know(self, data: bytes, entries: Sequence[Entry]) -> None:
+        """Take the entries that a scan found in a version, so that none of its lessons is read again."""
+        text = _text_of(data)
+        numbers = Numbers()
+        on_line = Counter(entry.line for entry in entries)
+        by_line = {entry.line: entry for entry in entries if not numbers.add(entry) and on_line[entry.line] == 1}
+        self._today = text, self._cut(text, (), by_line)
 
-    def _cut(self, text: str, known: Iterable[_Piece], skip: int = 0) -> list[_Piece]:
-        """The pieces of a text after its first `skip` characters. Lessons that are among `known` are not read again."""
-        marks = {(piece.text, piece.context): piece.mark for piece in known}
+    def move_to(self, data: bytes, *, whole: bool) -> Difference:
+        """How a version differs from the last. `whole` cuts all of it, so that no earlier version matters."""
+        text = _text_of(data)
+        recuts = None if whole or text == self._today[0] else self._recut(text)
+        if recuts is None:
+            pieces = self._today[1] if text == self._today[0] else self._cut(text, (), {})
+            recuts = [_Recut(_Window(0, len(self._pieces), 0, len(text)), pieces)]
+        difference = self._difference(text, recuts)
+        for window, pieces in reversed(recuts):
+            self._pieces[window.first : window.stop] = pieces
+            self._sizes[window.first : window.stop] = [piece.size for piece in pieces]
+        self._text = text
+        return difference
+
+    def _cut(self, excerpt: str, above: tuple[str, ...], by_line: dict[int, Entry]) -> list[_Piece]:
+        """The pieces of an excerpt, which is read as if it stood below the texts `above`."""
+        context = "".join(above)
+        text = context + excerpt
         line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
         pieces = []
-        position = skip
-        for lesson in split_log(text, self._path, self._form):
-            start, end = line_starts[lesson.start], line_starts[lesson.end]
+        position = len(context)
+        for lesson in split_log(clean(text), self._path) if text.strip() else ():
+            start, end = (min(line_starts[line], len(text)) for line in lesson.span)
             if start >= position:
-                own_text = text[start:end]
-                found = marks.get((own_text, lesson.context)) or mark(read_lesson(lesson))
-                pieces.append(_Piece(text[position:start], own_text, lesson.context, found))
+                before = text[position:start]
+                above = _with_stretch(above, before)
+                key = text[start : max(end, line_starts[lesson.span[0] + 1])].rstrip(), lesson.context
+                pieces.append(_Piece(key, self._entry(key, lesson, by_line), end - position, before.count("\n"), above))
                 position = end
         return pieces
 
-    def _recut(self, text: str) -> list[_Piece] | None:
-        """The pieces of a text, from an excerpt around what changed. None where the change reaches beyond that."""
+    def _entry(self, key: Hashable, lesson: Lesson, by_line: dict[int, Entry]) -> Entry:
+        entry = self._known.get(key)
+        if entry is None:
+            entry = self._known[key] = by_line.get(lesson.span[0] + 1) or read_lesson(lesson)
+        return entry
+
+    def _recut(self, text: str) -> list[_Recut] | None:
+        """The pieces of an excerpt around each change. None where a change reaches beyond its excerpt."""
         old = self._pieces
-        starts = _unchanged_starts(text, old)
-        first = max(len(starts) - _MARGIN, 0)
-        start = 0
-        if first:
-            start = starts[first]
-        ends = _unchanged_ends(text, old[len(starts) :], start)
-        stop, end = len(old), len(text)
-        if len(ends) > _MARGIN:
-            stop, end = len(old) - len(ends) + _MARGIN, ends[-_MARGIN]
+        recuts = []
+        for window in _windows(self._text, [0, *accumulate(self._sizes)], text):
+            first, stop, start, end = window
+            new = self._cut(text[start:end], old[first - 1].above if first else (), {})
+            if first and not (new and _is_same(new[0], old[first])):
+                return None
+            if stop < len(old) and not (new and _is_same(new[-1], old[stop - 1])):
+                return None
+            if stop < len(old) and sum(piece.size for piece in new) != end - start:
+                return None
+            recuts.append(_Recut(window, new))
+        return recuts
 
-        context = _context(old[:first])
-        new = self._cut(context + text[start:end], old[first:stop], len(context))
-        if first and new[:1] != [old[first]]:
-            return None
-        if stop < len(old) and new[-1:] != [old[stop - 1]]:
-            return None
-        return old[:first] + new + old[stop:]
-
-
-def _unchanged_starts(text: str, pieces: Sequence[_Piece]) -> list[int]:
-    """Where each of the pieces starts that the text still begins with."""
-    starts = []
-    position = 0
-    for before, own_text, _, _ in pieces:
-        if not (text.startswith(before, position) and text.startswith(own_text, position + len(before))):
-            break
-        starts.append(position)
-        position += len(before) + len(own_text)
-    return starts
+    def _difference(self, text: str, recuts: Sequence[_Recut]) -> Difference:
+        runs: list[tuple[list[_Piece], list[Entry]]] = []
+        for window, pieces in recuts:
+            runs += _changed_runs(self._pieces[window.first : window.stop], pieces, text, window.start)
+        keeps_none = sum(len(old) for old, _ in runs) == len(self._pieces)
+        # All removals come first, so that a twin which only moves keeps its number.
+        removed = [tuple(mark(piece.entry, self._numbers.remove(piece.entry)) for piece in old) for old, _ in runs]
+        added = [tuple(Written(entry, self._numbers.add(entry)) for entry in new) for _, new in runs]
+        return tuple(Edit(old, new, keeps_none) for old, new in zip(removed, added, strict=True))
 
 
-def _unchanged_ends(text: str, pieces: Sequence[_Piece], start: int) -> list[int]:
-    """Where each of the pieces ends that the text still closes with, from the last one back."""
-    if not pieces or (position := text.rfind(pieces[-1].text, start)) < 0:
-        return []
-    position += len(pieces[-1].text)
-    ends = []
-    for before, own_text, _, _ in reversed(pieces):
-        if not (text.endswith(own_text, start, position) and text.endswith(before, start, position - len(own_text))):
-            break
-        ends.append(position)
-        position -= len(before) + len(own_text)
-    return ends
+def _text_of(data: bytes) -> str:
+    text = decode(data)
+    return text if not text or text.endswith("\n") else f"{text}\n"
 
 
-def _context(pieces: Sequence[_Piece]) -> str:
+def _is_same(one: _Piece, other: _Piece) -> bool:
+    return one.key == other.key and one.size == other.size
+
+
+def _with_stretch(above: tuple[str, ...], stretch: str) -> tuple[str, ...]:
     """What an excerpt needs of the text before it, such as front matter, a topic's heading or a table's header."""
-    if not pieces:
-        return ""
-    return pieces[0].before + "".join(reversed(list(_last_stretches(pieces[1:]))))
+    if not above:
+        return (stretch,)
+    if not stretch.strip() or stretch == above[-1]:
+        return above
+    opening, *others = above
+    return (opening, *[*(other for other in others if other != stretch), stretch][-_STRETCHES_OF_CONTEXT:])
 
 
-def _last_stretches(pieces: Sequence[_Piece]) -> Iterator[str]:
-    """The last few distinct stretches of text between lessons, the nearest first."""
-    seen: set[str] = set()
-    for piece in reversed(pieces):
-        if piece.before.strip() and piece.before not in seen:
-            seen.add(piece.before)
-            yield piece.before
-            if len(seen) == _STRETCHES_OF_CONTEXT:
-                return
+def _windows(old: str, starts: Sequence[int], new: str) -> Iterator[_Window]:
+    """The places where two texts differ, each with its margins. `starts` has the bounds of the old one's pieces."""
+    count = len(starts) - 1
+    settled = shift = 0  # from this piece on, the new text has the old one's, so many characters later
+    while True:
+        differs = starts[settled] + common_length(old, starts[settled], new, starts[settled] + shift)
+        if differs == len(old) == len(new) - shift:
+            return
+        changed = bisect_right(starts, differs) - 1
+        first = max(changed - _MARGIN, settled)
+        resumes, step, found = changed, 1, -1
+        while found < 0 and resumes + 2 * _MARGIN <= count:
+            found = new.find(old[starts[resumes] : starts[resumes + 2 * _MARGIN]], differs + shift)
+            if found < 0:
+                resumes, step = resumes + step, step * 2
+        if found < 0:
+            yield _Window(first, count, starts[first] + shift, len(new))
+            return
+        settled, start, shift = resumes + _MARGIN, starts[first] + shift, found - starts[resumes]
+        yield _Window(first, settled, start, starts[settled] + shift)
+
+
+def _changed_runs(
+    old: Sequence[_Piece], new: Sequence[_Piece], text: str, position: int
+) -> Iterator[tuple[list[_Piece], list[Entry]]]:
+    """Between each two lessons that stayed: the pieces that went, and the entries that came, at their lines."""
+    kept = Counter(piece.key for piece in old) & Counter(piece.key for piece in new)
+    runs: dict[int, tuple[list[_Piece], list[Entry]]] = defaultdict(lambda: ([], []))
+    for place, piece in zip(_places(old, kept), old, strict=True):
+        if place is not None:
+            runs[place][0].append(piece)
+    counted, line = 0, 1
+    for place, piece in zip(_places(new, kept), new, strict=True):
+        if place is not None:
+            line += text.count("\n", counted, position)
+            counted = position
+            entry, at = piece.entry, line + piece.lines_before
+            runs[place][1].append(entry if entry.line == at else replace(entry, line=at))
+        position += piece.size
+    return (runs[place] for place in sorted(runs))
+
+
+def _places(pieces: Sequence[_Piece], kept: Counter[Hashable]) -> Iterator[int | None]:
+    """None for each piece that is kept, and for each other one, how many kept ones stand before it."""
+    left, passed = dict(kept), 0
+    for piece in pieces:
+        if left.get(piece.key):
+            left[piece.key] -= 1
+            passed += 1
+            yield None
+        else:
+            yield passed

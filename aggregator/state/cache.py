@@ -8,6 +8,7 @@ from aggregator.analysis.likeness.groups import Group
 from aggregator.analysis.model import Analysis
 from aggregator.errors import UserError
 from aggregator.files import write_atomically
+from aggregator.history.marks import Difference
 from aggregator.model import Entry, LogFile
 from aggregator.settings import Settings
 from aggregator.state.model import FILE_NAME, Listed, State, UnusableState
@@ -50,6 +51,14 @@ class Cache:
             for file in self.old.scan.files
         ]
 
+    def keep_history(self, history: dict[str, Difference], read: Sequence[LogFile], traced: Sequence[LogFile]) -> None:
+        """Keep what each commit changed, and each entry as it was read where git then gave it another date."""
+        as_written = []
+        for before, after in zip(read, traced, strict=True):
+            pairs = zip(before.entries, after.entries, strict=True)
+            as_written += [old for old, new in pairs if old.logged != new.logged]
+        self.new = replace(self.new, history=history, as_written=tuple(as_written))
+
     def find_groups(self, entries: Sequence[Entry], find: FindGroups) -> list[Group]:
         """What `find` gives for these entries: the last run's answer, if its entries and settings were the same."""
         if not self.file:
@@ -83,8 +92,8 @@ def _options(settings: Settings) -> list[str]:
 
 
 def _as_read(entry: Entry, as_written: dict[tuple[str, int], Entry]) -> Entry:
-    if entry.commits or entry.repository:
-        entry = replace(entry, commits=(), repository="")
+    if entry.commits or entry.former_ids or entry.repository:
+        entry = replace(entry, commits=(), former_ids=(), repository="")
     return as_written.get((entry.path, entry.line), entry)
 
 

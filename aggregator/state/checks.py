@@ -8,13 +8,14 @@ from typing import get_type_hints
 
 from aggregator.history.marks import Mark
 from aggregator.lessons.formats import FORM_NAMES
-from aggregator.model import GAP_TYPES, PRIORITIES, Commit, Diagnostic, Entry, Moment, Rule, Scan, Tracker
+from aggregator.model import GAP_TYPES, PRIORITIES, Commit, Diagnostic, Entry, Gone, Moment, Rule, Scan, Tracker
 from aggregator.state.model import State
 
 _DAYS = range(date(1900, 1, 1).toordinal(), date(3000, 1, 1).toordinal())
 _COUNTS = range(1, 10**18)
 _SECONDS_IN_A_DAY = 86_400
 _ADDRESS = re.compile(r"(https?://[\w.:/%~@+-]+)?")
+_COMMIT = re.compile(r"[0-9a-f]{40,64}")
 _DIAGNOSTIC_CODE = re.compile(r"[a-z0-9-]+")
 _ESCAPED_CONTROL = re.compile(rb"\\(?:[bfnrt]|u00(?:[0189]|7[fF]))")
 _UTF8_CONTROL = re.compile(rb"\xc2[\x80-\x9f]")
@@ -30,24 +31,27 @@ def has_control_characters(document: bytes) -> bool:
 
 def is_plausible(state: State) -> bool:
     """Whether a scan could have given these values."""
-    marks = [mark for difference in state.history.values() for mark, _ in difference]
-    if not (_are_marks(marks) and _are_entries(state.as_written)):
+    edits = [edit for difference in state.history.values() for edit in difference]
+    marks = [mark for edit in edits for mark in edit.removed]
+    written = [each.entry for edit in edits for each in edit.added]
+    if not (_are_marks(marks) and _are_entries([*written, *state.as_written])):
         return False
     return state.scan is None or _is_scan(state.scan)
 
 
 def _is_scan(scan: Scan) -> bool:
     diagnostics = list(scan.diagnostics)
-    entries: list[Entry] = []
+    entries = list(scan.past)
     for file in scan.files:
         diagnostics += file.diagnostics
         entries += file.entries
     return (
-        scan.lineage in ("declared", "git")
+        scan.lineage in ("auto", "declared", "git")
         and _ADDRESS.fullmatch(scan.origin.url) is not None
         and all(file.form in ("", *FORM_NAMES) for file in scan.files)
         and all(map(_is_diagnostic, diagnostics))
         and _are_entries(entries)
+        and all(entry.gone and _is_gone(entry.gone) for entry in scan.past)
         and _are_rules(scan.rules)
     )
 
@@ -59,6 +63,10 @@ def _is_diagnostic(diagnostic: Diagnostic) -> bool:
 def _are_entries(entries: Sequence[Entry]) -> bool:
     commits = [commit for entry in entries for commit in entry.commits]
     return all(map(_is_entry, entries)) and _are_moments(_moments(Entry, entries)) and all(map(_is_commit, commits))
+
+
+def _is_gone(gone: Gone) -> bool:
+    return _COMMIT.fullmatch(gone.commit) is not None and _are_moments(filter(None, [gone.when]))
 
 
 def _is_commit(commit: Commit) -> bool:

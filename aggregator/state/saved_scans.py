@@ -53,7 +53,7 @@ def load_scans(root: Path, states: Iterable[Path]) -> Iterator[Scan]:
                 raise UnusableState("was left by a merge, not by a scan")
         except UnusableState as cause:
             raise UserError(f"the state {state} {cause}; scan its repository again with this release") from None
-        entries += sum(len(file.entries) for file in scan.files)
+        entries += len(scan.past) + sum(len(file.entries) for file in scan.files)
         others += _other_records(scan)
         _check_total(entries, MAX_ENTRIES, "entries")
         _check_total(others, MAX_OTHER_RECORDS, "rules, diagnostics and paths")
@@ -62,7 +62,7 @@ def load_scans(root: Path, states: Iterable[Path]) -> Iterator[Scan]:
 
 def _other_records(scan: Scan) -> int:
     in_files = sum(1 + len(file.diagnostics) for file in scan.files)
-    return in_files + len(scan.rules) + len(scan.diagnostics) + len(scan.missing_paths) + len(scan.other_logs)
+    return in_files + sum(map(len, (scan.rules, scan.upkeep, scan.diagnostics, scan.missing_paths, scan.other_logs)))
 
 
 def _check_total(total: int, limit: int, unit: str) -> None:

@@ -40,7 +40,7 @@ def test_author_and_day_without_the_address():
         ["Ada on 2026-03-01", "Bo on 2026-03-03"],
     )
     assert "example.com" not in str(report)
-    assert pattern(scan())["list"] == "approaching"
+    assert pattern(scan(lineage="declared"))["list"] == "approaching"
 
 
 @pytest.mark.parametrize(
@@ -168,7 +168,7 @@ def test_commits_prove_sightings_after_a_boundary():
     for count, day in ((1, "2026-03-01"), (2, "2026-03-03"), (3, "2026-03-10"), (4, "2026-03-11")):
         log(raised(count, day), closed, subject=f"x (#{count})")
     assert tasks() == ["PR #3", "PR #4"]
-    assert pattern(scan())["recurrence_count"] == 1
+    assert pattern(scan(lineage="declared"))["recurrence_count"] == 1
 
 
 def test_a_shallow_clone_says_how_to_get_the_rest(here, monkeypatch):

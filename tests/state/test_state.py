@@ -149,7 +149,7 @@ def test_repositories_of_one_name_stay_apart(monkeypatch):
     ],
 )
 def test_merges_that_cannot_be_right_are_refused(options, message):
-    scan(A, cache_path="cache")
+    scan(A, cache_path="cache", lineage="declared")
     scan(from_state=["cache"], cache_path="merged")
     with pytest.raises(UserError, match=message):
         scan(**options)

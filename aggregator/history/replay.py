@@ -1,0 +1,150 @@
+"""Takes one repository's commits in turn, and says what became of each entry."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from aggregator.history.credit import credit
+from aggregator.history.dating import Dating
+from aggregator.history.marks import Difference, Mark, Numbers, mark
+from aggregator.history.repository import Change, Revision
+from aggregator.history.rewording import Wording, is_same_lesson, signs
+from aggregator.history.timeline import Step, TaskNames
+from aggregator.history.tracks import Effect, Leaving, Track, Tracks
+from aggregator.model import Entry, Gone, LogFile
+
+_MOST_NAMESAKES = 5
+
+
+class Replay:
+    """One repository's entries, as its commits are taken in turn. The work tree is the last of them."""
+
+    def __init__(self, differences: Mapping[Change, Difference]) -> None:
+        self._differences = differences
+        self._tracks = Tracks()
+        self._task_names = TaskNames()
+
+    def take(self, step: Step) -> None:
+        """A branch's commits say how its lessons were reworded or lost, and its merge which sightings it adds."""
+        known = len(self._tracks.all)
+        ended_on_branch: set[Track] = set()
+        for revision in step.brought:
+            ended_on_branch.update(self._take_from_branch(revision))
+        effect = self._follow(step.revision)
+        gained: Counter[Mark] = Counter()
+        for track, version in effect.written:
+            gained[version.mark] += 1
+            track.latest, track.left = version, None
+        for track, leaving in effect.ended.items():
+            if not (track.left and (step.is_sync or track in ended_on_branch)):
+                track.left = leaving
+        for change in step.revision.changes:
+            gained.subtract(old for edit in self._differences[change] for old in edit.removed)
+        if step.brought:
+            self._add_lost(self._tracks.all[known:], effect, gained, step.revision)
+        credit(self._tracks, gained, self._task_names.of(step), step.revision.committed_at)
+
+    def _take_from_branch(self, revision: Revision) -> Iterable[Track]:
+        """The tracks that a commit ends. A merge into the branch mostly repeats what other commits did."""
+        is_merge = len(revision.parents) > 1
+        effect = self._follow(revision)
+        for track, version in effect.written:
+            if not (is_merge and track.commits):
+                track.latest, track.left = version, None
+        ended = {track: leaving for track, leaving in effect.ended.items() if not (is_merge and track.left)}
+        for track, leaving in ended.items():
+            track.left = leaving
+        return ended
+
+    @staticmethod
+    def _add_lost(started: Iterable[Track], effect: Effect, gained: Counter[Mark], merge: Revision) -> None:
+        """A branch's lesson that its merge lacks is a sighting, unless the branch itself took it back."""
+        landed = {track for track, _ in effect.written}
+        for track in started:
+            if track not in landed:
+                track.left = track.left or Leaving("overwritten", merge.moment)
+                if track.left.how == "overwritten":
+                    gained[track.latest.mark] = 1
+
+    def _follow(self, revision: Revision) -> Effect:
+        return self._tracks.follow(revision, [edit for each in revision.changes for edit in self._differences[each]])
+
+    def finish(self, logs: Sequence[LogFile], read_paths: set[str]) -> tuple[list[LogFile], list[Entry]]:
+        """Today's logs with what git knows of their entries, and the lessons that are gone from any of these paths."""
+        dating = Dating(self._tracks.all)
+        of_logs = [self._tracks_of(log) for log in logs]
+        present = {track for tracks in of_logs for track in tracks if track}
+        gone = [track for track in self._tracks.all if track not in present and track.commits and track.latest.commit]
+        gone = [track for track in gone if not (track.left and track.left.how == "reverted")]
+        gone = _without_earlier_wordings(gone, [track for track in self._tracks.all if track in present])
+        traced = []
+        for log, tracks in zip(logs, of_logs, strict=True):
+            taken = {entry.id for entry in log.entries}
+            pairs = zip(log.entries, tracks, strict=True)
+            entries = (_traced(entry, track, dating, taken) if track else entry for entry, track in pairs)
+            traced.append(replace(log, entries=tuple(entries)))
+        return traced, [_past(track, dating) for track in gone if track.latest.entry.path in read_paths]
+
+    def _tracks_of(self, log: LogFile) -> list[Track | None]:
+        numbers = Numbers()
+        return [self._tracks.of(mark(entry, numbers.add(entry))) for entry in log.entries]
+
+
+def _without_earlier_wordings(gone: Sequence[Track], present: Sequence[Track]) -> list[Track]:
+    """The tracks, less each that another continues, as when one commit deletes a lesson and another archives it."""
+    if not gone:
+        return []
+    holders: dict[Hashable, list[Track]] = defaultdict(list)
+    for track in present:
+        for sign in _dated_signs(track):
+            holders[sign].append(track)
+    kept = []
+    for track in reversed(gone):
+        old = Wording(track.latest.entry, -1, keeps_none=True)
+        namesakes = (other for sign in _dated_signs(track) for other in holders[sign][:_MOST_NAMESAKES])
+        for other in namesakes:
+            if _never_met(track, other) and is_same_lesson(old, Wording(other.latest.entry, -2, keeps_none=True)):
+                _join(track, other)
+                break
+        else:
+            kept.append(track)
+            for sign in _dated_signs(track):
+                holders[sign].append(track)
+    return kept[::-1]
+
+
+def _dated_signs(track: Track) -> Iterator[Hashable]:
+    """With no date to go by, a like lesson that is written later is the problem coming back."""
+    entry = track.latest.entry
+    return ((sign, entry.logged.day) for sign in signs(entry)) if entry.logged else iter(())
+
+
+def _never_met(gone: Track, other: Track) -> bool:
+    """Two lessons that stood in one log side by side are two, however alike."""
+    if gone.latest.entry.path != other.latest.entry.path:
+        return True
+    left, came = gone.left and gone.left.when, other.added_in.moment
+    return left is not None and came is not None and not left.after(came)
+
+
+def _join(gone: Track, heir: Track) -> None:
+    heir.ids = gone.ids | heir.ids
+    if gone.commits[0].time < heir.commits[0].time:
+        reached = gone.commits[-1].reached
+        heir.commits = gone.commits + [commit for commit in heir.commits if commit.reached > reached]
+        heir.first, heir.added_in = gone.first, gone.added_in
+        heir.dated_in |= gone.dated_in
+
+
+def _traced(entry: Entry, track: Track, dating: Dating, taken: set[str]) -> Entry:
+    """`taken` has the entry's own ID, and any that the entry has lost to another."""
+    former_ids = tuple(each for each in track.ids if each not in taken)
+    return dating.dated(replace(entry, commits=tuple(track.commits), former_ids=former_ids), track)
+
+
+def _past(track: Track, dating: Dating) -> Entry:
+    version = track.latest
+    # A lesson that no commit removed was lost when two lines of history were synced.
+    how, when = track.left or ("overwritten", None)
+    entry = replace(version.entry, id=version.id, gone=Gone(version.commit, how == "overwritten", when))
+    return _traced(entry, track, dating, {entry.id})
