@@ -160,6 +160,8 @@ def _grade_asked(name: Name, link: Link, value: Value) -> int:
 
 def _grade_after_space(name: Name, value: Value) -> int:
     """A space is a firm link only after an option, in SQL, and in a few kinds of settings."""
+    if name.before.endswith("$"):
+        return NEVER
     if name.is_option() or name.text in ("requirepass", "masterauth"):
         return WORD
     if name.noun in PASSWORDS and value.quote in ("'", '"'):

@@ -2,12 +2,11 @@
 
 import json
 import re
-import stat
 from pathlib import Path
 from typing import Any
 
 from aggregator.errors import UserError
-from aggregator.instincts.capture import home
+from aggregator.files import write_atomically
 
 Json = dict[str, Any]
 MOST_BYTES = 10_000_000
@@ -62,10 +61,7 @@ class SettingsFile:
         return self._text[:start] + self._dump(hooks, nested=True) + self._text[end:]
 
     def write(self, text: str) -> None:
-        mode = 0o600
-        if self.path.exists():
-            mode = stat.S_IMODE(self.path.stat().st_mode)
-        home.replace(str(self.path), text.encode("utf-8", "backslashreplace"), mode)
+        write_atomically(self.path, text.encode("utf-8", "backslashreplace"), 0o600)
 
     def _spans(self) -> dict[str, tuple[int, int, int]]:
         """By top-level key: where the key starts, and where its value starts and ends."""

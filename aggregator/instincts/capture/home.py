@@ -1,4 +1,4 @@
-# ruff: noqa: PTH101, PTH103, PTH105, PTH108, PTH110, PTH111, PTH112, PTH118, PTH120, PTH123, PTH202
+# ruff: noqa: PTH103, PTH108, PTH110, PTH111, PTH112, PTH118, PTH120, PTH123, PTH202
 """Where things are under `$PRODUCTIONOS_HOME`, and how they are written: for the owner alone."""
 
 import json
@@ -50,18 +50,14 @@ def append(file: str, lines: bytes) -> None:
             raise OSError(f"no space left for {file}")
 
 
-def replace(file: str, data: bytes, mode: int = 0o600) -> None:
-    """Write a file whole or not at all. A link to it stays a link."""
-    file = os.path.realpath(file)
-    draft = f"{file}.{os.getpid()}.tmp"
-    try:
-        with open(open_private(draft, os.O_WRONLY | os.O_TRUNC), "wb") as stream:
-            stream.write(data)
-        os.chmod(draft, mode)
-        os.replace(draft, file)
-    finally:
-        if os.path.exists(draft):
-            os.unlink(draft)
+def replace(file: str, data: bytes) -> None:
+    """Write a file whole or not at all, in a private folder. Raises `UserError`."""
+    from pathlib import Path
+
+    from aggregator.files import write_atomically
+
+    make_folder(os.path.dirname(file))
+    write_atomically(Path(file), data, 0o600)
 
 
 def why_not_learning() -> str:
@@ -81,10 +77,10 @@ def note_trouble(message: str) -> None:
     """Keep a line for `status`. Where even that fails there is nobody left to tell."""
     from contextlib import suppress
 
-    from aggregator.masking import mask
+    from aggregator.masking.plain import plain_text
 
     file = path(TROUBLE)
     with suppress(OSError):
         if os.path.exists(file) and os.path.getsize(file) > _TROUBLE_BYTES:
             os.unlink(file)
-        append(file, f"{timestamp()} {ascii(mask(message[:2000]))[1:-1][:300]}\n".encode())
+        append(file, f"{timestamp()} {ascii(plain_text(message[:2000]))[1:-1][:300]}\n".encode())

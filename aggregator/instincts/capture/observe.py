@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from aggregator.instincts.agents.call import Call, Cause, Kind, Origin, Outcome
 from aggregator.instincts.capture.project import Project, digest
-from aggregator.instincts.capture.tokens import is_token
-from aggregator.masking import mask
+from aggregator.masking import MASK, mask
+from aggregator.masking.plain import hidden_values, is_name, plain_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,8 +20,8 @@ VERSION = 1
 COMMAND_CHARS = 1000
 
 _READ_CHARS = 200_000
-# An import meets the same commands and files again and again.
-_masked = lru_cache(maxsize=4096)(mask)
+# A shorter value is as likely a part of some other word.
+_SHORTEST_SECRET = 4
 _compact = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _OUTCOMES = {
     Outcome.PASSED: "ok",
@@ -41,6 +41,12 @@ _MISTYPED = (
     "nrecognized ",
     " option",
     "nexpected arg",
+    "not defined",
+    "nvalid ",
+    "llegal ",
+    "nsupported ",
+    "o such ",
+    "sage:",
 )
 
 
@@ -88,25 +94,59 @@ def encode(line: Json) -> bytes:
     return f"{_compact(line)}\n".encode()
 
 
+def vetted(line: Json) -> Json:
+    """A line that an earlier release wrote, with only what this one would have kept of it."""
+    line = dict(line)
+    hidden = []
+    for key, stored in (("cmd", stored_command), ("folder", _stored_path), ("file", _stored_path)):
+        if isinstance(text := line.get(key), str):
+            line[key] = stored(text)
+            hidden += _hidden(text, line[key])
+    for key in ("signatures", "dependencies"):
+        if isinstance(names := line.get(key), list):
+            kept = [name for name in names if isinstance(name, str) and _is_plain_name(name)]
+            line[key] = [name for name in kept if not any(value in name for value in hidden)]
+    return line
+
+
+def stored_command(command: str) -> str:
+    """The command with its credentials masked, and then every value that is not plain."""
+    from aggregator.instincts.capture.syntax import with_plain_values
+
+    return with_plain_values(mask(command))[:COMMAND_CHARS]
+
+
+# An import meets the same commands and files again and again.
+@lru_cache(maxsize=4096)
+def _stored_path(path: str) -> str:
+    return plain_path(mask(path))
+
+
+@lru_cache(maxsize=4096)
+def _is_plain_name(name: str) -> bool:
+    """Whether a signature or a dependency may be kept. An error's fingerprint is our own digest."""
+    return name.startswith("error:") or (mask(name) == name and is_name(name))
+
+
 def _command(call: Call, project: Project) -> Json:
-    command = _stored_command(call.command[:_READ_CHARS], project)
-    line: Json = {"event": "bash", "cmd": command, "folder": _masked(project.folder(call.origin.cwd))}
+    typed = call.command[:_READ_CHARS]
+    command = _recorded_command(typed, project)
+    line: Json = {"event": "bash", "cmd": command, "folder": _stored_path(project.folder(call.origin.cwd))}
     if call.outcome in (Outcome.PASSED, Outcome.FAILED):
-        line["outcome"], line["signatures"] = _judge(command, call.output, call.outcome == Outcome.FAILED)
+        line["outcome"], line["signatures"] = _judge(typed, command, call.output, call.outcome == Outcome.FAILED)
     return line
 
 
 @lru_cache(maxsize=4096)
-def _stored_command(command: str, project: Project) -> str:
+def _recorded_command(typed: str, project: Project) -> str:
     from aggregator.instincts.capture.shell import TOP
     from aggregator.instincts.capture.syntax import without_input
 
-    command = project.with_top_as(TOP, without_input(command)[: 20 * COMMAND_CHARS])
-    return mask(command)[:COMMAND_CHARS]
+    return stored_command(project.with_top_as(TOP, without_input(typed)[: 20 * COMMAND_CHARS]))
 
 
 @lru_cache(maxsize=256)
-def _judge(command: str, output: str, failed: bool) -> tuple[str, list[str]]:
+def _judge(typed: str, command: str, output: str, failed: bool) -> tuple[str, list[str]]:
     from aggregator.instincts.capture.shell import steps
 
     run = steps(command)
@@ -115,12 +155,31 @@ def _judge(command: str, output: str, failed: bool) -> tuple[str, list[str]]:
 
     from aggregator.instincts.capture.verdict import judge
 
+    if command != typed:
+        # A program may print what it was given, and a signature is made of what it prints.
+        for value in _secrets_in(typed[: 20 * COMMAND_CHARS]):
+            output = output.replace(value, MASK)
     outcome, found = judge(run, output, failed)
-    return outcome, [signature for signature in found if _masked(signature) == signature]
+    return outcome, list(filter(_is_plain_name, found))
+
+
+def _secrets_in(typed: str) -> list[str]:
+    """The credentials anywhere in the command, and its values that are not plain, the longest first."""
+    from aggregator.instincts.capture.syntax import with_plain_values, without_here_documents
+
+    masked = mask(typed)
+    arguments = without_here_documents(masked)
+    values = _hidden(typed, masked) + _hidden(arguments, with_plain_values(arguments))
+    return sorted(values, key=len, reverse=True)
+
+
+def _hidden(text: str, masked: str) -> list[str]:
+    """What was masked, but for a value that also stands in plain sight, as `postgres` may."""
+    return [value for value in hidden_values(text, masked) if len(value) >= _SHORTEST_SECRET and value not in masked]
 
 
 def _file_call(call: Call, file: str) -> Json:
-    line: Json = {"event": "read" if call.kind == Kind.READ else "edit", "file": _masked(file)}
+    line: Json = {"event": "read" if call.kind == Kind.READ else "edit", "file": _stored_path(file)}
     if call.outcome == Outcome.FAILED and call.cause:
         line["signatures"] = [f"file:{call.cause}"]
     elif call.outcome == Outcome.PASSED:
@@ -138,5 +197,5 @@ def _edit(call: Call, file: str) -> Json:
         "topic": topic,
         "created": call.created,
         "constructs": edits.constructs_added(file, call.old_text, call.new_text),
-        "dependencies": [name for name in dependencies if is_token(mask(name))],
+        "dependencies": [name for name in dependencies if _is_plain_name(name)],
     }

@@ -16,7 +16,7 @@ _ENDS_OF_A_PATH = "/ \t\n;&|)'\":"
 
 
 class Project:
-    """`root` is this work tree's top, or outside git the folder itself."""
+    """`root` is this work tree's top, or outside git the folder itself. `main` is the main work tree's."""
 
     def __init__(self, folder: str) -> None:
         folder = os.path.realpath(folder)
@@ -25,9 +25,9 @@ class Project:
         top = _work_tree(folder)
         self.root = top or folder
         self.in_git = bool(top)
-        main, origin = _repository(top) if top else (folder, "")
+        self.main, origin = _repository(top) if top else (folder, "")
         # The ID that the project has as long as it has no origin.
-        self.local_id = digest(_unicode(main))
+        self.local_id = digest(_unicode(self.main))
         self.id = digest(origin) if origin else self.local_id
         self._paths: dict[tuple[str, str], str] = {}
 

@@ -3,14 +3,17 @@
 from functools import lru_cache
 
 from aggregator.instincts.capture import naming
-from aggregator.instincts.capture.syntax import KEYWORDS, pieces, unquoted
+from aggregator.instincts.capture.syntax import pieces, unquoted
 from aggregator.instincts.capture.tokens import is_token
 
 # What stands for the project's top folder in a stored command.
 TOP = "$PROJECT"
 
 _FILTERS = ("grep", "rg", "wc", "jq", "awk", "sed", "Select-String")
+# The words of the shell's grammar. A program may follow those of the first two kinds, and none follows the last.
 _BRANCHING = ("if", "then", "elif", "else", "do", "while", "until", "!")
+_OPENING = (*_BRANCHING, "time", "{", "coproc")
+_NO_PROGRAM = ("for", "select", "case", "in", "done", "fi", "esac", "}")
 
 
 class Step:
@@ -82,6 +85,7 @@ def steps(command: str) -> tuple[Step, ...]:
             reader.add(word)
         elif separator:
             reader.end_step(separator)
+        reader.previous = separator
     reader.end_step("\n")
     return tuple(reader.steps)
 
@@ -90,15 +94,25 @@ class _Reader:
     def __init__(self) -> None:
         self.steps: list[Step] = []
         self.redirection = ""
+        # The last piece, if it was a separator.
+        self.previous = ""
         self._words: list[str] = []
         self._targets: list[str] = []
         self._errors_diverted = self._fed = False
         # The separator before the words being read, and how many steps it can hide the status of.
         self._joint = ""
         self._chain_start = 0
+        # The piece that ends a stretch in which no word is a program: a pattern of `case`, a list, a sum or a test.
+        self._awaited = ""
 
     def add(self, word: str) -> None:
         redirection, self.redirection = self.redirection, ""
+        if word in ("]]", "esac"):
+            self._awaited = ""
+        elif word == "[[":
+            self._awaited = "]]"
+        if self._awaited == ")":
+            return
         if not redirection or "&" in redirection[1:]:
             self._words.append(word)
         elif redirection.startswith("2>"):
@@ -109,7 +123,16 @@ class _Reader:
             self._fed = True
 
     def end_step(self, separator: str) -> None:
-        self.redirection = ""
+        redirection, self.redirection = self.redirection, ""
+        if self._awaited:
+            if separator == self._awaited or (separator == "\n" and self._words):
+                self._awaited = ""
+            if self._awaited or not self._words:
+                return
+        if not redirection and self._opens_no_command(separator):
+            self._hide_earlier_steps()
+            self._words, self._awaited = [], "" if separator == ")" else ")"
+            return
         if not self._words:
             if separator in ("|", "||", "&&", ";"):
                 self._joint = separator
@@ -120,6 +143,15 @@ class _Reader:
             self._place(step, separator)
         self._words, self._targets, self._joint = [], [], separator
         self._errors_diverted = self._fed = False
+
+    def _opens_no_command(self, separator: str) -> bool:
+        """Whether the words so far begin `case`, `NAME()` or `NAME=(`, or the separator makes `;;` or `((`."""
+        words = [word for word in self._words if word not in _OPENING]
+        if not words:
+            return separator == self.previous and separator in (";", "(")
+        return words[0] == "case" or (
+            separator == "(" and (len(words) == 1 or words[0] == "function") and words != ["for"]
+        )
 
     def _hide_earlier_steps(self) -> None:
         """A pipe loses the status of the step before it, and other joints that of the whole `&&` chain."""
@@ -153,7 +185,11 @@ def _step(words: list[str]) -> Step | None:
         name, equals, _ = word.partition("=")
         if equals and name.isidentifier():
             variables.append(word)
-        elif word not in KEYWORDS and not _only_sets_variables(words, position):
+        elif word == "function" or (word == "-p" and words[position - 1] == "time"):
+            return _step(words[position + 1 + (word == "function") :])
+        elif word in _NO_PROGRAM:
+            return None
+        elif word not in _OPENING and not _only_sets_variables(words, position):
             return Step(variables, words[position:])
     return None
 

@@ -1,14 +1,16 @@
-"""The pieces of a shell command, and the command without the text that it is fed."""
+"""The pieces of a shell command, and the command without the text that it is fed or the values that are not plain."""
 
 import re
 
+from aggregator.masking.plain import plain_path, plain_words
+
 LEFT_OUT = '"..."'
-KEYWORDS = ("if", "then", "elif", "else", "do", "while", "until", "time", "!", "{")
 
 _SUBSTITUTION = r"\$\((?:[^()]++|\([^()]*+\))*+\)"
 _PIECE = (
     r"(?s)(\d?[<>]++(?:&\d?)?|&>>?)|(&&|\|\|?|[;&()\n])|\\\n|#[^\n]*"
-    rf"""|((?:[^\s;&|()<>'"\\$]++|{_SUBSTITUTION}|\$|\\.|'[^']*+'?|"(?:[^"\\$]++|\\.|{_SUBSTITUTION}|\$)*+"?)++)"""
+    rf"""|((?:[^\s;&|()<>'"\\$]++|{_SUBSTITUTION}|\$'(?:[^'\\]++|\\.)*+'?|\$|\\.|'[^']*+'?"""
+    rf"""|"(?:[^"\\$]++|\\.|{_SUBSTITUTION}|\$)*+"?)++)"""
 )
 # The same for a command with no quotes, escapes or substitutions. It compiles in half the time, which a hook feels.
 _PLAIN_PIECE = r"(\d?[<>]+(?:&\d?)?|&>>?)|(&&|\|\|?|[;&()\n])|#.*|([^\s;&|()<>]+)"
@@ -34,10 +36,34 @@ def unquoted(word: str) -> str:
     return word.replace('"', "").replace("'", "")
 
 
+def with_plain_values(command: str) -> str:
+    """The command with a mask for each value that is not plain."""
+    parts: list[str] = []
+    # For each step, where its words are in `parts`.
+    steps: list[list[int]] = [[]]
+    position, redirection = 0, ""
+    for piece in re.finditer(_pattern(command), command):
+        parts.append(command[position : piece.start()])
+        position, text = piece.end(), piece[0]
+        if piece[2]:
+            steps.append([])
+        elif piece[3] and redirection and "&" not in redirection[1:]:
+            text = plain_path(text)
+        elif piece[3]:
+            steps[-1].append(len(parts))
+        elif text.startswith("#"):
+            text = "#" + " ".join(plain_words(["", *text[1:].split(" ")])[1:])
+        parts.append(text)
+        redirection = piece[1] or ""
+    for places in steps:
+        for place, word in zip(places, plain_words([parts[place] for place in places]), strict=True):
+            parts[place] = word
+    return "".join(parts)
+
+
 def without_input(command: str) -> str:
     """The command less its here-documents, its here-strings, what it echoes, and any very long word."""
-    if "<<" in command:
-        command = _without_here_documents(command)
+    command = without_here_documents(command)
     if "@'" in command or '@"' in command:
         command = re.sub(_POWERSHELL_STRING, LEFT_OUT, command)
     if len(command) <= _LONGEST_WORD and not _feeds(command):
@@ -53,7 +79,9 @@ def without_input(command: str) -> str:
     return "".join([*kept, command[position:]])
 
 
-def _without_here_documents(command: str) -> str:
+def without_here_documents(command: str) -> str:
+    if "<<" not in command:
+        return command
     kept: list[str] = []
     # For each document still to come, whether its end may be indented with tabs, and the word that ends it.
     awaited: list[tuple[str, str]] = []
