@@ -7,6 +7,7 @@ rules:
       policies:
         "actions/*": ref-pin
         org/learning-aggregator/*: ref-pin
+        anthropics/claude-code-action: ref-pin
   # A comment or a tick checks out the default branch only, runs none of it, and asks for write access first.
   dangerous-triggers:
     ignore: [weekly.yml, monorepo.yml]

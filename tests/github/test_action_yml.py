@@ -105,7 +105,7 @@ def test_nested_actions_are_pinned_by_commit(path):
     assert [each for each in used if not re.fullmatch(r"\./.*|[\w/-]+@[0-9a-f]{40} # v[\d.]+", each)] == []
 
 
-@pytest.mark.parametrize("name", sorted(set(EXAMPLES) - {"eval-creator"}))
+@pytest.mark.parametrize("name", sorted(set(EXAMPLES) - {"eval-creator", "review"}))
 def test_the_examples_use_real_inputs_and_outputs_and_fetch_all_history(name):
     actions = {"org/learning-aggregator@v1": ACTION, "org/learning-aggregator/promote@v1": PROMOTE}
     jobs = [job["steps"] for job in EXAMPLES[name]["jobs"].values() if "steps" in job]
