@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple, TypeVar, dataclass_transform
 
+from aggregator.review.model import Review
+
 PRIORITIES = ("critical", "high", "medium", "low")
 TERMINAL_STATUSES = ("promoted", "promoted_to_skill", "resolved", "wont_fix")
 PROMOTED_STATUSES = ("promoted", "promoted_to_skill")
@@ -15,6 +17,7 @@ GAP_TYPES = ("knowledge_gap", "tool_gap", "skill_gap", "ambiguity", "reasoning_f
 MAX_ENTRIES = 100_000
 # The pattern of an ID with a date in it, such as ERR-20260301-001.
 DATED_ID = r"[A-Z]{2,5}-\d{8}-[A-Z\d]{1,40}"
+_EPOCH = date(1970, 1, 1).toordinal() * 86_400
 
 # Told, now and then, what a long run is doing.
 Progress = Callable[[str], None]
@@ -85,6 +88,11 @@ class Commit(NamedTuple):
     time: int  # when it was committed, in UTC seconds
     id: str = ""  # the commit that wrote the line, as opposed to a merge that brought it in
 
+    @property
+    def instant(self) -> int:
+        """Its time, counted as a `Moment` counts it."""
+        return _EPOCH + self.time
+
 
 class Gone(NamedTuple):
     """How a lesson that is only in history left its log."""
@@ -147,6 +155,7 @@ class Entry:
     gone: Gone | None = None  # set for a lesson that is only in history
     former_ids: tuple[str, ...] = ()  # the IDs that its earlier wordings had, oldest first
     withdrawn: bool = False  # its author struck its advice out, or called it superseded or obsolete
+    supersedes: tuple[str, ...] = ()  # the IDs, titles or file names of the entries that it replaces
 
     @property
     def location(self) -> str:
@@ -156,6 +165,23 @@ class Entry:
     def label(self) -> str:
         """The ID, or `FILE:line` for an entry that has none."""
         return self.id or f"{self.path.rpartition('/')[2]}:{self.line}"
+
+    @property
+    def reference(self) -> str:
+        """The name under which a decision records it. An author's own number needs its file."""
+        if self.id_is_local:
+            return f"{self.path.removeprefix(f'{self.repository}/')}#{self.id}"
+        return self.label
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Every name by which a person or a recorded decision may mean it, case-folded."""
+        return tuple(name.casefold() for name in (self.label, self.reference, *self.former_ids))
+
+    @property
+    def place(self) -> str:
+        """Its location, after the commit that has it there if it is only in history."""
+        return f"{self.gone.commit[:10]}:{self.location}" if self.gone else self.location
 
     @property
     def order(self) -> tuple[bool, int, int, str, str, str, str]:
@@ -256,6 +282,7 @@ class Scan:
     lineage: str = "declared"
     rules: tuple[Rule, ...] = ()
     upkeep: tuple[Upkeep, ...] = ()
+    reviews: tuple[Review, ...] = ()  # oldest first
     past: tuple[Entry, ...] = ()  # the lessons that are only in history
     missing_paths: tuple[str, ...] = ()  # files that some entry's advice names, and that the repository lacks
     other_logs: tuple[str, ...] = ()  # logs in the usual places that were not read, since `discover` was off

@@ -71,12 +71,14 @@ class Result:
             return bool(self.report["summary"]["promotion_ready_total"])
         return bool(self.report["summary"]["followup_required"])
 
-    def link(self, location: str) -> str | None:
-        """The address of a `path:line` in its own repository, where that is known."""
+    def link(self, location: str, commit: str | None = None) -> str | None:
+        """The address of a `path:line` in its own repository, if that is known: as scanned, or in a commit."""
         path, _, line = location.rpartition(":")
         url, own_path = self.sources.get(path, ("", ""))
         if not url or own_path.startswith("../"):
             return None
+        if commit:
+            url = f"{url.partition('/blob/')[0]}/blob/{commit}"
         return f"{url}/{quote(own_path)}?plain=1#L{line}"
 
 

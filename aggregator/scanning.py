@@ -12,8 +12,9 @@ from aggregator.analysis.merging import Sources, by_repository, merge_scans, sou
 from aggregator.errors import UserError
 from aggregator.history.work_trees import by_work_tree, real_path, work_tree
 from aggregator.lessons.files import Found
-from aggregator.lessons.scan import other_logs, read_logs
+from aggregator.lessons.scan import likely_logs, other_logs, read_logs
 from aggregator.model import Diagnostic, Entry, LogFile, Origin, Progress, Rule, Scan, silent
+from aggregator.review.record import read_reviews
 from aggregator.settings import Settings
 from aggregator.state.cache import Cache
 from aggregator.text import printable
@@ -43,9 +44,12 @@ def read_scan(
 
     rules: list[Rule] = []
     missing_paths: list[str] = []
+    reviews = list(read_reviews(settings.root))
     for repository in _repositories(settings.root, origin.name, found):
         entries = _entries_of(repository, files)
         rules += _read_rules(settings, repository, entries, log)
+        if repository.folder:
+            reviews += read_reviews(settings.root, repository.folder)
         missing = instructions.missing_paths(settings.root / repository.folder, entries)
         missing_paths += [within(repository.name, path) for path in missing]
         for place in repository.logs:
@@ -57,8 +61,10 @@ def read_scan(
         diagnostics=tuple(diagnostics),
         lineage=settings.lineage,
         rules=by_repository(rules),
+        reviews=tuple(reviews),
         missing_paths=tuple(sorted(missing_paths)),
         other_logs=other_logs(settings),
+        likely_logs=likely_logs(settings, found),
     )
     cache.new = replace(cache.new, scan=scan)
     return scan
@@ -148,7 +154,7 @@ def _paths_to_scan(scan: Scan) -> tuple[str, ...]:
     for file in scan.files:
         if file.folder.rpartition("/")[2] == ".learnings":
             standard.add(file.folder)
-        elif file.form == "entries" or logs_in[file.folder] > 1:
+        elif any(entry.editable for entry in file.entries) or logs_in[file.folder] > 1:
             others.add(file.folder)
         else:
             # Such as tasks/lessons.md, whose neighbours are no logs.

@@ -1,67 +1,18 @@
-"""What needs a maintainer's attention. Every view shows this, and decides nothing more."""
+"""What needs a maintainer's attention, and in which order. Every view shows this, and decides nothing more."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-from aggregator.analysis.model import (
-    Analysis,
-    Occurrence,
-    Outcome,
-    Pattern,
-    Remedy,
-    Repeat,
-    Tally,
-    repositories_of,
-    spans_repositories,
-)
-from aggregator.analysis.patterns import highest_priority
+from aggregator.analysis.model import Analysis, Problem, highest_priority, spans_repositories
+from aggregator.analysis.news import Breach, find_breaches
 from aggregator.model import PRIORITIES, Diagnostic, Scan
 from aggregator.settings import Settings
 from aggregator.text import plural
 
 # Diagnostics about how the scan was set up, which put the whole report in doubt.
 SET_UP_CODES = ("no-logs", "shallow-clone")
-
-# The kinds of finding, most pressing first, each with its words for one and for several.
-KINDS = {
-    "ready": ("problem is ready for a rule", "problems are ready for a rule"),
-    "came_back": ("closed problem came back", "closed problems came back"),
-    "repeat": ("problem looks repeated", "problems look repeated"),
-    "approaching": ("pattern is approaching", "patterns are approaching"),
-    "stale": ("pattern is stale", "patterns are stale"),
-}
-
-
-@dataclass(frozen=True, slots=True)
-class Finding:
-    """A key that needs attention."""
-
-    kind: str  # one of KINDS
-    subject: Pattern | Repeat  # whichever of the two gives it that kind
-    occurrences: tuple[Occurrence, ...]  # those that show the problem, oldest first
-    lookalikes: tuple[Occurrence, ...]  # further ones that `promote` would close
-    outcome: Outcome | None  # of an earlier promotion
-
-    @property
-    def key(self) -> str:
-        return self.subject.key
-
-    @property
-    def tally(self) -> Tally:
-        return self.subject.tally
-
-    @property
-    def remedy(self) -> Remedy:
-        return self.subject.remedy
-
-    @property
-    def priority(self) -> str:
-        return highest_priority(self.occurrences)
-
-    @property
-    def repositories(self) -> list[str]:
-        return repositories_of(self.occurrences)
+Finding = Problem
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,29 +26,49 @@ class Repository:
 
 @dataclass(frozen=True, slots=True)
 class Agenda:
-    """The findings by kind, and all that they were drawn from."""
+    """The problems by kind, and all that they were drawn from."""
 
-    ready: tuple[Finding, ...]
-    came_back: tuple[Finding, ...]
-    repeats: tuple[Finding, ...]
-    approaching: tuple[Finding, ...]
-    stale: tuple[Finding, ...]
+    ready: tuple[Problem, ...]
+    came_back: tuple[Problem, ...]
+    repeats: tuple[Problem, ...]  # a sure likeness, or a key that was resolved and logged again
+    approaching: tuple[Problem, ...]  # those that recur, then single lessons of high priority
+    possible: tuple[Problem, ...]  # the other repeats
+    stale: tuple[Problem, ...]
+    breaches: tuple[Breach, ...]
     analysis: Analysis
     scan: Scan
     settings: Settings
 
     @property
-    def findings(self) -> tuple[Finding, ...]:
-        """All findings, most pressing first. A stale key is there twice if it also is a finding of another kind."""
+    def findings(self) -> tuple[Problem, ...]:
+        """The problems that recur and are open, most pressing first."""
+        return _findings(self.ready, self.came_back, self.repeats, self.approaching)
+
+    @property
+    def to_decide(self) -> tuple[Problem, ...]:
+        """The problems on which a person is asked to decide: the findings, the other approaching ones and the stale."""
         return (*self.ready, *self.came_back, *self.repeats, *self.approaching, *self.stale)
+
+    @property
+    def needs_attention(self) -> bool:
+        """Whether there is anything to tell a maintainer unasked. A possible repeat is not enough."""
+        return bool(self.to_decide or self.breaches)
 
     @property
     def headline(self) -> str:
         """The sentence with which every view opens. It holds no text from the logs."""
-        counts = Counter(finding.kind for finding in self.findings)
-        phrases = [plural(counts[kind], *words) for kind, words in KINDS.items() if counts[kind]]
-        if phrases:
+        counted = (
+            (self.ready, "problem is ready for a rule", "problems are ready for a rule"),
+            (self.came_back, "closed problem came back", "closed problems came back"),
+            (self.repeats, "problem looks repeated", "problems look repeated"),
+            (self.approaching, "pattern is approaching", "patterns are approaching"),
+            (self.breaches, "new lesson goes against a rule", "new lessons go against a rule"),
+            (self.stale, "pattern is stale", "patterns are stale"),
+        )
+        if phrases := [plural(len(items), one, several) for items, one, several in counted if items]:
             return f"{', '.join(phrases[:3])}."
+        if self.possible:
+            return f"Nothing is sure to recur, but {plural(len(self.possible), 'repeat is', 'repeats are')} possible."
         if self.analysis.occurrences:
             return "Nothing recurs, and nothing needs follow-up."
         return "No entries were found."
@@ -116,92 +87,84 @@ class Agenda:
         """Each scanned repository that has entries, by name. It is empty where only one was scanned."""
         entries = Counter(name for each in self.analysis.occurrences for name in each.repositories if name)
         findings: dict[str, Counter[str]] = defaultdict(Counter)
-        for finding in self.findings:
-            for name in finding.repositories:
-                findings[name][finding.kind] += 1
+        for problem in self.to_decide:
+            for name in problem.repositories:
+                findings[name][problem.kind] += 1
         return [Repository(name, entries[name], findings[name]) for name in sorted(entries)]
 
-    def patterns(self, verdict: str) -> list[Pattern]:
-        """The patterns with this verdict that are no finding."""
-        shown = {finding.key for finding in self.findings}
-        return [each for each in self.analysis.patterns if each.verdict == verdict and each.key not in shown]
+    @property
+    def patterns(self) -> list[Problem]:
+        """The problems that have a key of their own, by priority, sightings, tasks and key."""
+        return sorted(self.analysis.patterns, key=_pattern_rank)
+
+    @property
+    def groups(self) -> list[Problem]:
+        """Every repeat, sure or not, open or closed. Those that meet the threshold come first."""
+
+        def rank(problem: Problem) -> tuple[object, ...]:
+            counted = problem.loose
+            misses = bool(counted.window.misses(self.settings.threshold))
+            sizes = (-counted.recurrences, -len(counted.tasks), -(counted.last_seen or 0))
+            return not spans_repositories(counted.occurrences), misses, sizes, problem.key
+
+        return sorted((each for each in self.analysis.problems.values() if each.is_repeat), key=rank)
+
+    @property
+    def promoted(self) -> list[Problem]:
+        """The problems that have had a promotion, and have not come back."""
+        return [each for each in self.patterns if each.outcome and each.kind in ("closed", "possible")]
 
 
 def make_agenda(analysis: Analysis, scan: Scan, settings: Settings) -> Agenda:
-    """The agenda of a scan. A key goes to the most pressing kind that its pattern or its repeat earns."""
-    patterns = {pattern.key: pattern for pattern in analysis.patterns}
-    repeats = {repeat.key: repeat for repeat in analysis.repeats}
-    found: dict[str, list[Finding]] = defaultdict(list)
-    for key in patterns | repeats:
-        pattern, outcome = patterns.get(key), analysis.outcomes.get(key)
-        if finding := _finding(pattern, repeats.get(key), outcome):
-            found[finding.kind].append(finding)
-        if pattern and pattern.verdict == "stale":
-            found["stale"].append(Finding("stale", pattern, tuple(pattern.tally.occurrences), (), outcome))
+    """The agenda of a scan."""
+    of_kind: dict[str, list[Problem]] = defaultdict(list)
+    for problem in analysis.problems.values():
+        of_kind[problem.kind].append(problem)
+    ready = tuple(sorted(of_kind["ready"], key=_most_seen))
+    came_back = tuple(sorted(of_kind["came_back"], key=_most_seen))
+    repeats = tuple(sorted(of_kind["repeat"], key=_surest))
+    approaching = tuple(sorted(of_kind["approaching"], key=lambda each: (not _recurs(each), _pattern_rank(each))))
+    first_day = settings.scan_date.toordinal() - settings.window_days
     return Agenda(
-        ready=_most_seen_first(found["ready"], repeats),
-        came_back=_most_seen_first(found["came_back"], repeats),
-        repeats=_most_seen_first(found["repeat"], repeats),
-        approaching=tuple(found["approaching"]),
-        stale=tuple(found["stale"]),
+        ready=ready,
+        came_back=came_back,
+        repeats=repeats,
+        approaching=approaching,
+        possible=tuple(sorted(of_kind["possible"], key=_surest)),
+        stale=tuple(sorted(of_kind["stale"], key=_pattern_rank)),
+        breaches=find_breaches(analysis, _findings(ready, came_back, repeats, approaching), first_day),
         analysis=analysis,
         scan=scan,
         settings=settings,
     )
 
 
-def _finding(pattern: Pattern | None, repeat: Repeat | None, outcome: Outcome | None) -> Finding | None:
-    subject: Pattern | Repeat
-    if pattern and pattern.verdict == "promotion_ready":
-        kind, subject = "ready", pattern
-    elif repeat and repeat.meets_threshold:
-        kind, subject = "ready", repeat
-    elif pattern and _came_back(pattern, outcome):
-        kind, subject = "came_back", pattern
-    elif repeat and repeat.tally.live:
-        kind, subject = "repeat", repeat
-    elif pattern and pattern.verdict == "approaching":
-        kind, subject = "approaching", pattern
-    else:
-        return None
-    shown = subject.tally.occurrences
-    if kind == "came_back":
-        shown = _joined(shown, _since_promotion(outcome))
-    return Finding(kind, subject, tuple(shown), _further(repeat, shown), outcome)
+def _findings(*lists: tuple[Problem, ...]) -> tuple[Problem, ...]:
+    return tuple(problem for problems in lists for problem in problems if _recurs(problem))
 
 
-def _came_back(pattern: Pattern, outcome: Outcome | None) -> bool:
-    """A pattern that was reopened long ago is merely stale, and a sighting that was dismissed needs no more thought."""
-    if pattern.verdict == "stale":
-        return bool(outcome and outcome.similar_since)
-    return pattern.tally.reopened or any(each.status != "wont_fix" for each in _since_promotion(outcome))
+def _recurs(problem: Problem) -> bool:
+    """A single lesson of high priority is approaching, but has not recurred."""
+    return problem.kind != "approaching" or problem.tally.recurrences > 1
 
 
-def _since_promotion(outcome: Outcome | None) -> list[Occurrence]:
-    """The entries that broke a rule, closed ones too."""
-    if not outcome:
-        return []
-    return [*outcome.seen_since, *outcome.similar_since]
+def _pattern_rank(problem: Problem) -> tuple[object, ...]:
+    counted = problem.strict
+    priority = PRIORITIES.index(highest_priority(counted.occurrences))
+    sizes = (-counted.recurrences, -counted.distinct_tasks)
+    return not spans_repositories(counted.occurrences), priority, sizes, problem.key
 
 
-def _joined(some: Iterable[Occurrence], others: Iterable[Occurrence]) -> list[Occurrence]:
-    by_location = {each.entry.location: each for each in (*some, *others)}
-    return sorted(by_location.values(), key=lambda each: each.entry.order)
+def _most_seen(problem: Problem) -> tuple[object, ...]:
+    """A key is ranked with its lookalikes, so that keying some of its entries does not move it down."""
+    counted = problem.loose
+    priority = PRIORITIES.index(highest_priority(counted.occurrences))
+    return not spans_repositories(counted.occurrences), -counted.recurrences, priority, problem.key
 
 
-def _further(repeat: Repeat | None, shown: Iterable[Occurrence]) -> tuple[Occurrence, ...]:
-    if not repeat:
-        return ()
-    locations = {each.entry.location for each in shown}
-    return tuple(each for each in repeat.tally.occurrences if each.entry.location not in locations)
-
-
-def _most_seen_first(findings: Iterable[Finding], repeats: Mapping[str, Repeat]) -> tuple[Finding, ...]:
-    """A key is ranked by its repeat where it has one, so that keying some of its entries does not move it down."""
-
-    def rank(finding: Finding) -> tuple[bool, int, int, str]:
-        counted = repeats.get(finding.key, finding.subject).tally
-        is_local = not spans_repositories(counted.occurrences)
-        return is_local, -counted.recurrences, PRIORITIES.index(highest_priority(counted.occurrences)), finding.key
-
-    return tuple(sorted(findings, key=rank))
+def _surest(problem: Problem) -> tuple[object, ...]:
+    """A key goes before likeness, and separate occasions count for more than lessons."""
+    counted = problem.tally
+    occasions = len(counted.tasks) if len(counted.tasks) > 1 else counted.days
+    sizes = (-occasions, -counted.recurrences, -problem.strength, -(counted.last_seen or 0))
+    return not spans_repositories(counted.occurrences), problem.basis == "likeness", sizes, problem.key

@@ -5,19 +5,19 @@ from collections.abc import Hashable, Iterable, Sequence
 from copy import copy
 
 from aggregator.analysis.model import Event, Occurrence
-from aggregator.analysis.occurrences import Boundary, events_of
+from aggregator.analysis.occurrences import Boundary
 from aggregator.model import PROMOTED_STATUSES, Entry
 
 # Entries of one commit whose own dates are further apart than this were imported together, not logged together.
-_MOST_DAYS_IN_A_COMMIT = 7
+MOST_DAYS_IN_A_COMMIT = 7
 
 
 class Closings:
     """The events of a group. Each closes the group in its own repository, and in no other."""
 
-    def __init__(self, group: Sequence[Occurrence], events: Iterable[Event] | None = None) -> None:
+    def __init__(self, group: Sequence[Occurrence], events: Iterable[Event]) -> None:
         self._events: dict[str, list[Event]] = defaultdict(list)
-        for event in events_of(group) if events is None else events:
+        for event in events:
             self._events[event.repository].append(event)
         self._boundaries = {name: Boundary(events) for name, events in self._events.items()}
         self._promoted_incidents: dict[Hashable, int] = {}
@@ -45,7 +45,7 @@ class Closings:
             return False
         for incident, day in _incidents(entry).items():
             promoted_day = self._promoted_incidents.get(incident)
-            if promoted_day is not None and abs(day - promoted_day) <= _MOST_DAYS_IN_A_COMMIT:
+            if promoted_day is not None and abs(day - promoted_day) <= MOST_DAYS_IN_A_COMMIT:
                 return True
         return False
 

@@ -18,9 +18,13 @@ class _Placed(NamedTuple):
     folder: str
 
 
-def find_copies(files: Sequence[LogFile]) -> tuple[list[list[Entry]], list[Diagnostic]]:
-    """All records as sets of copies, each oldest first; and a diagnostic for each ID that unlike records share."""
-    placed = _oldest_first(_Placed(entry, file.folder) for file in files for entry in file.entries)
+def find_copies(files: Sequence[LogFile], past: Iterable[Entry] = ()) -> tuple[list[list[Entry]], list[Diagnostic]]:
+    """All records as sets of copies, each oldest first; and a diagnostic for each ID that unlike records share.
+
+    A record that is only in history is left out where a copy of it is still there.
+    """
+    present = [_Placed(entry, file.folder) for file in files for entry in file.entries]
+    placed = _oldest_first([*present, *(_Placed(entry, "") for entry in past)])
     records = [each.record for each in placed]
     sets = _Sets(records)
     for one, other in _same_occurrence_id(records):
@@ -34,7 +38,8 @@ def find_copies(files: Sequence[LogFile]) -> tuple[list[list[Entry]], list[Diagn
     copies = defaultdict(list)
     for root, record in zip(roots, records, strict=True):
         copies[root].append(record)
-    return list(copies.values()), list(_collisions(placed, roots))
+    standing = [[record for record in each if not record.gone] or each for each in copies.values()]
+    return standing, list(_collisions(placed, roots))
 
 
 def has_date(entry_id: str) -> bool:
@@ -251,9 +256,9 @@ def _same_id_and_no_day(records: Sequence[Entry]) -> list[Pair]:
 def _collisions(placed: Sequence[_Placed], roots: Sequence[int]) -> Iterator[Diagnostic]:
     holders: dict[tuple[str, str], tuple[Entry, set[int]]] = {}
     for (record, folder), root in zip(placed, roots, strict=True):
-        if not record.id or record.id_from_text:
+        if not record.id or record.id_from_text or record.gone:
             continue
-        first, seen = holders.setdefault((folder, record.id.casefold()), (record, {root}))
+        first, seen = holders.setdefault((folder, record.reference.casefold()), (record, {root}))
         if root not in seen and not (first.occurrence_id and record.occurrence_id):
             seen.add(root)
             message = f"{record.id} also names another entry, at {first.location}; both count, so give one a new ID"

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from aggregator.analysis.decisions import in_force_from
 from aggregator.analysis.existing_rules import RuleIndex, is_unrelated
 from aggregator.analysis.model import ExistingRule
 from aggregator.model import Entry, Moment, Rule, Tracker, earliest
@@ -15,24 +16,26 @@ class Coverage:
 
     def __init__(self, rules: Sequence[Rule], entries: Iterable[Entry], guess: bool) -> None:
         # Unlike entries may share an ID. A comment that names it means the one that has the comment's key.
-        keyed = {(entry.repository, entry.id.casefold(), key) for entry in entries for key in entry.keys}
+        keyed = {(entry.repository, name, key) for entry in entries for key in entry.keys for name in entry.names}
         self._by_key: dict[tuple[str, str], list[tuple[Rule, Tracker]]] = defaultdict(list)
         self._by_source: dict[tuple[str, str], list[tuple[Rule, Tracker]]] = defaultdict(list)
+        rules = [rule for rule in rules if rule.text]
         for rule in rules:
             for tracker in rule.trackers:
                 self._by_key[rule.repository, tracker.key].append((rule, tracker))
                 for source in tracker.sources:
                     if (rule.repository, source.casefold(), tracker.key) not in keyed:
                         self._by_source[rule.repository, source.casefold()].append((rule, tracker))
+        self._repositories = {repository for repository, _ in self._by_key}
         self._index = RuleIndex(rules) if guess and rules else None
 
     def of_group(self, key: str, entries: Sequence[Entry]) -> ExistingRule | None:
-        """The rule for a pattern or a repeat."""
-        repositories = sorted({entry.repository for entry in entries})
+        """The rule for a problem. One that has no lessons left may be in any repository."""
+        repositories = sorted({entry.repository for entry in entries} or self._repositories)
         tracked = [each for name in repositories for each in self._by_key.get((name, key), ())]
         if tracked := _still_there(tracked or self._naming(entries), entries):
             return _tracked(tracked)
-        return _guessed(self._index.for_group(entries)) if self._index else None
+        return _guessed(self._index.for_group(entries)) if self._index and entries else None
 
     def of_entries(self, entries: Iterable[Entry]) -> dict[str, ExistingRule]:
         """The rule for each of these entries that has one, by the entry's location."""
@@ -48,8 +51,8 @@ class Coverage:
         """The trackers that name one of these entries. An entry with a key was promoted under that key, if at all."""
         if not self._by_source:
             return []
-        keyless = [entry for entry in entries if not entry.keys]
-        return [each for entry in keyless for each in self._by_source.get((entry.repository, entry.id.casefold()), ())]
+        names = [(entry.repository, name) for entry in entries if not entry.keys for name in entry.names]
+        return [each for name in names for each in self._by_source.get(name, ())]
 
 
 def _still_there(tracked: list[tuple[Rule, Tracker]], entries: Sequence[Entry]) -> list[tuple[Rule, Tracker]]:
@@ -62,14 +65,14 @@ def _still_there(tracked: list[tuple[Rule, Tracker]], entries: Sequence[Entry]) 
 def _tracked(tracked: list[tuple[Rule, Tracker]]) -> ExistingRule:
     """Of several rules, the one that was promoted last. It has been there since its own first promotion."""
     rule, _ = max(tracked, key=lambda each: _day(each[1].promoted))
-    promotions = [tracker.promoted for other, tracker in tracked if other is rule and tracker.promoted]
+    promotions = [moment for other, tracker in tracked if other is rule and (moment := in_force_from(tracker))]
     return ExistingRule(rule, earliest(promotions) if promotions else rule.since, tracked=True)
 
 
 def _guessed(rule: Rule | None) -> ExistingRule | None:
     if rule is None:
         return None
-    known = [moment for moment in (rule.since, *(tracker.promoted for tracker in rule.trackers)) if moment]
+    known = [moment for moment in (rule.since, *map(in_force_from, rule.trackers)) if moment]
     return ExistingRule(rule, earliest(known) if known else None, tracked=False)
 
 

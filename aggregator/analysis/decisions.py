@@ -1,34 +1,90 @@
 """Applies the decisions that are recorded outside the logs: tracker comments, and dismissals in the settings."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
-from aggregator.model import PROMOTED_STATUSES, Entry, Rule, Tracker, latest
+from aggregator.analysis.model import Event, Occurrence
+from aggregator.analysis.occurrences import events_of
+from aggregator.model import PROMOTED_STATUSES, Entry, Moment, Rule, Tracker, earliest, latest
 
 
-def with_decisions(copies: list[list[Entry]], rules: Iterable[Rule], dismissed: Collection[str]) -> list[list[Entry]]:
-    """The sets of copies, oldest first as they came, with the keys and statuses that those records give them."""
-    trackers: dict[tuple[str, str], list[Tracker]] = defaultdict(list)
-    for rule in rules:
-        for tracker in rule.trackers:
-            for source in tracker.sources:
-                trackers[rule.repository, source.casefold()].append(tracker)
-    if not (trackers or dismissed):
-        return copies
-    names = {name.casefold() for name in dismissed}
-    return [[_decided(record, trackers, names) for record in records] for records in copies]
+def in_force_from(tracker: Tracker) -> Moment | None:
+    """When a promotion began to count: on its date, or once it reached the branch if that was later."""
+    if tracker.promoted and tracker.arrived and tracker.promoted.day > tracker.arrived.day:
+        return tracker.promoted
+    return tracker.arrived or tracker.promoted
 
 
-def _decided(record: Entry, trackers: dict[tuple[str, str], list[Tracker]], dismissed: set[str]) -> Entry:
-    for tracker in trackers.get((record.repository, record.id.casefold()), ()):
-        is_promoted_again = record.status in PROMOTED_STATUSES and tracker.key in record.keys
-        if is_promoted_again or not record.editable:
-            record = _promoted(record, tracker)
-    is_dismissed = any(name.casefold() in dismissed for name in (record.label, *record.keys))
-    if is_dismissed and record.status not in PROMOTED_STATUSES:
-        return replace(record, status="wont_fix")
-    return record
+class Decisions:
+    """What the tracker comments and the settings say of entries and keys."""
+
+    def __init__(self, rules: Iterable[Rule], dismissed: Collection[str], today: int) -> None:
+        self._dismissed = {name.casefold() for name in dismissed}
+        self._today = today
+        self._by_source: dict[tuple[str, str], list[Tracker]] = defaultdict(list)
+        self._by_key: dict[str, list[tuple[str, Tracker]]] = defaultdict(list)
+        for rule in rules:
+            for tracker in rule.trackers:
+                self._by_key[tracker.key].append((rule.repository, tracker))
+                for source in tracker.sources:
+                    self._by_source[rule.repository, source.casefold()].append(tracker)
+
+    @property
+    def tracked_keys(self) -> list[str]:
+        return list(self._by_key)
+
+    def applied_to(self, copies: list[list[Entry]]) -> list[list[Entry]]:
+        """The sets of copies, in their order, with the keys and statuses that the decisions give them."""
+        if not (self._by_source or self._dismissed):
+            return copies
+        return [[self._decided(record) for record in records] for records in copies]
+
+    def is_dismissed(self, names: Iterable[str]) -> bool:
+        """Whether the settings dismiss any of these IDs or keys."""
+        return any(name.casefold() in self._dismissed for name in names)
+
+    def is_retired(self, key: str) -> bool:
+        """Whether the key has had a rule, and a person has taken every copy of it out."""
+        trackers = self._by_key.get(key, ())
+        return bool(trackers) and all(tracker.retired for _, tracker in trackers)
+
+    def promotions(self, key: str) -> list[Event]:
+        """The promotions of a key that tracker comments record. One that is in several files counts from the first."""
+        arrivals: dict[tuple[str, Moment | None], list[Moment]] = defaultdict(list)
+        for repository, tracker in self._by_key.get(key, ()):
+            for moment in (in_force_from(tracker), tracker.promoted):
+                if moment and moment.day <= self._today:
+                    arrivals[repository, tracker.promoted].append(moment)
+                    break
+        return [Event(earliest(moments), "promoted", repository) for (repository, _), moments in arrivals.items()]
+
+    def closing_events(self, key: str, lessons: Sequence[Occurrence]) -> list[Event]:
+        """When a key was closed: by its lessons, and by any tracker comment that says more than they do."""
+        events = events_of(lessons)
+        return events + [each for each in self.promotions(key) if _adds_to_the_logs(each, key, events, lessons)]
+
+    def _decided(self, record: Entry) -> Entry:
+        for name in dict.fromkeys(record.names):
+            for tracker in self._by_source.get((record.repository, name), ()):
+                if _is_promoted_by(record, tracker):
+                    record = _promoted(record, tracker)
+        if record.status not in PROMOTED_STATUSES and self.is_dismissed((*record.names, *record.keys)):
+            return replace(record, status="wont_fix")
+        return record
+
+
+def _is_promoted_by(record: Entry, tracker: Tracker) -> bool:
+    """Whether a tracker comment that names a record gives it its status."""
+    if record.status in PROMOTED_STATUSES and tracker.key in record.keys:
+        return True
+    if record.editable and not record.gone:
+        return False
+    if tracker.key in record.keys and len(record.keys) > 1:
+        return False  # a status would close its other keys too
+    # An author who starts a file anew gives the same numbers out again.
+    is_later = record.logged and tracker.promoted and record.logged.day > tracker.promoted.day
+    return not (record.id_is_local and is_later)
 
 
 def _promoted(record: Entry, tracker: Tracker) -> Entry:
@@ -39,3 +95,16 @@ def _promoted(record: Entry, tracker: Tracker) -> Entry:
     if dates:
         record = replace(record, promoted=latest(dates))
     return replace(record, keys=tuple(dict.fromkeys((*record.keys, tracker.key))))
+
+
+def _adds_to_the_logs(promotion: Event, key: str, events: Sequence[Event], lessons: Sequence[Occurrence]) -> bool:
+    """Whether a tracker comment closes its key. It does not where the log has kept the key's lessons open."""
+    logged = [each for each in events if each.repository == promotion.repository and each.status in PROMOTED_STATUSES]
+    if logged:
+        return all(promotion.moment.after(each.moment) for each in logged)
+    for lesson in lessons:
+        entry = lesson.entry
+        is_earlier = entry.first_seen is not None and not entry.first_seen.after(promotion.moment)
+        if is_earlier and entry.keys == (key,) and not (lesson.closed or entry.gone):
+            return False
+    return True

@@ -1,21 +1,23 @@
-"""From a scan to its findings: collapse copies, group by key, and add what likeness and the rules show."""
+"""From a scan to its problems: collapse copies, apply decisions, group the lessons, and count each group."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import partial
 
 from aggregator.analysis import diagnostics
 from aggregator.analysis.copies import find_copies
 from aggregator.analysis.coverage import Coverage
-from aggregator.analysis.decisions import with_decisions
+from aggregator.analysis.decisions import Decisions
 from aggregator.analysis.likeness.groups import Group
 from aggregator.analysis.lookalikes import Lookalikes, find_lookalikes, without_entries
-from aggregator.analysis.model import Analysis, Occurrence, Outcome, Pattern
+from aggregator.analysis.model import Analysis, Criteria, Occurrence, Problem
 from aggregator.analysis.occurrences import merge
 from aggregator.analysis.outcomes import Outcomes
-from aggregator.analysis.patterns import Criteria, as_if_open, by_key, find_patterns
+from aggregator.analysis.problems import Problems
 from aggregator.analysis.remedies import Remedies
-from aggregator.analysis.repeats import find_repeats, not_silenced
 from aggregator.analysis.sightings import check_size
 from aggregator.analysis.tasks import Tasks
+from aggregator.analysis.verdicts import Verdicts
 from aggregator.model import Entry, Scan
 from aggregator.settings import Settings
 
@@ -33,50 +35,68 @@ def analyse(
     """
     today = settings.scan_date.toordinal()
     records = [entry for file in scan.files for entry in file.entries]
-    criteria = Criteria(Tasks(records), settings.threshold, settings.terminal_statuses, today, settings.stale_days)
+    tasks = Tasks([*records, *scan.past])
+    criteria = Criteria(tasks, settings.threshold, settings.terminal_statuses, today, settings.stale_days)
+    decisions = Decisions(scan.rules, settings.dismissed, today)
 
-    copies, collisions = find_copies(scan.files)
-    copies = with_decisions(copies, scan.rules, settings.dismissed)
-    every = [merge(each, criteria.terminal, today) for each in copies]
+    copies, collisions = find_copies(scan.files, scan.past)
+    verdicts = Verdicts(scan.reviews, copies)
+    every = [merge(each, criteria.terminal, today) for each in decisions.applied_to(verdicts.copies)]
     entries = [occurrence.entry for occurrence in every]
     check_size(entries)
-    keyed = by_key(every)
-    groups = without_entries(find_groups(entries), every, settings.keep_apart)
-    lookalikes = find_lookalikes(every, groups, keyed)
-    coverage = Coverage(scan.rules, entries, settings.guess_rules)
-    remedies = Remedies(keyed, lookalikes, coverage, scan.missing_paths)
+    keyed = _by_key(every, decisions.tracked_keys)
+    groups = {key: Lookalikes(tuple(lessons)) for key, lessons in keyed.items()}
+    alike = without_entries(verdicts.regroup(find_groups(entries), entries), every, settings.keep_apart)
+    groups |= find_lookalikes(every, alike, keyed)
 
-    chosen = _chosen(every, settings)
-    patterns = find_patterns(chosen, keyed, criteria, remedies)
-    repeats = find_repeats(_chosen_lookalikes(lookalikes, settings), patterns, criteria, remedies)
-    outcomes = Outcomes(every, groups, criteria).find(patterns, keyed)
-    awaiting_eval = _without_eval(patterns, outcomes, eval_keys)
+    coverage = Coverage(scan.rules, entries, settings.guess_rules)
+    is_chosen = partial(_is_chosen, settings=settings)
+    maker = Problems(
+        criteria=criteria,
+        decisions=decisions,
+        remedies=Remedies(coverage, scan.missing_paths, verdicts.wordings),
+        outcomes=Outcomes(every, decisions, criteria),
+        reviewed=verdicts.wordings.keys(),
+        is_chosen=is_chosen,
+        ignored={name.casefold() for name in settings.ignore_repeats},
+    )
+    in_view = {key: group for key, group in groups.items() if _is_in_view(group.occurrences, settings)}
+    problems = list(filter(_is_worth_listing, (maker.of_key(key, group) for key, group in in_view.items())))
+    present = [each for each in every if not each.entry.gone]
+    chosen = list(filter(is_chosen, present))
 
     found = [
         *scan.diagnostics,
         *collisions,
         *diagnostics.future_dates(records, today),
-        *diagnostics.similar_keys(keyed),
+        *diagnostics.similar_keys(_by_key(present)),
     ]
     for file in scan.files:
         found += file.diagnostics
     return Analysis(
         occurrences=tuple(chosen),
-        patterns=tuple(patterns),
-        repeats=tuple(not_silenced(repeats, (*settings.ignore_repeats, *_keys_only(settings.dismissed, lookalikes)))),
-        outcomes=outcomes,
+        past=tuple(each for each in every if each.entry.gone and is_chosen(each)),
+        problems={problem.key: problem for problem in problems},
         existing_rules=coverage.of_entries([each.entry for each in chosen if not each.entry.keys]),
-        awaiting_eval={pattern.key: as_if_open(pattern, criteria, remedies) for pattern in awaiting_eval},
+        awaiting_eval={problem.key: maker.as_if_open(problem) for problem in _without_eval(problems, eval_keys)},
         diagnostics=diagnostics.listed(found),
+        verdicts=verdicts,
+        problem_of=maker.of_entries,
     )
 
 
-def _chosen(occurrences: Iterable[Occurrence], settings: Settings) -> list[Occurrence]:
-    """The occurrences that `since` and `area` leave in."""
-    return [occurrence for occurrence in occurrences if _is_chosen(occurrence.entry, settings)]
+def _by_key(occurrences: Iterable[Occurrence], further_keys: Iterable[str] = ()) -> dict[str, list[Occurrence]]:
+    """The occurrences of each key, in the order given."""
+    groups = defaultdict(list)
+    for occurrence in occurrences:
+        for key in occurrence.entry.keys:
+            groups[key].append(occurrence)
+    return dict(groups) | {key: [] for key in further_keys if key not in groups}
 
 
-def _is_chosen(entry: Entry, settings: Settings) -> bool:
+def _is_chosen(occurrence: Occurrence, settings: Settings) -> bool:
+    """Whether `since` and `area` leave an occurrence in."""
+    entry = occurrence.entry
     if settings.since and entry.last_seen and entry.last_seen.day < settings.since.toordinal():
         return False
     if not settings.area:
@@ -84,25 +104,23 @@ def _is_chosen(entry: Entry, settings: Settings) -> bool:
     return settings.area.casefold() in [area.strip() for area in entry.area.casefold().split(",")]
 
 
-def _chosen_lookalikes(lookalikes: Mapping[str, Lookalikes], settings: Settings) -> dict[str, Lookalikes]:
-    left = {}
-    for key, alike in lookalikes.items():
-        occurrences = _chosen(alike.occurrences, settings)
-        if len(occurrences) > 1:
-            left[key] = alike._replace(occurrences=tuple(occurrences))
-    return left
+def _is_in_view(lessons: Sequence[Occurrence], settings: Settings) -> bool:
+    """Whether the filters leave any of a problem's lessons. A rule that has none passes no filter."""
+    return not (settings.since or settings.area) or any(_is_chosen(each, settings) for each in lessons)
 
 
-def _keys_only(dismissed: Iterable[str], keys: Collection[str]) -> list[str]:
-    """A dismissed key silences its repeat for good. A dismissed entry does not, since the mistake may come back."""
-    return [name for name in dismissed if name in keys]
+def _is_worth_listing(problem: Problem) -> bool:
+    """A problem that has left the logs is still listed while it recurs, or has a rule."""
+    if problem.outcome:
+        return True
+    if any(not each.entry.gone for each in problem.members):
+        return bool(problem.verdict) or problem.is_repeat
+    return problem.kind not in ("stale", "closed") and problem.tally.recurrences > 1
 
 
-def _without_eval(
-    patterns: Iterable[Pattern], outcomes: Mapping[str, Outcome], eval_keys: Collection[str] | None
-) -> list[Pattern]:
-    """The promoted patterns that have no eval case, in a project that keeps them. A ready one is a candidate anyway."""
+def _without_eval(problems: Iterable[Problem], eval_keys: Collection[str] | None) -> list[Problem]:
+    """The promoted keys that have no eval case, in a project that keeps them. A ready one is a candidate anyway."""
     if eval_keys is None:
         return []
-    promoted = [pattern for pattern in patterns if pattern.key in outcomes and pattern.verdict != "promotion_ready"]
-    return [pattern for pattern in promoted if pattern.key not in eval_keys]
+    promoted = [each for each in problems if each.outcome and each.outcome.verdict != "retired" and each.keyed]
+    return [problem for problem in promoted if problem.kind != "ready" and problem.key not in eval_keys]

@@ -13,7 +13,10 @@ class Lookalikes(NamedTuple):
     """The occurrences that read alike under one key, with all that have the key, oldest first."""
 
     occurrences: tuple[Occurrence, ...]
-    shared_terms: tuple[str, ...]
+    shared_terms: tuple[str, ...] = ()
+    reads_alike: bool = False  # otherwise only their key joins them
+    is_strong: bool = False
+    strength: float = 0  # the likeness of the closest match among them, as a percentage
 
 
 def without_entries(groups: Iterable[Group], occurrences: Sequence[Occurrence], ids: Collection[str]) -> list[Group]:
@@ -23,15 +26,10 @@ def without_entries(groups: Iterable[Group], occurrences: Sequence[Occurrence], 
     names = {name.casefold() for name in ids}
     left = []
     for group in groups:
-        members = tuple(at for at in group.members if names.isdisjoint(labels_of(occurrences[at])))
+        members = tuple(at for at in group.members if names.isdisjoint(occurrences[at].names))
         if len(members) > 1:
             left.append(group._replace(members=members))
     return left
-
-
-def labels_of(occurrence: Occurrence) -> list[str]:
-    """The IDs by which a person may name the occurrence, case-folded."""
-    return [record.label.casefold() for record in occurrence.records]
 
 
 def find_lookalikes(
@@ -47,21 +45,26 @@ def find_lookalikes(
         places = {at for group in alike for at in group.members}
         places.update(place[id(occurrence)] for occurrence in keyed.get(key, ()))
         terms = dict.fromkeys(term for group in alike for term in group.shared_terms)
-        found[key] = Lookalikes(tuple(occurrences[at] for at in sorted(places)), tuple(terms))
+        found[key] = Lookalikes(
+            occurrences=tuple(occurrences[at] for at in sorted(places)),
+            shared_terms=tuple(terms),
+            reads_alike=True,
+            is_strong=any(group.is_strong for group in alike),
+            strength=max(group.likeness for group in alike),
+        )
     return found
 
 
 def _with_keys(
     occurrences: Sequence[Occurrence], groups: Iterable[Group], taken: Collection[str]
 ) -> Iterator[tuple[str, Group]]:
-    """Each group with its key: one that all its entries have, else its oldest key, else its own name, made unique."""
+    """Each group with its key: the one that most of its entries have, else its own name, made unique."""
     numbers: dict[str, Iterator[int]] = {}
     given = set(taken)
     for group in sorted(groups):
         holders = Counter(key for at in group.members for key in occurrences[at].entry.keys)
         if holders:
-            common = [key for key in holders if holders[key] == len(group.members)]
-            yield next(iter(common or holders)), group
+            yield max(holders, key=holders.__getitem__), group
             continue
         name = group.name
         while name in given:

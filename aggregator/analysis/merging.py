@@ -4,11 +4,15 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
+from typing import TypeVar
 
-from aggregator.model import Diagnostic, LogFile, Origin, Rule, Scan
+from aggregator.model import Diagnostic, Entry, LogFile, Origin, Rule, Scan, Upkeep
+from aggregator.review.model import Review
 
 # For each path in a report: the address of its repository, and its path there.
 Sources = dict[str, tuple[str, str]]
+# A value that has a path and a repository.
+Placed = TypeVar("Placed", Entry, Rule, Upkeep)
 
 
 def merge_scans(scans: Iterable[Scan]) -> tuple[Scan, Sources]:
@@ -19,6 +23,10 @@ def merge_scans(scans: Iterable[Scan]) -> tuple[Scan, Sources]:
     diagnostics: list[Diagnostic] = []
     missing_paths: set[str] = set()
     other_logs: set[str] = set()
+    likely_logs: set[str] = set()
+    past: dict[str, Entry] = {}
+    upkeep: list[Upkeep] = []
+    reviews: dict[str, Review] = {}
     sources: Sources = {}
     # Where two scans of one repository hold the same file, the first one's stands.
     for scan, name in zip(unique, _names(unique), strict=True):
@@ -30,6 +38,10 @@ def merge_scans(scans: Iterable[Scan]) -> tuple[Scan, Sources]:
         diagnostics += moved.diagnostics
         missing_paths.update(moved.missing_paths)
         other_logs.update(within(name, path) for path in scan.other_logs)
+        likely_logs.update(within(name, path) for path in scan.likely_logs)
+        past = {entry.place: entry for entry in moved.past} | past
+        upkeep += moved.upkeep
+        reviews |= {review.path: review for review in moved.reviews if review.path not in reviews}
         for path, source in sources_of(scan).items():
             sources.setdefault(within(name, path), source)
     all_rules = chain.from_iterable(rules.values())
@@ -39,16 +51,20 @@ def merge_scans(scans: Iterable[Scan]) -> tuple[Scan, Sources]:
         diagnostics=tuple(diagnostics),
         lineage=_lineage(unique),
         rules=by_repository(all_rules),
+        upkeep=tuple(dict.fromkeys(upkeep)),
+        reviews=tuple(reviews.values()),
+        past=tuple(past.values()),
         missing_paths=tuple(sorted(missing_paths)),
         other_logs=tuple(sorted(other_logs - files.keys())),
+        likely_logs=tuple(sorted(likely_logs - files.keys())),
     )
     return merged, sources
 
 
 def sources_of(scan: Scan) -> Sources:
     """The address and path of each log and instruction file of one scan."""
-    paths = [file.path for file in scan.files] + [rule.path for rule in scan.rules]
-    return {path: (scan.origin.url, path) for path in paths}
+    parts: tuple[LogFile | Entry | Rule | Upkeep, ...] = (*scan.files, *scan.past, *scan.rules, *scan.upkeep)
+    return {part.path: (scan.origin.url, part.path) for part in parts}
 
 
 def within(folder: str, path: str) -> str:
@@ -84,7 +100,7 @@ def _unique(scans: Iterable[Scan]) -> list[Scan]:
 
 def _identity(scan: Scan) -> tuple[str, str, bool, str]:
     files = [(file.path, file.digest, [entry.commits for entry in file.entries]) for file in scan.files]
-    content = repr((files, scan.rules, scan.missing_paths, scan.other_logs, scan.diagnostics))
+    content = repr((files, replace(scan, files=())))
     return scan.origin.name, scan.origin.url, scan.lineage != "git", content
 
 
@@ -114,7 +130,10 @@ def _moved(scan: Scan, name: str) -> Scan:
         scan,
         files=tuple(map(move.file, scan.files)),
         diagnostics=tuple(map(move.diagnostic, scan.diagnostics)),
-        rules=tuple(map(move.rule, scan.rules)),
+        rules=tuple(map(move.placed, scan.rules)),
+        upkeep=tuple(map(move.placed, scan.upkeep)),
+        reviews=tuple(review._replace(path=within(name, review.path)) for review in scan.reviews),
+        past=tuple(map(move.placed, scan.past)),
         missing_paths=tuple(map(move.missing_path, scan.missing_paths)),
     )
 
@@ -133,21 +152,19 @@ class _Move:
         return within(self.name, earlier)
 
     def file(self, file: LogFile) -> LogFile:
-        path = within(self.name, file.path)
-        entries = [replace(entry, path=path, repository=self.repository(entry.repository)) for entry in file.entries]
         return replace(
             file,
-            path=path,
+            path=within(self.name, file.path),
             folder=within(self.name, file.folder),
-            entries=tuple(entries),
+            entries=tuple(map(self.placed, file.entries)),
             diagnostics=tuple(map(self.diagnostic, file.diagnostics)),
         )
 
     def diagnostic(self, diagnostic: Diagnostic) -> Diagnostic:
         return replace(diagnostic, path=within(self.name, diagnostic.path))
 
-    def rule(self, rule: Rule) -> Rule:
-        return replace(rule, path=within(self.name, rule.path), repository=self.repository(rule.repository))
+    def placed(self, part: Placed) -> Placed:
+        return replace(part, path=within(self.name, part.path), repository=self.repository(part.repository))
 
     def missing_path(self, path: str) -> str:
         if self.holds_several:

@@ -1,9 +1,12 @@
 """The values that the analysis passes along."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from aggregator.model import Diagnostic, Entry, Moment, Rule
+from aggregator.analysis.tasks import Tasks
+from aggregator.analysis.verdicts import Verdicts
+from aggregator.model import PRIORITIES, Diagnostic, Entry, Moment, Rule
 
 
 class Event(NamedTuple):
@@ -27,6 +30,16 @@ class Occurrence(NamedTuple):
     def repositories(self) -> set[str]:
         return {record.repository for record in self.records}
 
+    @property
+    def is_deleted(self) -> bool:
+        """Whether it was taken out of its log, with no other lesson in its place."""
+        return self.entry.gone is not None and not self.entry.gone.overwritten
+
+    @property
+    def names(self) -> list[str]:
+        """Every name of its records, case-folded."""
+        return [name for record in self.records for name in record.names]
+
 
 class Sighting(NamedTuple):
     """`times` sightings of one entry on one day (None if undated) in one task (empty if unknown)."""
@@ -49,6 +62,16 @@ class Threshold(NamedTuple):
     recurrences: int = 3
     tasks: int = 2
     days: int = 30
+
+
+class Criteria(NamedTuple):
+    """What every verdict of one scan goes by."""
+
+    tasks: Tasks
+    threshold: Threshold
+    terminal: tuple[str, ...]
+    today: int
+    stale_days: int
 
 
 class Window(NamedTuple):
@@ -77,6 +100,11 @@ class Tally(NamedTuple):
     window: Window
 
     @property
+    def has_all_tasks(self) -> bool:
+        """Whether the task of every sighting is known."""
+        return all(sighting.task for each in self.live for sighting in each.sightings)
+
+    @property
     def distinct_tasks(self) -> int:
         return max(len(self.tasks), 1)
 
@@ -91,7 +119,7 @@ class Proposal(NamedTuple):
 
     text: str  # masked, on one line, and perhaps cut short
     source: Entry  # the entry whose words these are
-    part: str  # where they stand in it: "rule", "advice", "summary", "details" or "title"
+    part: str  # where they stand in it: "rule", "advice", "summary", "details" or "title"; or "review"
     why: str = ""  # what went wrong, in a sentence
     other_wordings: tuple[str, ...] = ()
     cautions: tuple[str, ...] = ()  # codes
@@ -122,49 +150,92 @@ class Remedy(NamedTuple):
 class Outcome(NamedTuple):
     """Whether a promoted rule worked."""
 
-    verdict: str  # "broken", "not_found", "too_early" or "held"
+    verdict: str  # "broken", "not_found", "too_early", "held", "held_after_break" or "retired"
     promoted_on: int
     days: int  # from the promotion to the scan date
     before: int
     since: int
     seen_since: tuple[Occurrence, ...]  # the entries that hold the sightings since
     similar_since: tuple[Occurrence, ...]
+    broke_on: int | None  # the last day on which the rule was broken before its latest promotion
 
 
-class Pattern(NamedTuple):
-    """The occurrences that share a Pattern-Key, and the verdict on them."""
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """The lessons that go by one key, whatever grouped them, and where that leaves the problem.
 
-    key: str
-    verdict: str  # the report list that holds it
-    occurrences: tuple[Occurrence, ...]
-    tally: Tally
-    remedy: Remedy
-    priority: str
-    area: str
+    It is counted twice. `strict` goes by the rules for keys, and gives the `verdict`. `loose` also counts the lessons
+    that only read alike, and those that were resolved.
+    """
 
-
-class Repeat(NamedTuple):
-    """Occurrences that look like one problem, closed ones included. It is advice, and feeds no pattern."""
-
-    key: str
-    basis: str  # "similarity" or "key"
+    key: str  # empty for lessons that a person names one by one, and that have none
+    kind: str  # where it stands: one of `standing.KINDS`
+    basis: str  # what that rests on: "key", "review" or "likeness"
+    tally: Tally  # whichever of the two counts gives it that kind
+    occurrences: tuple[Occurrence, ...]  # those that show it, oldest first
+    members: tuple[Occurrence, ...]  # all its lessons, open or closed, oldest first
+    own: tuple[Occurrence, ...]  # those that a decision is about: all but the ones that only have other keys
+    strict: Tally
+    loose: Tally
+    verdict: str  # the report's list of patterns that holds it, or "" where no lesson has the key
+    is_repeat: bool  # the report's list of repeats holds it
+    is_reviewed: bool  # a review gave it its key
     shared_terms: tuple[str, ...]
-    occurrences: tuple[Occurrence, ...]
-    tally: Tally
-    meets_threshold: bool
+    strength: float  # how alike its lessons read, as a percentage; 0 where only a key joins them
     remedy: Remedy
+    outcome: Outcome | None  # of its latest promotion
+
+    @property
+    def keyed(self) -> list[Occurrence]:
+        """The lessons that have the key."""
+        return [each for each in self.members if self.key in each.entry.keys]
+
+    @property
+    def lookalikes(self) -> list[Occurrence]:
+        """The open lessons that a promotion would close, beyond those that show the problem."""
+        further = {each.entry.place for each in self.own} - {each.entry.place for each in self.occurrences}
+        return [each for each in self.loose.occurrences if each.entry.place in further]
+
+    @property
+    def is_broken(self) -> bool:
+        """Whether it was seen again after its latest promotion."""
+        return self.outcome is not None and self.outcome.verdict == "broken"
+
+    @property
+    def priority(self) -> str:
+        return highest_priority(self.occurrences)
+
+    @property
+    def repositories(self) -> list[str]:
+        return repositories_of(self.occurrences)
 
 
 class Analysis(NamedTuple):
     """Everything that one scan concluded."""
 
-    occurrences: tuple[Occurrence, ...]  # oldest first
-    patterns: tuple[Pattern, ...]  # ranked
-    repeats: tuple[Repeat, ...]  # most pressing first
-    outcomes: dict[str, Outcome]  # by key
-    existing_rules: dict[str, ExistingRule]  # for the entries with no key, by location
-    awaiting_eval: dict[str, Pattern]  # promoted patterns with no eval case, by key, counted as if still open
+    occurrences: tuple[Occurrence, ...]  # those in today's logs, oldest first
+    past: tuple[Occurrence, ...]  # those that are only in history
+    problems: dict[str, Problem]  # by key
+    existing_rules: dict[str, ExistingRule]  # for today's entries with no key, by location
+    awaiting_eval: dict[str, Problem]  # promoted ones with no eval case, by key, counted as if still open
     diagnostics: tuple[Diagnostic, ...]
+    verdicts: Verdicts
+    problem_of: Callable[[Sequence[Occurrence]], Problem]  # for lessons that a person names one by one
+
+    @property
+    def patterns(self) -> list[Problem]:
+        """The problems whose key some lesson or tracker comment has."""
+        return [each for each in self.problems.values() if each.verdict]
+
+    @property
+    def unreviewed(self) -> int:
+        """How many lessons no review has seen."""
+        return sum(not self.verdicts.is_seen(each.entry) for each in (*self.occurrences, *self.past))
+
+
+def highest_priority(occurrences: Iterable[Occurrence]) -> str:
+    """The highest priority of these occurrences, or "low" where there are none."""
+    return min((each.entry.priority for each in occurrences), key=PRIORITIES.index, default="low")
 
 
 def repositories_of(occurrences: Iterable[Occurrence]) -> list[str]:

@@ -1,12 +1,11 @@
 """Finds, for each key, the rule that we propose, the rule that exists, and why the agent went wrong."""
 
 from collections.abc import Collection, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 
 from aggregator.analysis.closings import Closings
 from aggregator.analysis.coverage import Coverage
 from aggregator.analysis.gaps import gap_type
-from aggregator.analysis.lookalikes import Lookalikes
 from aggregator.analysis.model import ExistingRule, Occurrence, Proposal, Remedy, Tally
 from aggregator.analysis.occurrences import last_promotion
 from aggregator.analysis.wording import propose
@@ -16,42 +15,34 @@ from aggregator.model import Entry
 class Remedies:
     """Chooses a key's rule from all its entries, open or closed, so that no option of a scan changes it."""
 
-    def __init__(
-        self,
-        keyed: Mapping[str, Sequence[Occurrence]],
-        lookalikes: Mapping[str, Lookalikes],
-        coverage: Coverage,
-        missing_paths: Collection[str],
-    ) -> None:
-        self._keyed = keyed
-        self._lookalikes = lookalikes
+    def __init__(self, coverage: Coverage, missing_paths: Collection[str], wordings: Mapping[str, str]) -> None:
+        self._wordings = wordings  # those that reviews gave, by key
         self._coverage = coverage
         self._missing_paths = frozenset(missing_paths)
-        self._proposals: dict[str, Proposal] = {}
-        self._existing: dict[str, ExistingRule | None] = {}
 
-    def find(self, key: str, counted: Tally, closings: Closings) -> Remedy:
-        """The remedy for the sightings that were counted under a key."""
-        if key not in self._existing:
-            self._existing[key] = self._coverage.of_group(key, self._entries(key))
-        existing = self._existing[key]
+    def find(self, key: str, members: Sequence[Occurrence], counted: Tally, closings: Closings) -> Remedy:
+        """The remedy for a problem's lessons, of which these sightings were counted."""
+        entries = _telling_entries(key, members)
+        existing = self._coverage.of_group(key, entries)
         live = [occurrence.entry for occurrence in counted.occurrences]
         seen_in = {entry.repository for entry in live if entry.last_seen}
         promotion = last_promotion(closings.events(seen_in))
         gap, reason = gap_type(_newest_first(live), promotion, seen_since(existing, live))
-        return Remedy(gap, reason, partial(self._propose, key), existing)
+        return Remedy(gap, reason, cache(partial(self._propose, key, entries)), existing)
 
-    def _propose(self, key: str) -> Proposal:
-        if key not in self._proposals:
-            self._proposals[key] = propose(self._entries(key), self._missing_paths)
-        return self._proposals[key]
+    def _propose(self, key: str, entries: Sequence[Entry]) -> Proposal:
+        proposal = propose(entries, self._missing_paths)
+        if wording := self._wordings.get(key):
+            return Proposal(wording, proposal.source, "review", proposal.why)
+        return proposal
 
-    def _entries(self, key: str) -> list[Entry]:
-        """The entries that have the key. Where they are too few to tell what recurs, their lookalikes too."""
-        occurrences = self._keyed.get(key, ())
-        if len(occurrences) < 2 and key in self._lookalikes:
-            occurrences = self._lookalikes[key].occurrences
-        return [occurrence.entry for occurrence in occurrences]
+
+def _telling_entries(key: str, members: Sequence[Occurrence]) -> list[Entry]:
+    """The entries that have the key. Where they are too few to tell what recurs, their lookalikes too."""
+    keyed = [each.entry for each in members if key in each.entry.keys]
+    if len(keyed) > 1:
+        return keyed
+    return [each.entry for each in members]
 
 
 def seen_since(existing: ExistingRule | None, entries: Sequence[Entry]) -> bool:

@@ -10,6 +10,7 @@ COMMANDS = {
     "report": "say which problems recur, and propose a rule for each",
     "promote": "print a patch that adds a rule where the agents read it, and closes its entries",
     "dismiss": "print a patch that closes a key's entries with no rule",
+    "review": "print a worksheet on which an agent says which lessons are one problem, or record its verdicts",
     "explain": "show each sighting, copy and task behind a finding",
     "init": "print a patch that adds the workflow, the settings file and, if there is none, a log",
     "lint": "print what is wrong with the logs, and exit with 1 if an entry needs mending",
@@ -65,6 +66,7 @@ def _parsers() -> tuple[_Parser, dict[str, _Parser]]:
     _add_report_options(commands["report"])
     _add_promote_options(commands["promote"])
     _add_dismiss_options(commands["dismiss"])
+    _add_review_options(commands["review"])
     commands["explain"].add_argument("key", metavar="KEY", help="a key from the report")
     commands["keys"].add_argument("--only", metavar="KEY", action="append", default=[], help="just this repeat")
     commands["init"].add_argument(
@@ -103,6 +105,13 @@ def _add_promote_options(command: _Parser) -> None:
     command.add_argument("--into", metavar="FILE", action="append", default=[], help=into)
     command.add_argument("--key", dest="new_key", metavar="NAME", default="", help="give the entries this key")
     command.add_argument("--eval", action="store_true", help="also write an eval case, and its row in the index")
+
+
+def _add_review_options(command: _Parser) -> None:
+    page = "this page of the worksheet; with --verdicts, only it counts as seen"
+    command.add_argument("--page", metavar="N", type=int, help=page)
+    verdicts = "print a patch that records the answer in this file (- for standard input)"
+    command.add_argument("--verdicts", metavar="FILE", help=verdicts)
 
 
 def _add_dismiss_options(command: _Parser) -> None:

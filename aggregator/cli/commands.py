@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from aggregator.changes.model import Changes
 
 _FORMAT_BY_SUFFIX = {".yaml": "yaml", ".yml": "yaml", ".json": "json", ".md": "markdown"}
-# A file in no known form is worth a line, but must not stop a commit.
-_PASS_LINT = ("unread-file",)
+# Text that could not be read is worth a line, but must not stop a commit.
+_PASS_LINT = ("unread-file", "unread-part")
 _WIDEST = 140
 
 
@@ -32,6 +32,7 @@ def run_command(arguments: Namespace) -> int:
         "report": _report,
         "promote": _promote,
         "dismiss": _dismiss,
+        "review": _review,
         "explain": _explain,
         "init": _init,
         "lint": _lint,
@@ -85,12 +86,11 @@ def _lint(arguments: Namespace) -> int:
 
 
 def _explain(arguments: Namespace) -> int:
-    from aggregator.changes.lookup import look_up
+    from aggregator.analysis.lookup import find_problem
     from aggregator.report import explain
 
     agenda = _scan(arguments).agenda
-    pattern, repeat = look_up(agenda.analysis, arguments.key)
-    write(explain.render(pattern, repeat, agenda, _console()).encode())
+    write(explain.render(find_problem(agenda.analysis, arguments.key), agenda, _console()).encode())
     return 0
 
 
@@ -122,6 +122,17 @@ def _dismiss(arguments: Namespace) -> int:
     if arguments.key is not None and not result.found_logs:
         raise UserError(f"--stale takes no key, and there is no log at {arguments.key}; give one or the other")
     return _print_patch(dismiss_stale(result.agenda))
+
+
+def _review(arguments: Namespace) -> int:
+    from aggregator.cli.review import read_verdicts
+    from aggregator.review.command import record, worksheet
+
+    if arguments.verdicts is None:
+        write(worksheet(_scan(arguments).agenda, arguments.page).encode())
+        return 0
+    answer = read_verdicts(arguments.verdicts)
+    return _print_patch(record(_scan(arguments).agenda, answer, arguments.verdicts, arguments.page))
 
 
 def _keys(arguments: Namespace) -> int:

@@ -5,7 +5,7 @@ from typing import Any
 
 from aggregator import __version__
 from aggregator.analysis.agenda import Agenda
-from aggregator.analysis.model import Analysis
+from aggregator.model import LogFile
 from aggregator.report.items import Item, Items
 
 ROOT = "learning_aggregator_ci"
@@ -20,8 +20,9 @@ def build(agenda: Agenda, run_id: str, trigger: str) -> dict[str, Report]:
 
     analysis, items = agenda.analysis, Items(agenda)
     lists: dict[str, list[Item]] = defaultdict(list)
-    for pattern in analysis.patterns:
-        lists[pattern.verdict].append(items.pattern(pattern))
+    patterns, repeats = agenda.patterns, agenda.groups
+    for problem in patterns:
+        lists[problem.verdict].append(items.pattern(problem))
     keyless = sorted((each for each in analysis.occurrences if not each.entry.keys), key=lambda each: each.closed)
     report = {
         "version": __version__,
@@ -30,26 +31,34 @@ def build(agenda: Agenda, run_id: str, trigger: str) -> dict[str, Report]:
             "entries_total": len(analysis.occurrences),
             "entries_with_pattern_key": len(analysis.occurrences) - len(keyless),
             "entries_ungrouped": len(keyless),
-            "patterns_found": len(analysis.patterns),
+            "patterns_found": len(patterns),
             "promotion_ready": len(lists["promotion_ready"]),
             "approaching_threshold": len(lists["approaching"]),
             "copies_collapsed": sum(len(each.records) - 1 for each in analysis.occurrences),
+            "entries_in_history": len(analysis.past),
+            "entries_unreviewed": analysis.unreviewed,
         },
+        "findings": [items.finding(problem) for problem in agenda.findings],
         "promotion_ready": lists["promotion_ready"],
-        "repeats": [items.repeat(repeat) for repeat in analysis.repeats],
+        "repeats": [items.repeat(repeat) for repeat in repeats],
         "approaching": lists["approaching"],
         "watching": lists["watching"],
         "ungrouped": [items.ungrouped(occurrence) for occurrence in keyless],
         "stale": lists["stale"],
         "history": lists["history"],
+        "against_rules": [items.breach(each) for each in agenda.breaches],
+        "upkeep": [items.upkeep(each) for each in agenda.scan.upkeep],
         **_what_was_read(agenda),
         "summary": {
+            "findings_total": len(agenda.findings),
             "promotion_ready_total": len(lists["promotion_ready"]),
             "approaching_total": len(lists["approaching"]),
             "ungrouped_total": len(keyless),
             "stale_total": len(lists["stale"]),
-            "repeats_total": len(analysis.repeats),
-            "followup_required": _needs_followup(analysis),
+            "repeats_total": len(repeats),
+            "followup_required": any(
+                each.verdict in ("promotion_ready", "stale") or each.strict.reopened for each in patterns
+            ),
         },
     }
     document = {ROOT: report}
@@ -64,10 +73,12 @@ def _what_was_read(agenda: Agenda) -> Report:
         "diagnostics": [
             {"code": each.code, "location": each.location, "message": each.message} for each in diagnostics
         ],
-        "files": [{"path": file.path, "form": file.form or "entries", "entries": len(file.entries)} for file in files],
+        "files": [_file(file) for file in files],
     }
     if agenda.scan.other_logs:
         read["other_logs"] = list(agenda.scan.other_logs)
+    if agenda.scan.likely_logs:
+        read["likely_logs"] = list(agenda.scan.likely_logs)
     if repositories := agenda.repositories:
         read["repositories"] = [
             {"name": each.name, "entries": each.entries, "findings": sum(each.findings.values())}
@@ -76,8 +87,14 @@ def _what_was_read(agenda: Agenda) -> Report:
     return read
 
 
-def _needs_followup(analysis: Analysis) -> bool:
-    return any(each.verdict in ("promotion_ready", "stale") or each.tally.reopened for each in analysis.patterns)
+def _file(file: LogFile) -> Item:
+    return {
+        "path": file.path,
+        "form": file.form or "entries",
+        "entries": len(file.entries),
+        "share_read": round(file.share_read, 2),
+        "set_aside": [part._asdict() for part in file.set_aside],
+    }
 
 
 def listed(report: Report) -> dict[str, dict[str, int]]:

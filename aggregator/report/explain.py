@@ -1,10 +1,13 @@
 """Each sighting, copy, task and closing behind the verdict on one key."""
 
+from collections.abc import Sequence
+
 from aggregator.analysis.agenda import Agenda
-from aggregator.analysis.model import Occurrence, Outcome, Pattern, Remedy, Repeat, Sighting, Tally
+from aggregator.analysis.model import Occurrence, Outcome, Problem, Sighting, Tally
 from aggregator.model import Entry, iso_day
 from aggregator.report import words
 from aggregator.report.console import Console
+from aggregator.report.items import repeat_basis
 from aggregator.report.steps import Steps
 from aggregator.settings import Settings
 from aggregator.text import plural
@@ -19,35 +22,34 @@ _VERDICTS = {
 }
 
 
-def render(pattern: Pattern | None, repeat: Repeat | None, agenda: Agenda, out: Console) -> str:
-    """The account of a pattern, of a repeat, or of both where the repeat says more."""
-    if pattern:
-        out.heading(f"{pattern.key} is in {pattern.verdict}", note=_VERDICTS[pattern.verdict])
-        _counts(pattern.tally, agenda.settings, out)
-        if pattern.tally.live:
-            _fact("Gap", f"{pattern.remedy.gap_type}: {pattern.remedy.gap_reason}", out)
-        _remedy(pattern.remedy, out)
-        if outcome := agenda.analysis.outcomes.get(pattern.key):
-            _outcome(outcome, out)
-        _occurrences(pattern.occurrences, pattern.tally, out)
-    if repeat and _says_more(repeat, pattern):
-        _repeat(repeat, agenda, out)
+def render(problem: Problem, agenda: Agenda, out: Console) -> str:
+    """The account of a problem: by the rules for keys, and as a repeat where that says more."""
+    name = problem.key or "This choice of entries"
+    if problem.verdict:
+        out.heading(f"{name} is in {problem.verdict}", note=_VERDICTS[problem.verdict])
+        _counts(problem.strict, agenda.settings, out)
+        if problem.strict.live:
+            _fact("Gap", f"{problem.remedy.gap_type}: {problem.remedy.gap_reason}", out)
+        _remedy(problem, out)
+        if problem.outcome:
+            _outcome(problem.outcome, out)
+        _occurrences(problem.keyed or problem.members, problem.strict, out)
+    if problem.is_repeat and (problem.loose.recurrences != problem.strict.recurrences or not problem.verdict):
+        _repeat(problem, agenda, out)
     return out.text()
 
 
-def _says_more(repeat: Repeat, pattern: Pattern | None) -> bool:
-    return pattern is None or repeat.basis != "key" or repeat.tally.recurrences != pattern.tally.recurrences
-
-
-def _repeat(repeat: Repeat, agenda: Agenda, out: Console) -> None:
-    out.heading(f"{repeat.key} is a repeat, by {repeat.basis}", note="resolved entries count here")
-    _counts(repeat.tally, agenda.settings, out)
-    _fact("Shared", ", ".join(repeat.shared_terms), out)
-    _remedy(repeat.remedy, out)
-    _occurrences(repeat.occurrences, repeat.tally, out)
+def _repeat(problem: Problem, agenda: Agenda, out: Console) -> None:
+    out.heading(f"{problem.key} is a repeat, by {repeat_basis(problem)}", note="resolved entries count here")
+    _counts(problem.loose, agenda.settings, out)
+    _fact("Shared", ", ".join(problem.shared_terms), out)
+    if problem.strength:
+        _fact("Likeness", f"{problem.strength}%", out)
+    _remedy(problem, out)
+    _occurrences(problem.members, problem.loose, out)
     out.line()
-    if repeat.tally.live:
-        for step in Steps(agenda.settings, agenda.scan).decide("promote", repeat.key, repeat.tally.occurrences):
+    if problem.loose.live:
+        for step in Steps(agenda.settings, agenda.scan).promote(problem):
             out.line(f"$ {step}", "cyan", 2)
 
 
@@ -75,14 +77,16 @@ def _counts(counted: Tally, settings: Settings, out: Console) -> None:
         _fact("Needs", words.needs(counted, threshold), out)
 
 
-def _remedy(remedy: Remedy, out: Console) -> None:
-    proposal = remedy.proposal
-    _fact("Rule", f"{proposal.text} (from {proposal.source.location})", out)
-    _fact("Why", proposal.why, out)
-    for wording in proposal.other_wordings:
-        _fact("Or", wording, out)
-    for caution in words.cautions(proposal):
-        _fact("Caution", caution, out)
+def _remedy(problem: Problem, out: Console) -> None:
+    remedy = problem.remedy
+    if problem.members:
+        proposal = remedy.proposal
+        _fact("Rule", f"{proposal.text} (from {proposal.source.place})", out)
+        _fact("Why", proposal.why, out)
+        for wording in proposal.other_wordings:
+            _fact("Or", wording, out)
+        for caution in words.cautions(proposal):
+            _fact("Caution", caution, out)
     if existing := remedy.existing:
         place = existing.rule.location
         if existing.since:
@@ -93,19 +97,19 @@ def _remedy(remedy: Remedy, out: Console) -> None:
 def _outcome(outcome: Outcome, out: Console) -> None:
     counts = f"{plural(outcome.before, 'sighting')} before, {outcome.since} since"
     _fact("Promoted", f"on {iso_day(outcome.promoted_on)}: {counts}", out)
-    _fact("Outcome", words.OUTCOMES[outcome.verdict], out)
+    _fact("Outcome", words.outcome_of(outcome), out)
     if outcome.verdict == "too_early":
         _fact("", words.TOO_EARLY, out)
     for each in outcome.similar_since:
-        _fact("Similar", f"{each.entry.label} at {each.entry.location}, with no key: {each.entry.summary}", out)
+        _fact("Similar", f"{each.entry.label} at {each.entry.place}, with no key: {each.entry.summary}", out)
 
 
-def _occurrences(occurrences: tuple[Occurrence, ...], counted: Tally, out: Console) -> None:
-    live = {each.occurrence.entry.location: each.sightings for each in counted.live}
+def _occurrences(occurrences: Sequence[Occurrence], counted: Tally, out: Console) -> None:
+    live = {each.occurrence.entry.place: each.sightings for each in counted.live}
     for occurrence in occurrences:
         entry = occurrence.entry
         out.line()
-        out.line(f"{out.paint(entry.label, 'bold')}  {entry.location}  {occurrence.status}", indent=2)
+        out.line(f"{out.paint(entry.label, 'bold')}  {entry.place}  {occurrence.status}", indent=2)
         out.paragraph(entry.summary, indent=4, most=3)
         _fact("Context", entry.context, out, 4)
         _fact("Handoff", entry.handoff, out, 4)
@@ -114,7 +118,7 @@ def _occurrences(occurrences: tuple[Occurrence, ...], counted: Tally, out: Conso
             _fact("Copy", f"{copy.label} at {copy.location}, {copy.status}: {_why_a_copy(copy, entry)}", out, 4)
         for event in occurrence.events:
             _fact("Closed", f"{event.status} on {iso_day(event.moment.day)}", out, 4)
-        sightings = live.get(entry.location, ())
+        sightings = live.get(entry.place, ())
         _not_live(occurrence, sightings, out)
         _sightings(sightings, out)
 

@@ -5,9 +5,10 @@ import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from aggregator.analysis.agenda import Finding, Repository
-from aggregator.analysis.model import Occurrence, Outcome, Pattern, Remedy, Repeat
-from aggregator.model import Diagnostic, Entry, LogFile, iso_day
+from aggregator.analysis.agenda import Repository
+from aggregator.analysis.model import Occurrence, Problem, Remedy
+from aggregator.analysis.news import Breach
+from aggregator.model import Diagnostic, Entry, LogFile, Upkeep, iso_day
 from aggregator.report import escaping, words
 from aggregator.report.items import weekly_sightings
 from aggregator.report.steps import Steps
@@ -21,11 +22,18 @@ _SUMMARY = 140
 _RULE = 500
 _LISTED = 4
 
+# Gives the address of a `path:line` in a commit, or as it was scanned.
+Link = Callable[..., str | None]
+
 
 def sparkline(counts: Sequence[int]) -> str:
     """One bar a count. Only zero gets the lowest bar."""
     top = max(*counts, 1)
     return "".join(_BARS[math.ceil(count / top * (len(_BARS) - 1))] for count in counts)
+
+
+def _as_list(steps: Sequence[str]) -> str:
+    return "\n".join(f"- {escaping.code(step)}" for step in steps)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,14 +42,15 @@ class Writer:
 
     settings: Settings
     steps: Steps
-    link: Callable[[str], str | None] | None
+    link: Link | None
     previous: Mapping[str, Mapping[str, int]] | None
-    decide: Callable[[Finding], str] | None
+    decide: Callable[[Problem], str] | None
+    retire: Callable[[Upkeep], str] | None
     brief: bool
 
-    def finding(self, finding: Finding) -> str:
+    def finding(self, finding: Problem) -> str:
         """The key with its facts, the entries, the rule, and the way to decide."""
-        facts = [self._title(finding), *words.facts(finding), *self._repositories(finding)]
+        facts = [self._title(finding), *words.facts(finding, self.settings.threshold), *self._repositories(finding)]
         weeks = weekly_sightings(finding.tally, self.settings.scan_date.toordinal())
         if finding.kind == "ready" and any(weeks):
             facts.append(f"`{sparkline(weeks)}` in 12 weeks")
@@ -49,36 +58,56 @@ class Writer:
         parts = [
             " · ".join(facts),
             self._entries(finding.occurrences),
-            self._rule(finding.remedy),
+            self._beside(finding),
+            "> " + "<br>".join(self._rule_lines(finding.remedy)),
             " ".join(self._prose(warning, _RULE) for warning in words.warnings(finding)),
             self._decision(finding) or escaping.commands(self.steps.of(finding)),
             effects and f"<sub>{effects}</sub>",
         ]
         return "\n\n".join(filter(None, parts))
 
-    def approaching(self, finding: Finding) -> str:
+    def approaching(self, problem: Problem) -> str:
         """A list item that says what the pattern still needs."""
-        needs = f"needs {words.needs(finding.tally, self.settings.threshold)}"
-        return self._list_item(finding, [f"seen {words.seen(finding.tally)}", needs], self._decision(finding))
+        facts = words.facts(problem, self.settings.threshold)
+        return self._list_item(problem, facts, self._decision(problem))
 
-    def stale(self, finding: Finding) -> str:
+    def stale(self, problem: Problem) -> str:
         """A list item that says how to dismiss the pattern."""
-        decision = self._decision(finding) or "\n".join(f"- {escaping.code(step)}" for step in self.steps.of(finding))
-        return self._list_item(finding, [f"last seen on {iso_day(finding.tally.last_seen or 0)}"], decision)
+        decision = self._decision(problem) or _as_list(self.steps.dismiss(problem))
+        return self._list_item(problem, [f"last seen on {iso_day(problem.strict.last_seen or 0)}"], decision)
 
-    def watched_row(self, pattern: Pattern) -> str:
-        newest = pattern.tally.occurrences[-1].entry
-        return escaping.row(self._key(pattern), self._prose(newest.summary, _SUMMARY))
+    def possible(self, problem: Problem) -> str:
+        """A list item with the entries that may be one problem."""
+        facts = [self._title(problem), *words.facts(problem, self.settings.threshold), *self._repositories(problem)]
+        return f"- {' · '.join(facts)}\n{textwrap.indent(self._entries(problem.occurrences), '  ')}"
 
-    def promoted_row(self, promoted: tuple[Pattern, Outcome]) -> str:
-        pattern, outcome = promoted
-        verdict = words.OUTCOMES[outcome.verdict]
-        return escaping.row(self._key(pattern), iso_day(outcome.promoted_on), str(outcome.before), verdict)
+    def breach(self, breach: Breach) -> str:
+        """A list item with a lesson, and the rule that it seems to go against."""
+        entry, rule = breach.lesson.entry, breach.rule.rule
+        lesson = f"{self._reference(entry)} {self._prose(entry.summary, _SUMMARY)}"
+        return f"- {lesson}<br>**Seems to go against** {self._place(rule.location)}: {self._prose(rule.text, _RULE)}"
 
-    def closed_row(self, pattern: Pattern) -> str:
-        if boundary := pattern.tally.boundary:
-            return escaping.row(self._key(pattern), self._prose(boundary.status), iso_day(boundary.moment.day))
-        return escaping.row(self._key(pattern), self._prose(pattern.occurrences[-1].status), "")
+    def upkeep(self, upkeep: Upkeep) -> str:
+        """A list item that says what is wrong with a rule, and how to take it out."""
+        decision = (self.retire and self.retire(upkeep)) or _as_list(self.steps.retire(upkeep))
+        item = f"- {self._place(upkeep.location)} {self._prose(upkeep.message, _RULE)}"
+        if upkeep.rule:
+            item += f"<br>**Rule:** {self._prose(upkeep.rule, _RULE)}"
+        return f"{item}\n{textwrap.indent(decision, '  ')}".rstrip()
+
+    def watched_row(self, problem: Problem) -> str:
+        return escaping.row(self._key(problem), self._prose(problem.occurrences[-1].entry.summary, _SUMMARY))
+
+    def promoted_row(self, problem: Problem) -> str:
+        outcome = problem.outcome
+        assert outcome
+        said = words.outcome_of(outcome)
+        return escaping.row(self._key(problem), iso_day(outcome.promoted_on), str(outcome.before), said)
+
+    def closed_row(self, problem: Problem) -> str:
+        if boundary := problem.strict.boundary:
+            return escaping.row(self._key(problem), self._prose(boundary.status), iso_day(boundary.moment.day))
+        return escaping.row(self._key(problem), self._prose(problem.keyed[-1].status), "")
 
     def entry_row(self, occurrence: Occurrence) -> str:
         entry = occurrence.entry
@@ -88,7 +117,9 @@ class Writer:
 
     def file_row(self, file: LogFile) -> str:
         name = escaping.link(escaping.code(self._clip(file.path, _RULE)), self._url(f"{file.path}:1"))
-        return escaping.row(name, self._prose(file.form or "entries"), str(len(file.entries)))
+        return escaping.row(
+            name, self._prose(file.form), str(len(file.entries)), self._prose(words.left_out(file), _RULE)
+        )
 
     def repository_row(self, repository: Repository) -> str:
         counts = [str(repository.findings.get(kind, 0)) for kind in words.TITLES]
@@ -97,10 +128,9 @@ class Writer:
     def diagnostic(self, diagnostic: Diagnostic) -> str:
         return f"- {self._place(diagnostic.location)} **{diagnostic.code}** {self._prose(diagnostic.message, _RULE)}"
 
-    def change(self, finding: Finding) -> str:
+    def change(self, finding: Problem) -> str:
         """How a finding differs from the last run: `new` in its list, `+N` sightings, or not at all."""
-        subject = finding.subject
-        list_name = "repeats" if isinstance(subject, Repeat) else subject.verdict
+        list_name = finding.verdict if finding.tally is finding.strict else "repeats"
         if self.previous is None or list_name == "history":
             return ""
         before = self.previous.get(list_name, {}).get(finding.key)
@@ -110,36 +140,37 @@ class Writer:
             return f"+{finding.tally.recurrences - before}"
         return ""
 
-    def _list_item(self, finding: Finding, facts: list[str], decision: str) -> str:
+    def _list_item(self, finding: Problem, facts: list[str], decision: str) -> str:
         newest = finding.occurrences[-1].entry
         line = " · ".join([self._title(finding), *facts, *self._repositories(finding)])
         item = f"- {line}<br>{self._reference(newest)} {self._prose(newest.summary, _SUMMARY)}"
+        item += f"<br>{self._rule_lines(finding.remedy)[0]}"
         return f"{item}\n{textwrap.indent(decision, '  ')}".rstrip()
 
-    def _decision(self, finding: Finding) -> str:
+    def _decision(self, finding: Problem) -> str:
         return self.decide(finding) if self.decide else ""
 
-    def _title(self, finding: Finding) -> str:
+    def _title(self, finding: Problem) -> str:
         title = f"**{escaping.code(self._clip(finding.key, _NAME))}**"
         if change := self.change(finding):
             title += f" **{change}**"
         return title
 
-    def _repositories(self, finding: Finding) -> list[str]:
+    def _repositories(self, finding: Problem) -> list[str]:
         """Words for where the finding is, if several repositories were scanned."""
         names = [escaping.code(self._clip(name, _NAME)) for name in finding.repositories]
         return [f"in {', '.join(names)}"] if names else []
 
-    def _rule(self, remedy: Remedy) -> str:
+    def _rule_lines(self, remedy: Remedy) -> list[str]:
         if existing := remedy.existing:
             label = f"**{words.rule_label(remedy)}** {self._place(existing.rule.location)}"
-            return f"> {label}: {self._prose(existing.rule.text, _RULE)}"
+            return [f"{label}: {self._prose(existing.rule.text, _RULE)}"]
         proposal = remedy.proposal
         lines = [f"**Rule:** {self._prose(proposal.text, _RULE)}"]
         if proposal.why:
             lines.append(f"**Why:** {self._prose(proposal.why, _RULE)}")
         lines += [f"<sub>Or: {self._prose(wording, _RULE // 2)}</sub>" for wording in proposal.other_wordings]
-        return "> " + "<br>".join(lines)
+        return lines
 
     def _entries(self, occurrences: Sequence[Occurrence]) -> str:
         lines = []
@@ -150,22 +181,34 @@ class Writer:
             lines.append(f"- {self._reference(each.entry)} {self._prose(each.entry.summary, _SUMMARY)}")
         return "\n".join(lines)
 
-    def _key(self, pattern: Pattern) -> str:
-        """The key for a table, leading to the pattern's latest entry."""
-        return escaping.link(self._prose(pattern.key), self._url(pattern.occurrences[-1].entry.location))
+    def _beside(self, problem: Problem) -> str:
+        """The new lessons that read like a reviewed group."""
+        if not (problem.is_reviewed and problem.lookalikes):
+            return ""
+        return f"Reads like these:\n\n{self._entries(problem.lookalikes)}"
+
+    def _key(self, problem: Problem) -> str:
+        """The key for a table, leading to its latest entry."""
+        keyed = problem.keyed
+        return escaping.link(self._prose(problem.key), self._url_of(keyed[-1].entry) if keyed else None)
 
     def _reference(self, entry: Entry) -> str:
-        """An entry's ID as a link to its line; where there is no link, with its location."""
+        """An entry's ID as a link to its line; where there is no link, with its place."""
         label = self._clip(entry.label, _NAME)
-        if url := self._url(entry.location):
-            return escaping.link(escaping.text(label), url)
-        return f"{escaping.code(label)} ({self._place(entry.location)})"
+        if url := self._url_of(entry):
+            return escaping.link(escaping.text(label), url) + " (in history)" * bool(entry.gone)
+        return f"{escaping.code(label)} ({escaping.code(self._clip(entry.place, _RULE))})"
 
     def _place(self, location: str) -> str:
         return escaping.link(escaping.code(self._clip(location, _RULE)), self._url(location))
 
-    def _url(self, location: str) -> str | None:
+    def _url(self, location: str, commit: str | None = None) -> str | None:
+        if commit and self.link:
+            return self.link(location, commit)
         return self.link(location) if self.link else None
+
+    def _url_of(self, entry: Entry) -> str | None:
+        return self._url(entry.location, entry.gone.commit if entry.gone else None)
 
     def _prose(self, value: str, length: int = _NAME) -> str:
         return escaping.text(self._clip(value, length))

@@ -16,6 +16,7 @@ class Section:
     items: Sequence[Any]
     write: Callable[[Any], str]
     folded: bool = False
+    in_place: bool = False  # though folded, it continues the section above it
     before: str = ""  # stands before the first item: a table's head, or a remark
     between: str = "\n"
 
@@ -41,7 +42,7 @@ def size(text: str) -> int:
 
 
 def assemble(head: str, sections: list[Section], foot: str, limit: int | None) -> str:
-    """The page. Under a limit every section keeps its title, and the earlier ones have first call on the room."""
+    """The page. Under a limit every section keeps its title, and those in view have first call on the room."""
     sections = [section for section in sections if section.items]
     if limit is None:
         contents = [[section.write(item) for item in section.items] for section in sections]
@@ -52,9 +53,8 @@ def assemble(head: str, sections: list[Section], foot: str, limit: int | None) -
 
 
 def _items_that_fit(sections: list[Section], room: int) -> list[list[str]]:
-    contents = []
-    for section in sections:
-        written: list[str] = []
+    contents: list[list[str]] = [[] for _ in sections]
+    for section, written in sorted(zip(sections, contents, strict=True), key=lambda each: each[0].folded):
         for item in section.items:
             text = section.write(item)
             cost = size(text + section.between)
@@ -64,7 +64,6 @@ def _items_that_fit(sections: list[Section], room: int) -> list[list[str]]:
                 break
             written.append(text)
             room -= cost
-        contents.append(written)
     return contents
 
 
@@ -72,7 +71,7 @@ def _page(head: str, sections: list[Section], contents: list[list[str]], foot: s
     shown = []
     folds = []
     for section, written in zip(sections, contents, strict=True):
-        if section.folded:
+        if section.folded and not section.in_place:
             folds.append(section.frame(written))
         else:
             shown.append(section.frame(written))

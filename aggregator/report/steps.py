@@ -5,9 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from aggregator.analysis.agenda import Finding
-from aggregator.analysis.model import Occurrence, repositories_of
-from aggregator.model import Scan
+from aggregator.analysis.model import Occurrence, Problem, repositories_of
+from aggregator.model import Scan, Upkeep
 from aggregator.settings import Settings, flag
 from aggregator.text import printable
 
@@ -39,11 +38,26 @@ class Steps:
             self._paths = sorted(settings.path)
         self._logs = _logs_by_repository(scan)
 
-    def of(self, finding: Finding) -> list[str]:
-        """The command that dismisses a stale finding, or promotes any other."""
-        if finding.kind == "stale":
-            return self.decide("dismiss", finding.key, finding.occurrences)
-        return self.decide("promote", finding.key, (*finding.occurrences, *finding.lookalikes))
+    def of(self, problem: Problem) -> list[str]:
+        """The command that dismisses a stale problem, or promotes any other."""
+        if problem.kind == "stale":
+            return self.dismiss(problem)
+        return self.promote(problem)
+
+    def promote(self, problem: Problem) -> list[str]:
+        return self.decide("promote", problem.key, (*problem.occurrences, *problem.lookalikes))
+
+    def dismiss(self, problem: Problem) -> list[str]:
+        return self.decide("dismiss", problem.key, problem.strict.occurrences)
+
+    def retire(self, upkeep: Upkeep) -> list[str]:
+        """The command that takes out the rule that an item of upkeep is about, if it is about one."""
+        if not upkeep.rule:
+            return []
+        if not upkeep.repository:
+            return [self._command("retire", upkeep.location, self._paths, ())]
+        location = upkeep.location.removeprefix(f"{upkeep.repository}/")
+        return [_within(upkeep.repository, self._command("retire", location, self._logs[upkeep.repository], ()))]
 
     def decide(self, command: str, key: str, occurrences: Sequence[Occurrence], more: Sequence[str] = ()) -> list[str]:
         """The one command for a key; in a report on several repositories, one for each that holds its entries."""
@@ -52,7 +66,7 @@ class Steps:
             return [self._command(command, key, self._paths, more)]
         return [self._in_repository(name, command, key, occurrences, more) for name in repositories]
 
-    def dismiss_stale(self, stale: Sequence[Finding]) -> list[str]:
+    def dismiss_stale(self, stale: Sequence[Problem]) -> list[str]:
         """The command that dismisses all these stale findings, or one for each repository that has any."""
         repositories = sorted({name for finding in stale for name in finding.repositories})
         if stale and not repositories:
@@ -70,7 +84,7 @@ class Steps:
         if all(key in record.keys for record in records):
             step = self._command(command, key, self._logs[name], more)
         else:
-            labels = ",".join(dict.fromkeys(record.label for record in records))
+            labels = ",".join(dict.fromkeys(record.reference for record in records))
             step = self._command(command, labels, self._logs[name], [*_option("--key", key), *more])
         return _within(name, step)
 

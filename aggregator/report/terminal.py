@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TypeVar
 
-from aggregator.analysis.agenda import Agenda, Finding
-from aggregator.analysis.model import Occurrence, Remedy
+from aggregator.analysis.agenda import Agenda
+from aggregator.analysis.model import Occurrence, Problem, Remedy
 from aggregator.model import iso_day
 from aggregator.report import words
 from aggregator.report.console import Console
@@ -15,6 +15,7 @@ from aggregator.text import plural
 T = TypeVar("T")
 
 _MOST_ITEMS = 10
+_MOST_POSSIBLE = 5
 _MOST_ENTRIES = 5
 
 
@@ -23,22 +24,27 @@ def render(agenda: Agenda, out: Console) -> str:
     steps = Steps(agenda.settings, agenda.scan)
     out.line(agenda.headline, "bold")
     out.line(f"{words.scope(agenda)}, as of {agenda.settings.scan_date}", "dim")
-    if other_logs := words.other_logs(agenda):
-        out.line(other_logs, "yellow")
-    for kind, findings, style, note in (
+    for sentence in words.other_logs(agenda):
+        out.paragraph(sentence, "yellow")
+    for kind, problems, style, note in (
         ("ready", agenda.ready, "green", ""),
         ("came_back", agenda.came_back, "red", "closed, then seen again"),
-        ("repeat", agenda.repeats, "yellow", "short of the threshold, but you may promote them"),
+        ("repeat", agenda.repeats, "yellow", "read the entries, and promote what is one problem"),
+        ("approaching", agenda.approaching, "bold", ""),
     ):
-        for finding in _section(words.TITLES[kind], findings, out, style, note):
-            _finding(finding, steps, out)
-    _approaching(agenda, out)
+        for problem in _section(words.TITLES[kind], problems, out, style, note):
+            _finding(problem, agenda, steps, out)
     if hint := words.missing_tasks(agenda):
         out.line()
         out.paragraph(hint, "dim")
+    _breaches(agenda, out)
+    _possible(agenda, out)
     _stale(agenda, steps, out)
     _promoted(agenda, out)
+    _upkeep(agenda, steps, out)
     _repositories(agenda, out)
+    if not agenda.findings:
+        _what_was_read(agenda, out)
     for each in _section("Diagnostics", agenda.analysis.diagnostics, out):
         out.paragraph(f"{each.location}: {each.code} {each.message}", indent=2)
     _closing(agenda, out)
@@ -59,21 +65,30 @@ def _rule(remedy: Remedy, out: Console, indent: int) -> None:
         out.paragraph(wording, "dim", indent, label="Or:   ", most=2)
 
 
-def _section(title: str, items: Sequence[T], out: Console, style: str = "bold", note: str = "") -> Sequence[T]:
+def _section(
+    title: str, items: Sequence[T], out: Console, style: str = "bold", note: str = "", most: int = _MOST_ITEMS
+) -> Sequence[T]:
     """Add the heading of a list that has items, and return those that get room."""
-    if len(items) > _MOST_ITEMS:
-        out.heading(f"{title} (first {_MOST_ITEMS} of {len(items)})", style, note)
+    if len(items) > most:
+        out.heading(f"{title} (first {most} of {len(items)})", style, note)
     elif items:
         out.heading(f"{title} ({len(items)})", style, note)
-    return items[:_MOST_ITEMS]
+    return items[:most]
 
 
-def _finding(finding: Finding, steps: Steps, out: Console) -> None:
+def _title(problem: Problem, agenda: Agenda, out: Console) -> None:
     out.line()
-    out.line(f"{out.paint(finding.key, 'bold')}  {', '.join(words.facts(finding))}", indent=2)
+    facts = ", ".join(words.facts(problem, agenda.settings.threshold))
+    out.line(f"{out.paint(problem.key, 'bold')}  {facts}", indent=2)
+
+
+def _finding(finding: Problem, agenda: Agenda, steps: Steps, out: Console) -> None:
+    _title(finding, agenda, out)
     if finding.repositories:
         out.paragraph(", ".join(finding.repositories), indent=4, label="In:   ")
     _entries(finding.occurrences, out)
+    if finding.is_reviewed:
+        out.labelled([(each.entry.place, f"Reads like these: {each.entry.summary}") for each in finding.lookalikes], 4)
     _rule(finding.remedy, out, indent=4)
     for warning in words.warnings(finding):
         out.paragraph(warning, "yellow", indent=4)
@@ -87,40 +102,60 @@ def _entries(occurrences: Sequence[Occurrence], out: Console) -> None:
     earlier = len(occurrences) - _MOST_ENTRIES
     if earlier > 0:
         out.line(f"… {plural(earlier, 'earlier entry', 'earlier entries')}", "dim", 4)
-    out.labelled([(each.entry.location, each.entry.summary) for each in occurrences[-_MOST_ENTRIES:]], indent=4)
+    out.labelled([(each.entry.place, each.entry.summary) for each in occurrences[-_MOST_ENTRIES:]], indent=4)
 
 
-def _approaching(agenda: Agenda, out: Console) -> None:
-    rows = []
-    for finding in _section(words.TITLES["approaching"], agenda.approaching, out):
-        needs = words.needs(finding.tally, agenda.settings.threshold)
-        rows.append((finding.key, f"seen {words.seen(finding.tally)}{_where(finding)}; needs {needs}"))
-    out.labelled(rows, indent=2, most=2)
+def _breaches(agenda: Agenda, out: Console) -> None:
+    for breach in _section(words.BREACHES, agenda.breaches, out, "red", "logged while the rule seems to have stood"):
+        entry, rule = breach.lesson.entry, breach.rule.rule
+        out.line()
+        out.labelled([(entry.location, entry.summary), (rule.location, rule.text)], indent=2, most=2)
+
+
+def _possible(agenda: Agenda, out: Console) -> None:
+    note = "a weak match, or perhaps one incident"
+    for problem in _section(words.POSSIBLE, agenda.possible, out, note=note, most=_MOST_POSSIBLE):
+        _title(problem, agenda, out)
+        _entries(problem.occurrences, out)
 
 
 def _stale(agenda: Agenda, steps: Steps, out: Console) -> None:
     rows = []
-    for finding in _section(words.TITLES["stale"], agenda.stale, out):
-        rows.append((finding.key, f"last seen on {iso_day(finding.tally.last_seen or 0)}{_where(finding)}"))
-    out.labelled(rows, indent=2)
+    for problem in _section(words.TITLES["stale"], agenda.stale, out):
+        text = f"last seen on {iso_day(problem.strict.last_seen or 0)}"
+        if problem.repositories:
+            text += f", in {', '.join(problem.repositories)}"
+        if problem.strict.recurrences > 1:
+            text += f", {words.times(problem.strict.recurrences)} in all: {problem.remedy.proposal.text}"
+        rows.append((problem.key, text))
+    out.labelled(rows, indent=2, most=3)
     for step in steps.dismiss_stale(agenda.stale):
         out.line(f"$ {step}", "cyan", 2)
 
 
-def _where(finding: Finding) -> str:
-    return f", in {', '.join(finding.repositories)}" if finding.repositories else ""
-
-
 def _promoted(agenda: Agenda, out: Console) -> None:
-    promoted = words.promoted(agenda)
+    promoted = [(each.key, each.outcome) for each in agenda.promoted if each.outcome]
     rows = []
-    for pattern, outcome in _section("Promoted", promoted, out):
-        rows.append((pattern.key, f"on {iso_day(outcome.promoted_on)}: {words.OUTCOMES[outcome.verdict]}"))
-    out.labelled(rows, indent=2)
+    for key, outcome in _section("Promoted", promoted, out):
+        rows.append((key, f"on {iso_day(outcome.promoted_on)}: {words.outcome_of(outcome)}"))
+    out.labelled(rows, indent=2, most=2)
     if len(promoted) > _MOST_ITEMS:
         counts = Counter(outcome.verdict for _, outcome in promoted)
         totals = [f"{text}: {counts[verdict]}" for verdict, text in words.OUTCOMES.items() if counts[verdict]]
         out.paragraph(f"In all, {'; '.join(totals)}.", "dim", 2)
+
+
+def _upkeep(agenda: Agenda, steps: Steps, out: Console) -> None:
+    for each in _section(words.UPKEEP, agenda.scan.upkeep, out):
+        out.paragraph(f"{each.location}: {each.message}", indent=2)
+        for step in steps.retire(each):
+            out.line(f"$ {step}", "cyan", 4)
+
+
+def _what_was_read(agenda: Agenda, out: Console) -> None:
+    """The largest logs first, since a silence rests on them."""
+    files = sorted(agenda.scan.files, key=lambda file: -len(file.entries))
+    out.labelled([(file.path, words.what_was_read(file)) for file in _section("Read", files, out)], indent=2, most=3)
 
 
 def _repositories(agenda: Agenda, out: Console) -> None:
@@ -139,4 +174,6 @@ def _repositories(agenda: Agenda, out: Console) -> None:
 def _closing(agenda: Agenda, out: Console) -> None:
     if agenda.analysis.occurrences:
         out.line()
+        if hint := words.unreviewed(agenda):
+            out.paragraph(hint, "dim")
         out.paragraph("--format yaml lists everything; 'learning-aggregator explain KEY' shows why.", "dim")

@@ -1,11 +1,15 @@
 """The words in which every view says the same thing."""
 
-from aggregator.analysis.agenda import Agenda, Finding
-from aggregator.analysis.model import Outcome, Pattern, Proposal, Remedy, Repeat, Tally, Threshold
+from collections.abc import Sequence
+
+from aggregator.analysis.agenda import Agenda
+from aggregator.analysis.model import Outcome, Problem, Proposal, Remedy, Tally, Threshold
 from aggregator.analysis.outcomes import DAYS_TO_HOLD
 from aggregator.analysis.remedies import seen_since
+from aggregator.analysis.standing import breaks
 from aggregator.analysis.wording import CONFLICTING_ADVICE, NO_USABLE_ADVICE
-from aggregator.model import iso_day
+from aggregator.model import LogFile, iso_day
+from aggregator.settings import SETTINGS_FILE
 from aggregator.text import plural, shorten
 
 TITLES = {
@@ -15,6 +19,9 @@ TITLES = {
     "approaching": "Approaching",
     "stale": "Stale",
 }
+POSSIBLE = "Possible repeats"
+BREACHES = "New lessons against a rule"
+UPKEEP = "Rules to look after"
 ACTIONS = {
     "knowledge_gap": "Add to project instruction files:",
     "tool_gap": "Add or fix a tool or script:",
@@ -27,13 +34,17 @@ OUTCOMES = {
     "not_found": "no rule found in the instruction files",
     "too_early": "too early to say",
     "held": "held",
+    "held_after_break": "quiet since, but it broke before",
+    "retired": "retired",
 }
 NO_TASKS_HINT = "No sighting has a known task: add a Task-ID to the entries, or run with --lineage git"
 NO_TASKS_IN_GIT_HINT = "No sighting has a known task: add a Task-ID to the entries, or commit them"
 TOO_EARLY = f"A rule has held once {DAYS_TO_HOLD} days have passed, and something else has been logged since."
 _CAUTIONS = {
     CONFLICTING_ADVICE: "The entries give conflicting advice, so check which is right.",
-    NO_USABLE_ADVICE: "No advice was found that reads as a standing instruction, so check the wording.",
+    NO_USABLE_ADVICE: "No advice was found that reads as a standing instruction, so promoting needs your own words.",
+    "home-path": "The rule names a path in one person's home folder, which is wrong on every other machine.",
+    "reversed-advice": "A later entry says that a decision was reversed, so check that the rule still holds.",
 }
 _MOST_PATHS = 3
 _LONGEST_PATH = 100
@@ -48,8 +59,7 @@ def seen(counted: Tally) -> str:
     """How often something was seen: "3 times in 2 tasks" or, where the tasks are unknown, "8 times on 5 days"."""
     if counted.recurrences == 1:
         return "once"
-    all_known = all(sighting.task for each in counted.live for sighting in each.sightings)
-    if all_known:
+    if counted.has_all_tasks:
         return f"{counted.recurrences} times in {plural(len(counted.tasks), 'task')}"
     if len(counted.tasks) > 1:
         return f"{counted.recurrences} times in at least {len(counted.tasks)} tasks"
@@ -58,32 +68,36 @@ def seen(counted: Tally) -> str:
     return f"{counted.recurrences} times"
 
 
-def facts(finding: Finding) -> list[str]:
-    """What to say beside a finding's key. None of it is text from the logs."""
+def facts(problem: Problem, threshold: Threshold) -> list[str]:
+    """What to say beside a problem's key. None of it is text from the logs."""
+    counted = problem.tally
     said = []
-    is_broken = finding.outcome is not None and finding.outcome.verdict == "broken"
-    if finding.kind != "came_back" or not is_broken:
-        said.append(f"seen {seen(finding.tally)}")
-    if finding.outcome and is_broken:
-        said.append(since_promotion(finding.outcome))
-    elif finding.tally.boundary and finding.tally.reopened:
-        said[0] += f" since it was closed on {iso_day(finding.tally.boundary.moment.day)}"
-    if isinstance(finding.subject, Repeat):
-        said += _basis(finding.subject)
-    if finding.priority in ("critical", "high"):
-        said.append(f"{finding.priority} priority")
-    if finding.tally.last_seen:
-        said.append(f"last on {iso_day(finding.tally.last_seen)}")
+    if problem.kind != "came_back" or not breaks(problem.outcome):
+        said.append(f"seen {seen(counted)}")
+    if problem.outcome and breaks(problem.outcome):
+        said.append(since_promotion(problem.outcome))
+    elif counted.boundary and counted.reopened:
+        said[0] += f" since it was closed on {iso_day(counted.boundary.moment.day)}"
+    if problem.basis != "key":
+        said.append(f"grouped by {problem.basis}")
+    elif any(each.status == "resolved" for each in counted.occurrences):
+        said.append("counting resolved entries")
+    if gone := sum(1 for each in problem.occurrences if each.entry.gone):
+        said.append(f"{gone} only in history")
+    if problem.priority in ("critical", "high"):
+        said.append(f"{problem.priority} priority")
+    if counted.last_seen:
+        said.append(f"last on {iso_day(counted.last_seen)}")
+    if problem.kind == "approaching":
+        said.append(f"needs {needs(counted, threshold)}")
     return said
 
 
-def _basis(repeat: Repeat) -> list[str]:
-    """Why a repeat shows more than its key's pattern does, if it does."""
-    if repeat.basis == "similarity":
-        return ["grouped by likeness"]
-    if any(each.status == "resolved" for each in repeat.tally.occurrences):
-        return ["counting resolved entries"]
-    return []
+def outcome_of(outcome: Outcome) -> str:
+    """How a rule has done."""
+    if outcome.broke_on and outcome.verdict in ("too_early", "held_after_break"):
+        return f"quiet since, but it broke on {iso_day(outcome.broke_on)}"
+    return OUTCOMES[outcome.verdict]
 
 
 def since_promotion(outcome: Outcome) -> str:
@@ -113,7 +127,7 @@ def cautions(proposal: Proposal) -> list[str]:
     return sentences
 
 
-def warnings(finding: Finding) -> list[str]:
+def warnings(finding: Problem) -> list[str]:
     """What a person should know before they promote a finding, as sentences."""
     remedy = finding.remedy
     if not remedy.existing:
@@ -123,7 +137,7 @@ def warnings(finding: Finding) -> list[str]:
     return []
 
 
-def effects(finding: Finding) -> list[str]:
+def effects(finding: Problem) -> list[str]:
     """What promoting a finding would do, beyond the obvious, as sentences."""
     sentences = []
     if finding.remedy.existing:
@@ -133,6 +147,10 @@ def effects(finding: Finding) -> list[str]:
     if finding.lookalikes:
         more = plural(len(finding.lookalikes), "more entry", "more entries")
         sentences.append(f"Promoting also closes {more} of this problem.")
+    if finding.is_reviewed and (new := len(finding.own) - len(finding.keyed)):
+        sentences.append(f"No review has seen {plural(new, 'lesson that reads', 'lessons that read')} like this group.")
+    if others := len(finding.members) - len(finding.own):
+        sentences.append(f"Promoting leaves open {plural(others, 'entry that has', 'entries that have')} another key.")
     return sentences
 
 
@@ -157,21 +175,27 @@ def tasks_hint(counted: Tally, threshold: Threshold, lineage: str) -> str:
     """How to supply tasks, where none is known and the threshold wants some; otherwise nothing."""
     if counted.tasks or threshold.tasks < 2:
         return ""
-    return NO_TASKS_IN_GIT_HINT if lineage == "git" else NO_TASKS_HINT
+    return NO_TASKS_HINT if lineage == "declared" else NO_TASKS_IN_GIT_HINT
 
 
 def missing_tasks(agenda: Agenda) -> str:
     """A sentence on the findings that cannot become ready because no task is known for them, or nothing."""
     settings = agenda.settings
-    waiting = (*agenda.repeats, *agenda.approaching)
-    if not any(tasks_hint(finding.tally, settings.threshold, settings.lineage) for finding in waiting):
+    if not any(tasks_hint(each.tally, settings.threshold, settings.lineage) for each in agenda.approaching):
         return ""
-    way = (
-        "commit them"
-        if settings.lineage == "git"
-        else "take tasks from commits with --lineage git (the setting lineage: git)"
-    )
-    return f"A finding with no known task cannot become ready. Give its entries a Task-ID, or {way}."
+    way = "commit them"
+    if settings.lineage == "declared":
+        way = "take tasks from commits with --lineage git (the setting lineage: git)"
+    return f"A pattern with no known task cannot become ready. Give its entries a Task-ID, or {way}."
+
+
+def unreviewed(agenda: Agenda) -> str:
+    """A sentence on the lessons that no review has seen, or nothing where a review would have nothing to compare."""
+    analysis = agenda.analysis
+    if not analysis.unreviewed or len(analysis.occurrences) + len(analysis.past) < 2:
+        return ""
+    count = plural(analysis.unreviewed, "lesson")
+    return f"No review has seen {count}. To have your agent find more repeats, give it `learning-aggregator review`."
 
 
 def scope(agenda: Agenda) -> str:
@@ -182,21 +206,37 @@ def scope(agenda: Agenda) -> str:
     text = f"{plural(len(occurrences), 'entry', 'entries')} in {plural(files, 'file')}, {keyed} with a key"
     if copies := sum(len(each.records) - 1 for each in occurrences):
         text += f", {plural(copies, 'copy', 'copies')} not counted"
+    if past := len(agenda.analysis.past):
+        text += f", {past} more in history"
     return text
 
 
-def other_logs(agenda: Agenda) -> str:
-    """One sentence on the logs that were found and not read, or nothing. It holds file names."""
-    paths = agenda.scan.other_logs
-    if not paths:
-        return ""
+def other_logs(agenda: Agenda) -> list[str]:
+    """A sentence on the logs that were found and not read, and one on files that look like logs. They name files."""
+    sentences = []
+    if paths := agenda.scan.other_logs:
+        sentences.append(f"Other logs were not read: {_some(paths)}. To read them too, use --discover.")
+    if paths := agenda.scan.likely_logs:
+        way = f"To read one, name it under path in {SETTINGS_FILE}, with discover: true."
+        sentences.append(f"These look like logs, and were not read: {_some(paths)}. {way}")
+    return sentences
+
+
+def what_was_read(file: LogFile) -> str:
+    """How many lessons a log gave, and what in it was left out."""
+    text = plural(len(file.entries), "lesson")
+    if file.set_aside:
+        text += f"; left out: {left_out(file)}"
+    return text
+
+
+def left_out(file: LogFile) -> str:
+    """The lines of a log that are in no lesson, by reason."""
+    return ", ".join(f"{plural(part.lines, 'line')} of {part.reason}" for part in file.set_aside)
+
+
+def _some(paths: Sequence[str]) -> str:
     named = ", ".join(shorten(path, _LONGEST_PATH) for path in paths[:_MOST_PATHS])
     if len(paths) > _MOST_PATHS:
         named += f" and {len(paths) - _MOST_PATHS} more"
-    return f"Other logs were not read: {named}. To read them too, use --discover or set discover: true."
-
-
-def promoted(agenda: Agenda) -> list[tuple[Pattern, Outcome]]:
-    """The promoted patterns that are no finding, with their outcomes."""
-    outcomes = agenda.analysis.outcomes
-    return [(each, outcomes[each.key]) for each in agenda.patterns("history") if each.key in outcomes]
+    return named
