@@ -3,15 +3,17 @@
 import json
 import os
 import re
+import shlex
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
-from itertools import count, islice
+from itertools import count, islice, pairwise
 from pathlib import Path
 
 from aggregator import markdown
-from aggregator.changes.files import read_file, real_path
+from aggregator.changes.files import change_file, read_file, real_path
 from aggregator.changes.model import Changes, FileChange
+from aggregator.checks import FOLDER
 from aggregator.errors import UserError
 from aggregator.instructions.edits import add_section
 from aggregator.instructions.source import Source
@@ -26,6 +28,7 @@ _MOST_CASES = 10_000
 _BYTES_OF_A_CASE = 65_536
 _BYTES_OF_THE_INDEX = 4 * 2**20
 _MOST_EVIDENCE = 10
+_BARE_COMMAND = r"[\w .=/-]+"
 
 _CASE = """\
 ---
@@ -54,18 +57,22 @@ That the agents are still given the rule which was written after these sightings
 
 {checks}
 
-This shows that the rule is written down, and not that an agent follows it. Where a command or a search can catch the
-mistake itself, add a `command-check` or a `grep-check`, and raise `evidence-level`.
+A `rule-check` shows that the rule is written down, and not that an agent follows it. Where the mistake itself can be
+caught, `learning-aggregator enforce` adds a `command-check` here.
 
 ## Expected Result
 
-**Pass:** Each target holds the rule.
-**Fail:** The rule was removed or reworded.
+**Pass:** Each check above gives what it expects.
+**Fail:** The rule was removed or reworded, or a command found the mistake.
 
 ## Recovery Action
 
-Put the rule back, or bring this case up to date with its wording.
+Put the rule back, or bring this case up to date with its wording. Mend each place that a command names.
 """
+_ABOUT_THE_COMMAND = (
+    "This runs the rule's check on all that was added since the check was. It needs `learning-aggregator`, and the",
+    "whole history (`fetch-depth: 0`).",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,9 +101,7 @@ def keys_with_cases(root: Path, folder: str = EVALS_FOLDER) -> frozenset[str]:
     if Path(folder).is_absolute() or ".." in Path(folder).parts:
         bounds = Path(os.path.realpath(evals))
     keys = set(_keys_in_index(Source(_start_of(evals / INDEX, _BYTES_OF_THE_INDEX, bounds))))
-    if _is_within(evals / "cases", bounds):
-        for file in islice((evals / "cases").rglob("*"), _MOST_CASES):
-            keys.update(_keys_in_case(_start_of(file, _BYTES_OF_A_CASE, bounds)))
+    keys.update(key for _, own_keys in _cases(evals, bounds) for key in own_keys)
     return frozenset(keys - {""})
 
 
@@ -113,11 +118,22 @@ def add_case(root: Path, case: Case, folder: str = EVALS_FOLDER) -> Changes:
     """The case's file, and the index with its row. The index is made if there is none."""
     index = f"{folder}/{INDEX}"
     old = read_file(root, index)
+    text = _case_text(case).encode()
+    if _has_check(root, case.key):
+        text = _with_check(text, case.key)
     files = (
         FileChange(real_path(root, index), old, _with_row(old or b"", index, case)),
-        FileChange(real_path(root, _file(folder, case.id)), None, _case_text(case).encode()),
+        FileChange(real_path(root, _file(folder, case.id)), None, text),
     )
     return Changes(files)
+
+
+def add_check_to_cases(root: Path, key: str, folder: str = EVALS_FOLDER) -> Changes:
+    """The cases of a key, each with a step that runs the key's check."""
+    cases = sorted(file for file, keys in _cases(root / folder, Path(os.path.realpath(root))) if key in keys)
+    paths = dict.fromkeys(real_path(root, file.relative_to(root).as_posix()) for file in cases if file.suffix == ".md")
+    files = [change_file(root, path, lambda data: _with_check(data, key)) for path in paths]
+    return Changes(tuple(replace(file, optional=True) for file in files if file.new != file.old))
 
 
 def _file(folder: str, name: str) -> str:
@@ -125,6 +141,22 @@ def _file(folder: str, name: str) -> str:
 
 
 # Reading
+
+
+def _has_check(root: Path, key: str) -> bool:
+    """Whether the key has a check that a command can run."""
+    if not os.path.lexists(root / FOLDER):
+        return False
+    from aggregator.checks.reading import read_folder
+
+    return any(check.key == key and check.judges_files for check in read_folder(root).checks)
+
+
+def _cases(evals: Path, bounds: Path) -> Iterator[tuple[Path, list[str]]]:
+    """Each file under `cases/`, with its keys."""
+    if _is_within(evals / "cases", bounds):
+        for file in islice((evals / "cases").rglob("*"), _MOST_CASES):
+            yield file, _keys_in_case(_start_of(file, _BYTES_OF_A_CASE, bounds))
 
 
 def _is_within(path: Path, bounds: Path) -> bool:
@@ -201,6 +233,22 @@ def _with_row(data: bytes, path: str, case: Case) -> bytes:
     if not data.strip():
         lines = ["# Eval Index", "", *lines]
     return add_section(data, path, lines)
+
+
+def _with_check(data: bytes, key: str) -> bytes:
+    """A case with a step that runs the check, at the end of its Verification Method, and with evidence to match."""
+    option = f"--rule={shlex.quote(key)}" if key.startswith("-") else f"--rule {shlex.quote(key)}"
+    command = f"learning-aggregator check {option}"
+    line = f"command: {command if re.fullmatch(_BARE_COMMAND, command) else _quoted(command)}"
+    source = Source(data)
+    if source.is_utf16 or line in map(str.strip, source.document.source):
+        return data
+    headings = [each for each in source.document.headings if each.level <= 2]
+    ends = (then.at for each, then in pairwise(headings) if each.text.strip().lower() == "verification method")
+    at = next(ends, source.line_count)
+    lines = ["### command-check", "", *_fenced(f"{line}\nexpect_exit: 0").split("\n"), "", *_ABOUT_THE_COMMAND]
+    lines = [""] * (not source.is_blank(at - 1)) + lines + [""] * (at < source.line_count)
+    return re.sub(rb"(?m)^(evidence-level: *)presence\b", rb"\1structural", source.with_lines(at, lines), count=1)
 
 
 def _row(cells: Sequence[str]) -> str:

@@ -116,7 +116,7 @@ class Repository:
     def uncommitted(self, since: str = "") -> Change:
         """The work tree's change since a commit, or HEAD. A file that was only touched may be among it.
 
-        No file's `after` is a blob. Untracked files are entered in a copy of the index, so that git sees a file that moved.
+        No file's `after` is a blob. Untracked files go into a copy of the index, so that git sees those that moved.
         """
         untracked = self._run("ls-files", "-z", "-o", "--exclude-standard", "--full-name").split(b"\0")
         empty = self._run("hash-object", "--stdin").strip()

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from aggregator.checks import FOLDER, running, views
+from aggregator.checks import running, views
 from aggregator.checks.model import Judgement
 from aggregator.cli.output import say, write
 
@@ -14,9 +14,7 @@ def check(arguments: Namespace) -> int:
     for each in judgement.unreadable:
         say(f"{each.source} cannot be read: {each.reason}")
     if not (judgement.checks or judgement.unreadable):
-        say(
-            f"{arguments.base or 'this project'} has no checks in {FOLDER}; 'learning-aggregator enforce KEY' starts one"
-        )
+        say(f"{arguments.base or 'this project'} has no checks; 'learning-aggregator enforce KEY' starts one")
     view = views.as_json if arguments.format == "json" else views.as_text
     write(view(judgement).encode())
     if judgement.unreadable and not arguments.warn_unreadable:
