@@ -37,6 +37,9 @@ inputs:
   from-state:
     description: State files, folders or globs to merge, one a line. No logs are read.
 
+  checks:
+    description: "Whether a pull request is judged by its base's checks: true, false, or only, which makes no report."
+    default: "true"
   trigger:
     description: The event to act as, which decides where the report goes. The default is the real event.
   post:
@@ -106,6 +109,9 @@ outputs:
   eval-candidates:
     description: A JSON list of the patterns that need an eval case.
     value: ${{ steps.job.outputs.eval-candidates || '[]' }}
+  check-hits:
+    description: The number of hits in a pull request, blocking or not.
+    value: ${{ steps.job.outputs.check-hits || '0' }}
 
 runs:
   using: composite
@@ -116,6 +122,7 @@ runs:
       env:
         AGGREGATOR_BOT_LOGIN: ${{ inputs.bot-login }}
         AGGREGATOR_REPORT_ID: ${{ inputs.report-id }}
+        AGGREGATOR_CHECKS: ${{ inputs.checks }}
         AGGREGATOR_RUNTIME: ${{ inputs.runtime }}
         AGGREGATOR_IMAGE: ${{ inputs.image }}
       run: bash "$GITHUB_ACTION_PATH/aggregator/github/start.sh" probe || echo "failed=true" >> "$GITHUB_OUTPUT"
@@ -138,6 +145,7 @@ runs:
         CACHED_PYTHON: ${{ steps.cached.outputs.python-path }}
         AGGREGATOR_BOT_LOGIN: ${{ inputs.bot-login }}
         AGGREGATOR_REPORT_ID: ${{ inputs.report-id }}
+        AGGREGATOR_CHECKS: ${{ inputs.checks }}
         AGGREGATOR_RUNTIME: ${{ inputs.runtime }}
         AGGREGATOR_IMAGE: ${{ inputs.image }}
       run: |
@@ -167,6 +175,7 @@ runs:
         AGGREGATOR_REPORT_ID: ${{ inputs.report-id }}
         AGGREGATOR_CACHE: ${{ inputs.cache }}
         AGGREGATOR_CACHE_PATH: ${{ inputs.cache-path }}
+        AGGREGATOR_CHECKS: ${{ inputs.checks }}
         AGGREGATOR_GITHUB_TOKEN: ${{ inputs.github-token }}
       run: bash "$GITHUB_ACTION_PATH/aggregator/github/start.sh" plan
 
@@ -217,6 +226,7 @@ runs:
         AGGREGATOR_CACHE: ${{ inputs.cache }}
         AGGREGATOR_CACHE_PATH: ${{ inputs.cache-path }}
         AGGREGATOR_EVALS_PATH: ${{ inputs.evals-path }}
+        AGGREGATOR_CHECKS: ${{ inputs.checks }}
         AGGREGATOR_RUNTIME: ${{ inputs.runtime }}
         AGGREGATOR_IMAGE: ${{ inputs.image }}
       run: bash "$GITHUB_ACTION_PATH/aggregator/github/start.sh" launch

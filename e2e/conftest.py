@@ -14,7 +14,7 @@ import pytest
 import yaml
 
 from tests.github.fake_api import REPOSITORY, SERVER, TOKEN, FakeGitHub
-from tests.github.samples import SCAN_DATE, commit, git, write
+from tests.github.samples import SCAN_DATE, commit, git, propose, write
 
 ROOT = Path(__file__).resolve().parents[1]
 STAND_INS = ROOT / "e2e" / "stand-ins"
@@ -49,6 +49,9 @@ class Site:
             write(clone / name, text)
         return commit(clone, repository, message)
 
+    def propose(self, files, number=7):
+        return propose(self.folder / "repositories" / REPOSITORY, files, number)
+
     def example(self, name, after=(), before=(), **inputs):
         """Add an example as it is, but for a fixed scan date and runtime, and further inputs and steps around ours."""
         workflow = yaml.safe_load((ROOT / "examples" / name).read_bytes())
@@ -56,7 +59,7 @@ class Site:
         for job in workflow["jobs"].values():
             *_, step = steps = job.get("steps", [{}])
             if step.get("uses") in (OURS, PROMOTE):
-                step["with"].update({"as-of": SCAN_DATE, "runtime": "python", **inputs})
+                step.setdefault("with", {}).update({"as-of": SCAN_DATE, "runtime": "python", **inputs})
                 steps[-1:] = [*before, {**step, "id": "learnings"}, *after]
         self.push({f".github/workflows/{name}": yaml.safe_dump(workflow, sort_keys=False)}, message="Add a workflow")
 

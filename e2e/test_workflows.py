@@ -6,10 +6,11 @@ import re
 import shutil
 import subprocess
 
+import pytest
 import yaml
 
 from tests.github.fake_api import SERVER, Fault
-from tests.github.samples import SCAN_DATE, comment_event, commit, entry, ready, tick, write
+from tests.github.samples import SCAN_DATE, check, comment_event, commit, entry, ready, tick, write
 
 LOG = ".learnings/LEARNINGS.md"
 SHOW_OUTPUTS = {
@@ -166,13 +167,40 @@ def test_a_pull_request_gets_annotations_one_comment_and_a_failed_check(site):
     site.push({LOG: ready() + entry(4, extra="- Recurrence-Count: lots\n")})
     site.example("pull-request.yml")
     site.api.add_pull_request()
+    payload = site.propose({"notes.txt": "x"}, number=1)
     for head in ("fork/app", "org/app"):
-        payload = {"number": 1, "pull_request": {"number": 1, "head": {"repo": {"full_name": head}}}}
+        payload["pull_request"]["head"]["repo"]["full_name"] = head
         run = site.run("pull_request", "pull-request.yml", payload)
         assert not run.succeeded
         assert f"::warning file={LOG},line=" in run.log
         assert "`fail-on: ready` matched" in run.log
         assert len(site.api.comments) == (head == "org/app")
+
+
+@pytest.mark.parametrize(
+    "runtime", [{"runtime": "python"}, {"runtime": "auto", "image": "learning-aggregator:prebuilt"}]
+)
+def test_a_forks_pull_request_fails_on_a_blocking_hit_until_that_is_put_right(site, runtime):
+    show = {"if": "always()", "env": {"HITS": "${{ steps.learnings.outputs.check-hits }}"}, "run": 'echo "hits=$HITS"'}
+    site.push({LOG: ready(), "old.py": "requests.get(old)\n"})
+    site.example("weekly.yml", [show], **runtime)
+    code = "at = datetime.utcnow()\nrequests.get(url)\n"
+    unchecked = site.run("pull_request", "weekly.yml", site.propose({"app.py": code}))
+    assert unchecked.succeeded and "hits=0" in unchecked.log
+    assert not site.docker_calls and "installing" not in unchecked.log
+
+    call = {"language": "python", "rule": {"pattern": "requests.get($URL)"}}
+    timeout = ".learning-aggregator/checks/http.timeout.yml"
+    site.push({timeout: check(True, message="Give a timeout.", paths=["*.py"], code=call)})
+    site.push({".learning-aggregator/checks/time.naive.yml": check()})
+    caught = site.run("pull_request", "weekly.yml", site.propose({"notes.txt": "x"}))
+    assert not caught.succeeded and "hits=2" in caught.log
+    assert "::warning file=app.py,line=1,title=time.naive::" in caught.log
+    assert "::error file=app.py,line=2,title=http.timeout::Give a timeout." in caught.log
+
+    mended = site.run("pull_request", "weekly.yml", site.propose({"app.py": code.replace("url", "url, timeout=5")}))
+    assert mended.succeeded and "hits=1" in mended.log
+    assert (site.api.calls, mended.artifacts) == ([], {})
 
 
 def test_a_monorepo_gets_an_issue_and_an_artifact_for_each_package(site):
@@ -221,7 +249,7 @@ def test_an_ordinary_user_runs_the_container_on_a_workspace_that_it_cannot_write
     docker += ["--mount", f"type=bind,source={out},target=/out"]
 
     def run(report_path):
-        inputs = {"REPORT_PATH": report_path, "CACHE_PATH": "/out", "LINEAGE": "git", "AS_OF": SCAN_DATE}
+        inputs = {"REPORT_PATH": report_path, "CACHE_PATH": "/out", "AS_OF": SCAN_DATE}
         inputs = {f"AGGREGATOR_{name}": value for name, value in inputs.items()}
         command = [*docker, *(f"--env={name}" for name in inputs), "learning-aggregator:prebuilt"]
         return subprocess.run(command, env={**os.environ, **inputs}, text=True, capture_output=True)

@@ -22,3 +22,4 @@ jobs:
           # A fork's pull request has a token that cannot write. It still gets annotations and the job summary.
           post: ${{ github.event.pull_request.head.repo.full_name == github.repository }}
           fail-on: ready
+          checks: false # weekly.yml runs them, on every pull request

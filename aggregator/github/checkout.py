@@ -1,10 +1,9 @@
 """Finds out which repository and commit were really checked out, which need not be the workflow's own."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 from aggregator.github.clone import Clone
 from aggregator.github.runner import Runner
@@ -12,7 +11,6 @@ from aggregator.model import Origin
 from aggregator.report import escaping
 
 _MOST_NAMED = 3
-_REMOTE = re.compile(r"(?:\w+://)?(?:[^/]*@)?(?P<host>[^/:]+)(?::\d+)?[:/](?P<name>[\w.-]+/[\w.-]+?)(?:\.git)?/?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,12 +92,8 @@ class Checkouts:
 
     def _read(self, top: Path) -> Checkout:
         """The checkout as git describes it. At the root, the workflow's context stands in for what git cannot say."""
-        runner, repository = self._runner, ""
-        clone = Clone(runner.workspace / top)
-        remote = _REMOTE.fullmatch(clone.ask("config", "remote.origin.url"))
-        if remote and remote["host"].lower() == urlsplit(runner.server_url).hostname:
-            repository = remote["name"]
-        commit = clone.commit("HEAD")
+        runner, clone = self._runner, Clone(self._runner.workspace / top)
+        repository, commit = clone.repository(runner.server_url), clone.commit("HEAD")
         if top == Path():
             repository = repository or runner.repository
             commit = commit or runner.get("GITHUB_SHA")

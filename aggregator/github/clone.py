@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import os
+import re
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from aggregator import git
+
+_REMOTE = re.compile(r"(?:\w+://)?(?:[^/]*@)?(?P<host>[^/:]+)(?::\d+)?[:/](?P<name>[\w.-]+/[\w.-]+?)(?:\.git)?/?")
 
 
 class Clone:
@@ -23,6 +27,11 @@ class Clone:
             return git.run(self.top, *arguments).decode(errors="replace").strip()
         except git.GitError:
             return ""
+
+    def repository(self, server_url: str) -> str:
+        """The OWNER/NAME that it was cloned from, if that is on this server."""
+        remote = _REMOTE.fullmatch(self.ask("config", "remote.origin.url"))
+        return remote["name"] if remote and remote["host"].lower() == urlsplit(server_url).hostname else ""
 
     def commit(self, name: str) -> str:
         """The commit that a name stands for, if the clone has it."""

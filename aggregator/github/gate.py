@@ -1,8 +1,8 @@
-"""Decides from the real event alone whether there is anything to do. Write access is checked later, through the API."""
+"""Decides from the real event whether there is anything to do. Write access is checked later, through the API."""
 
 from __future__ import annotations
 
-from aggregator.github import decisions, marker
+from aggregator.github import decisions, marker, proposed
 from aggregator.github.decisions import COMMAND, Decision
 from aggregator.github.plan import slug
 from aggregator.github.runner import Runner
@@ -19,7 +19,9 @@ def no_access(runner: Runner) -> str:
 
 
 def reason_not_to_report(runner: Runner) -> str | None:
-    """Why this event gets no report, or None."""
+    """Why the main action has nothing to do on this event, or None."""
+    if runner.input("checks") == "only":
+        return proposed.reason_not_to_judge(runner)
     if runner.event_name != "issue_comment":
         return None
     first_line = runner.event_text("comment", "body").partition("\n")[0]

@@ -26,6 +26,7 @@ class Options:
     report_id: str = ""
     evals_path: str = ".evals"
     boxes: str = "auto"
+    checks: str = "true"
 
 
 class OptionsSchema(Schema):
@@ -50,6 +51,7 @@ class OptionsSchema(Schema):
     report_id = fields.String()
     evals_path = fields.String()
     boxes = choice("auto", "true", "false")
+    checks = choice("true", "false", "only")
 
 
 def read_settings(runner: Runner, root: Path, cache_folder: Path | None = None) -> Settings:

@@ -1,4 +1,4 @@
-"""The main action's job: check who asks, scan, keep the results, and only then post."""
+"""The main action's job: judge a pull request, check who asks, scan, keep the results, and only then post."""
 
 import os
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from aggregator import pipeline
 from aggregator.analysis.agenda import SET_UP_CODES
 from aggregator.files import write_atomically
-from aggregator.github import boxes, evals, gate
+from aggregator.github import boxes, evals, gate, hits
 from aggregator.github.checkout import Checkouts
 from aggregator.github.client import Client
 from aggregator.github.inputs import Options, read_options, read_settings
@@ -22,8 +22,18 @@ _SHOWN_ANNOTATIONS = 10  # of one level, by the runner
 
 
 def run(runner: Runner, client: Client) -> int:
-    """Do the job. Returns 1 where `fail-on` matched, and otherwise 0."""
-    plan, options = Plan.of(runner), read_options(runner)
+    """Do the job. Returns 1 for a blocking hit or where `fail-on` matched, and 0 where all is well."""
+    options = read_options(runner)
+    # The hits go first, since the runner shows only so many annotations.
+    status = 0 if options.checks == "false" else hits.run(runner)
+    if options.checks == "only":
+        runner.set_outputs({"ran": False})
+        return status
+    return max(status, _report(runner, client, options))
+
+
+def _report(runner: Runner, client: Client, options: Options) -> int:
+    plan = Plan.of(runner)
     settings = read_settings(runner, runner.workspace, plan.cache_folder)
     issues = Issues(runner, client, options.bot_login)
     if runner.event_name == "issue_comment" and not issues.may_write(gate.asker(runner)):

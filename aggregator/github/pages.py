@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Callable
 from functools import partial
 
-from aggregator.github import baseline, boxes, message
+from aggregator.github import baseline, boxes, hits, message
 from aggregator.github.boxes import Boxes
 from aggregator.github.checkout import Checkouts
 from aggregator.github.issues import Issue
@@ -15,7 +15,7 @@ from aggregator.pipeline import Result
 from aggregator.report import escaping, markdown
 from aggregator.report.steps import Steps
 
-SUMMARY_LIMIT = 1024 * 1024
+SUMMARY_LIMIT = 1024 * 1024 - hits.SUMMARY_LIMIT  # the two share one step's summary
 
 
 class Pages:

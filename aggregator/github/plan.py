@@ -56,7 +56,7 @@ class Plan:
             slug=name,
             scratch=scratch,
             report_file=report,
-            cache=_choice(runner, "cache", "true", "false") == "true",
+            cache=_choice(runner, "cache", "true", "false") == "true" and runner.input("checks") != "only",
             cache_folder=_path(runner, "cache-path", scratch / joined("state", name)),
             artifact_name=_artifact(runner, "artifact-name", "gap-report", name),
             state_artifact=_artifact(runner, "state-artifact", "none", name),

@@ -22,6 +22,9 @@ def checkout():
     if given("ref"):
         clone += ["--branch", given("ref")]
     subprocess.run([*clone, (STORE / "repositories" / repository).as_uri(), "."], check=True)
+    if not given("ref") and os.environ["GITHUB_REF"].startswith("refs/pull/"):
+        subprocess.run(["git", "fetch", "--quiet", "origin", os.environ["GITHUB_REF"]], check=True)
+        subprocess.run(["git", "checkout", "--quiet", "--detach", "FETCH_HEAD"], check=True)
     subprocess.run(
         ["git", "remote", "set-url", "origin", f"{os.environ['GITHUB_SERVER_URL']}/{repository}"], check=True
     )

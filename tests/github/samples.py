@@ -1,10 +1,11 @@
 """Small logs, events and repositories for the action's tests."""
 
+import json
 import os
 import re
 import subprocess
 
-from tests.github.fake_api import SERVER, user
+from tests.github.fake_api import REPOSITORY, SERVER, user
 
 SCAN_DATE = "2026-04-01"
 _REPOSITORY = {"repository": {"default_branch": "main"}}
@@ -66,3 +67,31 @@ def commit(folder, repository, message="Add the log"):
 def write(path, text):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text, encoding="utf-8")
+
+
+def check(blocking=False, **fields):
+    """A check against `utcnow`, as the text of its file."""
+    naive = {"message": "Use datetime.now(UTC).", "paths": ["**/*.py"], "line": "utcnow"}
+    return json.dumps({**(fields or naive), "blocking": blocking})
+
+
+def propose(origin, files, number=7, message="Propose a change"):
+    """Add to a fork's pull request, and make the trial merge as GitHub does. None removes a file. Returns the event."""
+    head = f"refs/pull/{number}/head"
+    git(origin, "switch", "--quiet", "--detach", head if git(origin, "for-each-ref", head) else "main")
+    for name, text in files.items():
+        if text is None:
+            (origin / name).unlink()
+        else:
+            write(origin / name, text)
+    sha = commit(origin, REPOSITORY, message)
+    git(origin, "update-ref", head, sha)
+    git(origin, "switch", "--quiet", "--detach", "main")
+    git(origin, "merge", "--quiet", "--no-ff", "--no-edit", sha)
+    git(origin, "update-ref", f"refs/pull/{number}/merge", "HEAD")
+    git(origin, "switch", "--quiet", "main")
+    ends = {
+        "base": {"ref": "main", "sha": git(origin, "merge-base", "main", sha), "repo": {"full_name": REPOSITORY}},
+        "head": {"ref": "topic", "sha": sha, "repo": {"full_name": "fork/app"}},
+    }
+    return {"action": "opened", "number": number, "pull_request": {"number": number, **ends}}

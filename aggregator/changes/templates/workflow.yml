@@ -7,6 +7,8 @@ on:
     types: [created]
   issues:
     types: [edited]
+  pull_request:
+  merge_group:
 permissions: {}
 jobs:
   aggregate: # posts the report
@@ -43,3 +45,17 @@ jobs:
           fetch-depth: 0
           persist-credentials: false
       - uses: org/learning-aggregator/promote@v1
+
+  checks: # marks the lines of a pull request that break a check
+    if: github.event_name == 'pull_request' || github.event_name == 'merge_group'
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+      - uses: org/learning-aggregator@v1
+        with:
+          checks: only
