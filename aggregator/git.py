@@ -1,4 +1,6 @@
-"""Runs git. No other module starts it."""
+"""Runs git. No other module starts it. The action imports this on the runner's own Python, which may be 3.9."""
+
+from __future__ import annotations
 
 import os
 import subprocess
