@@ -14,7 +14,9 @@ from aggregator.text import inert, plural, printable
 
 MAX_GROUPS = 200
 # In bytes, in which a text says about as much in Chinese as in English.
-_LESSON, _TITLE, _ADVICE, _ERROR, _GROUP = 230, 70, 80, 60, 120
+_LESSON, _GROUP = 200, 120
+_TITLE, _ERROR = 60, 45  # at most
+_SUMMARY, _ADVICE = 70, 65  # at least
 _MARK = re.compile(r"<(?=\s*/?\s*lessons)", re.IGNORECASE)
 
 _INSTRUCTIONS = """\
@@ -126,9 +128,9 @@ def few_words(entry: Entry) -> str:
     error = "" if entry.error[:_ERROR] in summary else _cut(entry.error.replace("`", "").strip(), _ERROR)
     advice = entry.rule or entry.advice
     advice = "" if advice[:_ADVICE] in summary else advice
-    room = _LESSON - _size(title) - _size(error) // 2
-    summary = _cut(summary, room - min(_size(advice), _ADVICE))
-    advice = _cut(advice, room - _size(summary))
+    room = _LESSON - _size(title) - _size(error)
+    summary = _cut(summary, max(room - min(_size(advice), _ADVICE), _SUMMARY))
+    advice = _cut(advice, max(room - _size(summary), _ADVICE))
     return "".join((title and f"{title}: ", summary, error and f" ({error})", advice and f" → {advice}"))
 
 
