@@ -272,6 +272,35 @@ class Upkeep:
         return f"{self.path}:{self.line}"
 
 
+class CheckHit(NamedTuple):
+    """A place at which the net change of a commit on the first-parent line broke a check."""
+
+    path: str
+    line: int  # in that commit; 0 for a whole file
+    commit: str
+    when: Moment  # when it reached the branch
+
+    @property
+    def location(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else self.path
+
+
+class CheckRecord(NamedTuple):
+    """A check, and what the whole history says of it, oldest first. It says nothing of `command` and `elsewhere`."""
+
+    key: str
+    path: str  # the check's file
+    kind: str = ""  # empty for a check that cannot be read
+    blocking: bool = False
+    elsewhere: str = ""  # the linter or the test that holds the rule
+    fault: str = ""  # why it could not be read or tried, with the fix
+    hits: tuple[CheckHit, ...] = ()
+    excused: tuple[CheckHit, ...] = ()
+    relevant: tuple[Moment, ...] = ()  # the first-parent commits that touch a file which it covers
+    paths_gone: bool = False  # its paths match no file of today
+    repository: str = ""  # as on an entry
+
+
 @dataclass(frozen=True, slots=True)
 class Scan:
     """What was read from one repository, before any option or date is applied. Scans can be saved and merged."""
@@ -283,6 +312,7 @@ class Scan:
     rules: tuple[Rule, ...] = ()
     upkeep: tuple[Upkeep, ...] = ()
     reviews: tuple[Review, ...] = ()  # oldest first
+    checks: tuple[CheckRecord, ...] = ()
     past: tuple[Entry, ...] = ()  # the lessons that are only in history
     missing_paths: tuple[str, ...] = ()  # files that some entry's advice names, and that the repository lacks
     other_logs: tuple[str, ...] = ()  # logs in the usual places that were not read, since `discover` was off

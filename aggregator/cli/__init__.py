@@ -22,6 +22,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run one command. 0 is a finished run, 1 a `--fail-on` or `lint` match, and 2 a refusal."""
     try:
         arguments = parse(list(sys.argv[1:] if argv is None else argv))
+        if arguments.command == "check":  # it runs before every commit, and needs none of the scan's imports
+            from aggregator.cli.check import check
+
+            return check(arguments)
         from aggregator.cli.commands import run_command
 
         return run_command(arguments)

@@ -14,6 +14,8 @@ COMMANDS = {
     "explain": "show each sighting, copy and task behind a finding",
     "init": "print a patch that adds the workflow, the settings file and, if there is none, a log",
     "lint": "print what is wrong with the logs, and exit with 1 if an entry needs mending",
+    "enforce": "print a brief for a rule's check; with --check, try one on the history and print a patch that adds it",
+    "check": "judge what a change adds by the project's checks, and exit with 1 for a blocking hit",
     "keys": "print a patch that gives each repeat's entries their suggested key",
 }
 # The options of a scan that take a value, as `aggregator.settings` names them: metavar, then help.
@@ -67,13 +69,15 @@ def _parsers() -> tuple[_Parser, dict[str, _Parser]]:
     _add_promote_options(commands["promote"])
     _add_dismiss_options(commands["dismiss"])
     _add_review_options(commands["review"])
+    _add_enforce_options(commands["enforce"])
+    _add_check_options(commands["check"])
     commands["explain"].add_argument("key", metavar="KEY", help="a key from the report")
     commands["keys"].add_argument("--only", metavar="KEY", action="append", default=[], help="just this repeat")
     commands["init"].add_argument(
         "--action", metavar="OWNER/REPO@REF", default="", help="the action (default: where this was installed from)"
     )
     for name, command in commands.items():
-        if name != "init":
+        if name not in ("init", "check"):
             _add_scan_options(command, merges=name in ("report", "explain"))
     return parser, commands
 
@@ -118,3 +122,24 @@ def _add_dismiss_options(command: _Parser) -> None:
     command.add_argument("key", metavar="KEY", nargs="?", help=f"{_KEY}; leave it out with --stale")
     command.add_argument("--stale", action="store_true", help="dismiss every stale pattern")
     command.add_argument("--key", dest="new_key", metavar="NAME", default="", help="give the entries this key")
+
+
+def _add_enforce_options(command: _Parser) -> None:
+    command.add_argument("key", metavar="KEY", help="a key from the report, or the PATH:LINE of a hand-written rule")
+    command.add_argument("--check", metavar="FILE", help="the check to try; - is standard input")
+    command.add_argument(
+        "--key", dest="new_key", metavar="NAME", default="", help="give the rule at PATH:LINE this key"
+    )
+    command.add_argument("--accept-noise", action="store_true", help="take it though it fires on many commits")
+
+
+def _add_check_options(command: _Parser) -> None:
+    what = command.add_argument_group("what to judge", "By default, all that is not committed, untracked files too.")
+    mode = what.add_mutually_exclusive_group()
+    mode.add_argument("--staged", action="store_true", help="the index, as it is staged")
+    mode.add_argument("--base", metavar="REF", help="what HEAD adds to its merge base with REF, by REF's checks")
+    mode.add_argument("--history", action="store_true", help="each commit's own change")
+    mode.add_argument("--rule", metavar="KEY", help="all that was added since this check was; any hit of it fails")
+    command.add_argument("--format", choices=("text", "json"), default="text", help="default: text")
+    warn = "only warn of a check that cannot be read, and do not exit with 2"
+    command.add_argument("--warn-unreadable", action="store_true", help=warn)

@@ -33,6 +33,7 @@ def run_command(arguments: Namespace) -> int:
         "promote": _promote,
         "dismiss": _dismiss,
         "review": _review,
+        "enforce": _enforce,
         "explain": _explain,
         "init": _init,
         "lint": _lint,
@@ -125,14 +126,24 @@ def _dismiss(arguments: Namespace) -> int:
 
 
 def _review(arguments: Namespace) -> int:
-    from aggregator.cli.review import read_verdicts
+    from aggregator.cli.input import read_input
+    from aggregator.review.answer import MAX_ANSWER_BYTES
     from aggregator.review.command import record, worksheet
 
     if arguments.verdicts is None:
         write(worksheet(_scan(arguments).agenda, arguments.page).encode())
         return 0
-    answer = read_verdicts(arguments.verdicts)
+    answer = read_input(arguments.verdicts, MAX_ANSWER_BYTES, "the verdicts")
     return _print_patch(record(_scan(arguments).agenda, answer, arguments.verdicts, arguments.page))
+
+
+def _enforce(arguments: Namespace) -> int:
+    from aggregator.cli import enforce
+
+    if arguments.check is None:
+        write(enforce.brief(arguments, _scan(arguments)).encode())
+        return 0
+    return _print_patch(enforce.changes(arguments, _scan(arguments)))
 
 
 def _keys(arguments: Namespace) -> int:
