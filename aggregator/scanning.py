@@ -2,18 +2,19 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from aggregator import instructions
-from aggregator.analysis.merging import Sources, by_repository, merge_scans, sources_of, within
+from aggregator import checks, instructions
+from aggregator.analysis.merging import Move, Sources, combined, merge_scans, sources_of
 from aggregator.errors import UserError
+from aggregator.history.reader import History
 from aggregator.history.work_trees import by_work_tree, real_path, work_tree
 from aggregator.lessons.files import Found
 from aggregator.lessons.scan import likely_logs, other_logs, read_logs
-from aggregator.model import Diagnostic, Entry, LogFile, Origin, Progress, Rule, Scan, silent
+from aggregator.model import CheckRecord, Entry, LogFile, Origin, Progress, Scan, silent
 from aggregator.review.record import read_reviews
 from aggregator.settings import Settings
 from aggregator.state.cache import Cache
@@ -38,51 +39,30 @@ def read_scan(
     """The logs that the settings name, with the rules of the repositories that hold them."""
     origin = replace(origin, name=printable(origin.name or Path(os.path.abspath(settings.root)).name))  # noqa: PTH100
     found, files, diagnostics = read_logs(settings, cache.logs(), progress)
-    if settings.lineage == "git":
-        files, git_diagnostics = _with_history(settings.root, found, files, cache, progress)
-        diagnostics += git_diagnostics
+    history = History(settings, cache, progress)
+    files = history.of_logs(found, files)
 
-    rules: list[Rule] = []
-    missing_paths: list[str] = []
-    reviews = list(read_reviews(settings.root))
+    past: list[Entry] = []
+    parts = []
     for repository in _repositories(settings.root, origin.name, found):
-        entries = _entries_of(repository, files)
-        rules += _read_rules(settings, repository, entries, log)
-        if repository.folder:
-            reviews += read_reviews(settings.root, repository.folder)
-        missing = instructions.missing_paths(settings.root / repository.folder, entries)
-        missing_paths += [within(repository.name, path) for path in missing]
+        beside = _beside_the_logs(settings, repository, _entries_of(repository, files), history, log)
+        parts.append(Move(printable(repository.folder), repository.name).scan(beside) if repository.name else beside)
         for place in repository.logs:
+            past += [replace(entry, repository=repository.name) for entry in history.past.get(files[place].path, ())]
             files[place] = _in_repository(files[place], repository.name)
 
-    scan = Scan(
+    scan = replace(
+        combined(parts),
         origin=origin,
         files=tuple(files),
-        diagnostics=tuple(diagnostics),
+        diagnostics=(*diagnostics, *history.diagnostics),
         lineage=settings.lineage,
-        rules=by_repository(rules),
-        reviews=tuple(reviews),
-        missing_paths=tuple(sorted(missing_paths)),
+        past=tuple(past),
         other_logs=other_logs(settings),
         likely_logs=likely_logs(settings, found),
     )
     cache.new = replace(cache.new, scan=scan)
     return scan
-
-
-def _with_history(
-    root: Path, found: Sequence[Found], files: Sequence[LogFile], cache: Cache, progress: Progress
-) -> tuple[list[LogFile], list[Diagnostic]]:
-    from aggregator.history.differences import Differences
-    from aggregator.history.lineage import add_lineage
-
-    differences = Differences(cache.old.history, progress)
-    traced, diagnostics = add_lineage(root, found, files, differences)
-    as_written = []
-    for before, after in zip(files, traced, strict=True):
-        as_written += [old for old, new in zip(before.entries, after.entries, strict=True) if old.logged != new.logged]
-    cache.new = replace(cache.new, history=differences.used, as_written=tuple(as_written))
-    return traced, diagnostics
 
 
 def _repositories(root: Path, own_name: str, found: Sequence[Found]) -> list[_Repository]:
@@ -110,19 +90,28 @@ def _entries_of(repository: _Repository, files: Sequence[LogFile]) -> list[Entry
     return [replace(entry, path=entry.path.removeprefix(f"{repository.name}/")) for entry in entries]
 
 
-def _read_rules(
-    settings: Settings, repository: _Repository, entries: Sequence[Entry], log: Callable[[str], None]
-) -> Iterable[Rule]:
+def _beside_the_logs(
+    settings: Settings, repository: _Repository, entries: Sequence[Entry], history: History, log: Callable[[str], None]
+) -> Scan:
+    """One repository's rules, reviews and checks, with paths from its own top."""
     top = settings.root / repository.folder
-    rules: Sequence[Rule] = instructions.read_rules(top, entries, log)
-    if rules and settings.lineage == "git":
-        from aggregator.history.rule_dates import add_dates
+    return Scan(
+        origin=Origin(),
+        files=(),
+        diagnostics=(),
+        rules=tuple(history.of_rules(top, instructions.read_rules(top, entries, log))),
+        reviews=tuple(read_reviews(top)),
+        checks=_read_checks(top, settings),
+        missing_paths=tuple(instructions.missing_paths(top, entries)),
+    )
 
-        rules = add_dates(top, rules)
-    if not repository.name:
-        return rules
-    folder = printable(repository.folder)
-    return [replace(rule, path=within(folder, rule.path), repository=repository.name) for rule in rules]
+
+def _read_checks(top: Path, settings: Settings) -> tuple[CheckRecord, ...]:
+    if not os.path.lexists(top / checks.FOLDER):
+        return ()
+    from aggregator.checks.outcomes import read_records  # RE2 and pathspec are slow to import
+
+    return read_records(top, settings.path)
 
 
 def _in_repository(file: LogFile, name: str) -> LogFile:
@@ -142,7 +131,7 @@ def merge_states(settings: Settings, cache: Cache) -> tuple[Scan, Sources, Setti
         if cache.file and real_path(cache.file) == real_path(settings.root / state):
             raise UserError(f"the cache would overwrite the state {state}; give the merge a cache-path of its own")
     scan, sources = merge_scans(load_scans(settings.root, states))
-    if settings.lineage == "git" and scan.lineage != "git":
+    if settings.lineage == "git" and scan.lineage == "declared":
         raise UserError("lineage is git, but some states were made without it; scan every repository with it")
     return scan, sources, replace(settings, path=_paths_to_scan(scan), lineage=scan.lineage)
 

@@ -33,7 +33,7 @@ class Settings:
     window_days: int = 30
     stale_days: int = 90
     terminal_statuses: tuple[str, ...] = TERMINAL_STATUSES
-    lineage: str = "declared"
+    lineage: str = "auto"  # git wherever there is history; "git" insists on it, and "declared" never asks it
     since: date | None = None
     area: str = ""
     ignore_repeats: tuple[str, ...] = ()

@@ -72,7 +72,7 @@ class SettingsSchema(Schema):
             validate.Length(1, error=f"use a comma list of {', '.join(TERMINAL_STATUSES)}"),
         ],
     )
-    lineage = choice("declared", "git")
+    lineage = choice("auto", "declared", "git")
     since = _day()
     area = fields.String(error_messages={"invalid": "name one area"})
     ignore_repeats = Items(r"[,\s]")

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from aggregator.analysis.model import Analysis, Problem, highest_priority, spans_repositories
-from aggregator.analysis.news import Breach, find_breaches
-from aggregator.model import PRIORITIES, Diagnostic, Scan
+from aggregator.analysis.news import Breach, ailing_checks, find_breaches
+from aggregator.model import PRIORITIES, Diagnostic, Scan, Upkeep
 from aggregator.settings import Settings
 from aggregator.text import plural
 
@@ -35,6 +35,7 @@ class Agenda:
     possible: tuple[Problem, ...]  # the other repeats
     stale: tuple[Problem, ...]
     breaches: tuple[Breach, ...]
+    upkeep: tuple[Upkeep, ...]
     analysis: Analysis
     scan: Scan
     settings: Settings
@@ -51,8 +52,8 @@ class Agenda:
 
     @property
     def needs_attention(self) -> bool:
-        """Whether there is anything to tell a maintainer unasked. A possible repeat is not enough."""
-        return bool(self.to_decide or self.breaches)
+        """Whether there is anything to tell a maintainer unasked. A possible repeat or a long file is not enough."""
+        return bool(self.to_decide or self.breaches) or any(each.code != "near-limit" for each in self.upkeep)
 
     @property
     def headline(self) -> str:
@@ -69,6 +70,8 @@ class Agenda:
             return f"{', '.join(phrases[:3])}."
         if self.possible:
             return f"Nothing is sure to recur, but {plural(len(self.possible), 'repeat is', 'repeats are')} possible."
+        if self.analysis.occurrences and self.upkeep:
+            return "Nothing recurs, but the rules need some upkeep."
         if self.analysis.occurrences:
             return "Nothing recurs, and nothing needs follow-up."
         return "No entries were found."
@@ -124,7 +127,7 @@ def make_agenda(analysis: Analysis, scan: Scan, settings: Settings) -> Agenda:
     came_back = tuple(sorted(of_kind["came_back"], key=_most_seen))
     repeats = tuple(sorted(of_kind["repeat"], key=_surest))
     approaching = tuple(sorted(of_kind["approaching"], key=lambda each: (not _recurs(each), _pattern_rank(each))))
-    first_day = settings.scan_date.toordinal() - settings.window_days
+    today = settings.scan_date.toordinal()
     return Agenda(
         ready=ready,
         came_back=came_back,
@@ -132,7 +135,10 @@ def make_agenda(analysis: Analysis, scan: Scan, settings: Settings) -> Agenda:
         approaching=approaching,
         possible=tuple(sorted(of_kind["possible"], key=_surest)),
         stale=tuple(sorted(of_kind["stale"], key=_pattern_rank)),
-        breaches=find_breaches(analysis, _findings(ready, came_back, repeats, approaching), first_day),
+        breaches=find_breaches(
+            analysis, _findings(ready, came_back, repeats, approaching), today - settings.window_days
+        ),
+        upkeep=(*ailing_checks(scan.checks, today), *scan.upkeep),
         analysis=analysis,
         scan=scan,
         settings=settings,

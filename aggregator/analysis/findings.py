@@ -55,7 +55,7 @@ def analyse(
         criteria=criteria,
         decisions=decisions,
         remedies=Remedies(coverage, scan.missing_paths, verdicts.wordings),
-        outcomes=Outcomes(every, decisions, criteria),
+        outcomes=Outcomes(every, scan.checks, decisions, criteria),
         reviewed=verdicts.wordings.keys(),
         is_chosen=is_chosen,
         ignored={name.casefold() for name in settings.ignore_repeats},

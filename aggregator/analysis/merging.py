@@ -2,68 +2,62 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import chain
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
-from aggregator.model import Diagnostic, Entry, LogFile, Origin, Rule, Scan, Upkeep
-from aggregator.review.model import Review
+from aggregator.model import CheckRecord, Diagnostic, Entry, LogFile, Origin, Rule, Scan, Upkeep
 
 # For each path in a report: the address of its repository, and its path there.
 Sources = dict[str, tuple[str, str]]
-# A value that has a path and a repository.
+
+
+class _InAFile(Protocol):
+    @property
+    def path(self) -> str: ...
+
+
+Part = TypeVar("Part", bound=_InAFile)
 Placed = TypeVar("Placed", Entry, Rule, Upkeep)
 
 
 def merge_scans(scans: Iterable[Scan]) -> tuple[Scan, Sources]:
     """One scan, and where each of its logs and instruction files came from. The order of the scans does not matter."""
     unique = _unique(scans)
-    files: dict[str, LogFile] = {}
-    rules: dict[str, list[Rule]] = {}
-    diagnostics: list[Diagnostic] = []
-    missing_paths: set[str] = set()
-    other_logs: set[str] = set()
-    likely_logs: set[str] = set()
-    past: dict[str, Entry] = {}
-    upkeep: list[Upkeep] = []
-    reviews: dict[str, Review] = {}
+    names = _names(unique)
     sources: Sources = {}
-    # Where two scans of one repository hold the same file, the first one's stands.
-    for scan, name in zip(unique, _names(unique), strict=True):
-        moved = _moved(scan, name)
-        for file in moved.files:
-            files.setdefault(file.path, file)
-        for path, of_file in _by_path(moved.rules).items():
-            rules.setdefault(path, of_file)
-        diagnostics += moved.diagnostics
-        missing_paths.update(moved.missing_paths)
-        other_logs.update(within(name, path) for path in scan.other_logs)
-        likely_logs.update(within(name, path) for path in scan.likely_logs)
-        past = {entry.place: entry for entry in moved.past} | past
-        upkeep += moved.upkeep
-        reviews |= {review.path: review for review in moved.reviews if review.path not in reviews}
+    for scan, name in zip(unique, names, strict=True):
         for path, source in sources_of(scan).items():
             sources.setdefault(within(name, path), source)
-    all_rules = chain.from_iterable(rules.values())
-    merged = Scan(
+    merged = combined([_moved(scan, name) for scan, name in zip(unique, names, strict=True)])
+    return replace(merged, files=tuple(sorted(merged.files, key=lambda file: file.path))), sources
+
+
+def combined(scans: Sequence[Scan]) -> Scan:
+    """Scans whose paths start from one folder, as one. Where two hold the same file, the first one's stands."""
+    files = _first_of_each_file(scan.files for scan in scans)
+    read = {file.path for file in files}
+    rules = _first_of_each_file(scan.rules for scan in scans)
+    return Scan(
         origin=Origin(),
-        files=tuple(files[path] for path in sorted(files)),
-        diagnostics=tuple(diagnostics),
-        lineage=_lineage(unique),
-        rules=by_repository(all_rules),
-        upkeep=tuple(dict.fromkeys(upkeep)),
-        reviews=tuple(reviews.values()),
-        past=tuple(past.values()),
-        missing_paths=tuple(sorted(missing_paths)),
-        other_logs=tuple(sorted(other_logs - files.keys())),
-        likely_logs=tuple(sorted(likely_logs - files.keys())),
+        files=files,
+        diagnostics=tuple(chain.from_iterable(scan.diagnostics for scan in scans)),
+        lineage=_lineage(scans),
+        rules=tuple(sorted(rules, key=lambda rule: rule.repository)),
+        upkeep=_first_of_each_file(scan.upkeep for scan in scans),
+        reviews=_first_of_each_file(scan.reviews for scan in scans),
+        checks=_first_of_each_file(scan.checks for scan in scans),
+        past=_first_of_each_file(scan.past for scan in scans),
+        missing_paths=tuple(sorted({path for scan in scans for path in scan.missing_paths})),
+        other_logs=tuple(sorted({path for scan in scans for path in scan.other_logs} - read)),
+        likely_logs=tuple(sorted({path for scan in scans for path in scan.likely_logs} - read)),
     )
-    return merged, sources
 
 
 def sources_of(scan: Scan) -> Sources:
     """The address and path of each log and instruction file of one scan."""
-    parts: tuple[LogFile | Entry | Rule | Upkeep, ...] = (*scan.files, *scan.past, *scan.rules, *scan.upkeep)
+    hits = (hit for check in scan.checks for hit in check.hits)
+    parts: tuple[_InAFile, ...] = (*scan.files, *scan.past, *scan.rules, *scan.upkeep, *scan.checks, *hits)
     return {part.path: (scan.origin.url, part.path) for part in parts}
 
 
@@ -74,22 +68,18 @@ def within(folder: str, path: str) -> str:
     return path
 
 
-def by_repository(rules: Iterable[Rule]) -> tuple[Rule, ...]:
-    """The rules sorted by repository, each repository's in the order that they came in."""
-    return tuple(sorted(rules, key=lambda rule: rule.repository))
-
-
-def _by_path(rules: Iterable[Rule]) -> dict[str, list[Rule]]:
-    grouped: dict[str, list[Rule]] = {}
-    for rule in rules:
-        grouped.setdefault(rule.path, []).append(rule)
-    return grouped
+def _first_of_each_file(lists: Iterable[Sequence[Part]]) -> tuple[Part, ...]:
+    kept: list[Part] = []
+    taken: set[str] = set()
+    for parts in lists:
+        kept += [part for part in parts if part.path not in taken]
+        taken.update(part.path for part in parts)
+    return tuple(kept)
 
 
 def _lineage(scans: Sequence[Scan]) -> str:
-    if all(scan.lineage == "git" for scan in scans):
-        return "git"
-    return "declared"
+    """That of the scan which asked git least."""
+    return min((scan.lineage for scan in scans), key=("declared", "auto", "git").index, default="auto")
 
 
 def _unique(scans: Iterable[Scan]) -> list[Scan]:
@@ -101,7 +91,7 @@ def _unique(scans: Iterable[Scan]) -> list[Scan]:
 def _identity(scan: Scan) -> tuple[str, str, bool, str]:
     files = [(file.path, file.digest, [entry.commits for entry in file.entries]) for file in scan.files]
     content = repr((files, replace(scan, files=())))
-    return scan.origin.name, scan.origin.url, scan.lineage != "git", content
+    return scan.origin.name, scan.origin.url, scan.lineage == "declared", content
 
 
 def _names(scans: Sequence[Scan]) -> list[str]:
@@ -125,48 +115,63 @@ def _moved(scan: Scan, name: str) -> Scan:
     """The scan with every path below `name`, and with its entries and rules marked as that repository's."""
     if not name:
         return scan
-    move = _Move(scan, name)
-    return replace(
-        scan,
-        files=tuple(map(move.file, scan.files)),
-        diagnostics=tuple(map(move.diagnostic, scan.diagnostics)),
-        rules=tuple(map(move.placed, scan.rules)),
-        upkeep=tuple(map(move.placed, scan.upkeep)),
-        reviews=tuple(review._replace(path=within(name, review.path)) for review in scan.reviews),
-        past=tuple(map(move.placed, scan.past)),
-        missing_paths=tuple(map(move.missing_path, scan.missing_paths)),
-    )
+    moved = Move(name, name, scan.origin.name).scan(scan)
+    if any(entry.repository for file in scan.files for entry in file.entries):
+        # The scan holds several repositories itself, and has put the name of its own before that one's paths.
+        paths = (within(name, path.removeprefix(f"{scan.origin.name}/")) for path in scan.missing_paths)
+        return replace(moved, missing_paths=tuple(paths))
+    return moved
 
 
-class _Move:
-    """Gives each part of one scan as it stands in a merge. The scan may itself hold several repositories."""
+@dataclass(frozen=True, slots=True)
+class Move:
+    """Puts the parts of one repository's scan below a folder, and marks them with the repository's name."""
 
-    def __init__(self, scan: Scan, name: str) -> None:
-        self.name = name
-        self.own_name = scan.origin.name
-        self.holds_several = any(entry.repository for file in scan.files for entry in file.entries)
+    folder: str
+    name: str
+    own_name: str = ""  # by which a scan that holds several repositories knows the one at its root
 
-    def repository(self, earlier: str) -> str:
+    def scan(self, scan: Scan) -> Scan:
+        return replace(
+            scan,
+            files=tuple(map(self._file, scan.files)),
+            diagnostics=tuple(map(self._diagnostic, scan.diagnostics)),
+            rules=tuple(map(self._placed, scan.rules)),
+            upkeep=tuple(map(self._placed, scan.upkeep)),
+            reviews=tuple(review._replace(path=self._path(review.path)) for review in scan.reviews),
+            checks=tuple(map(self._check, scan.checks)),
+            past=tuple(map(self._placed, scan.past)),
+            missing_paths=tuple(within(self.name, path) for path in scan.missing_paths),
+            other_logs=tuple(map(self._path, scan.other_logs)),
+            likely_logs=tuple(map(self._path, scan.likely_logs)),
+        )
+
+    def _path(self, path: str) -> str:
+        return within(self.folder, path)
+
+    def _repository(self, earlier: str) -> str:
         if earlier in ("", self.own_name):
             return self.name
         return within(self.name, earlier)
 
-    def file(self, file: LogFile) -> LogFile:
+    def _file(self, file: LogFile) -> LogFile:
         return replace(
             file,
-            path=within(self.name, file.path),
-            folder=within(self.name, file.folder),
-            entries=tuple(map(self.placed, file.entries)),
-            diagnostics=tuple(map(self.diagnostic, file.diagnostics)),
+            path=self._path(file.path),
+            folder=self._path(file.folder),
+            entries=tuple(map(self._placed, file.entries)),
+            diagnostics=tuple(map(self._diagnostic, file.diagnostics)),
         )
 
-    def diagnostic(self, diagnostic: Diagnostic) -> Diagnostic:
-        return replace(diagnostic, path=within(self.name, diagnostic.path))
+    def _diagnostic(self, diagnostic: Diagnostic) -> Diagnostic:
+        return replace(diagnostic, path=self._path(diagnostic.path))
 
-    def placed(self, part: Placed) -> Placed:
-        return replace(part, path=within(self.name, part.path), repository=self.repository(part.repository))
+    def _placed(self, part: Placed) -> Placed:
+        return replace(part, path=self._path(part.path), repository=self._repository(part.repository))
 
-    def missing_path(self, path: str) -> str:
-        if self.holds_several:
-            path = path.removeprefix(f"{self.own_name}/")
-        return within(self.name, path)
+    def _check(self, check: CheckRecord) -> CheckRecord:
+        return check._replace(
+            path=self._path(check.path),
+            hits=tuple(hit._replace(path=self._path(hit.path)) for hit in check.hits),
+            repository=self._repository(check.repository),
+        )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from aggregator.analysis.tasks import Tasks
 from aggregator.analysis.verdicts import Verdicts
-from aggregator.model import PRIORITIES, Diagnostic, Entry, Moment, Rule
+from aggregator.model import PRIORITIES, CheckHit, CheckRecord, Diagnostic, Entry, Moment, Rule
 
 
 class Event(NamedTuple):
@@ -158,6 +158,9 @@ class Outcome(NamedTuple):
     seen_since: tuple[Occurrence, ...]  # the entries that hold the sightings since
     similar_since: tuple[Occurrence, ...]
     broke_on: int | None  # the last day on which the rule was broken before its latest promotion
+    check: CheckRecord | None = None
+    hits: tuple[CheckHit, ...] = ()  # those of its check that reached the branch after the promotion
+    commits_checked: int = 0  # the commits since then that its check covers
 
 
 @dataclass(frozen=True, slots=True)

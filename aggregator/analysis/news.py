@@ -1,13 +1,15 @@
-"""Single lessons that need attention although nothing recurs yet: those that went against a rule."""
+"""What needs attention although nothing recurs: a lesson that went against a rule, and a check that is ailing."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from aggregator.analysis.model import Analysis, ExistingRule, Occurrence, Problem
 from aggregator.analysis.remedies import seen_since
-from aggregator.model import PROMOTED_STATUSES
+from aggregator.model import PROMOTED_STATUSES, CheckRecord, Upkeep
+from aggregator.text import plural
 
 _ANSWERED = (*PROMOTED_STATUSES, "wont_fix", "superseded", "retired")
+_MANY_EXCUSES = 3
 
 
 class Breach(NamedTuple):
@@ -29,6 +31,23 @@ def find_breaches(analysis: Analysis, findings: Iterable[Problem], first_day: in
         if rule and entry.place not in shown and seen_since(rule, [entry]):
             breaches.append(Breach(lesson, rule))
     return tuple(breaches)
+
+
+def ailing_checks(checks: Iterable[CheckRecord], today: int) -> Iterator[Upkeep]:
+    """The checks that cannot be read, whose paths are gone, or that are often excused."""
+    for check in checks:
+        excuses = sum(hit.when.day <= today for hit in check.excused)
+        commits = sum(moment.day <= today for moment in check.relevant)
+        if check.fault:
+            code, message = "unreadable-check", f"The check of {check.key} does not run: {check.fault}"
+        elif check.paths_gone:
+            code, message = "check-without-files", f"The paths of the check of {check.key} match no file any more."
+        elif excuses >= _MANY_EXCUSES:
+            often = f"{excuses} times in {plural(commits, 'commit')}"
+            code, message = "often-excused", f"The check of {check.key} was excused {often}, so it may be too wide."
+        else:
+            continue
+        yield Upkeep(code, check.path, 1, message, repository=check.repository)
 
 
 def _rule_for(lesson: Occurrence, analysis: Analysis) -> ExistingRule | None:

@@ -10,15 +10,18 @@ from aggregator.analysis.model import Criteria, Event, ExistingRule, Occurrence,
 from aggregator.analysis.occurrences import last_promotion
 from aggregator.analysis.past import was_seen_after
 from aggregator.analysis.sightings import live_sightings
-from aggregator.model import PROMOTED_STATUSES, Moment, earliest
+from aggregator.model import PROMOTED_STATUSES, CheckRecord, Moment, earliest
 
 DAYS_TO_HOLD = 14
 
 
 class Outcomes:
-    """Judges promotions by all that the logs and their history hold, whatever the scan filters out."""
+    """Judges promotions by all that the logs, their history and the checks show, whatever the scan filters out."""
 
-    def __init__(self, occurrences: Sequence[Occurrence], decisions: Decisions, criteria: Criteria) -> None:
+    def __init__(
+        self, occurrences: Sequence[Occurrence], checks: Iterable[CheckRecord], decisions: Decisions, criteria: Criteria
+    ) -> None:
+        self._checks = {(check.repository, check.key): check for check in checks}
         self._criteria = criteria
         self._decisions = decisions
         self._last_logged = _last_logged(occurrences, criteria.today)
@@ -35,28 +38,37 @@ class Outcomes:
         closings = Closings(here, [promotion])
         counts = [self._sightings_since(each, closings, promotion) for each in here]
         similar = [each for each in keyless if _came_since(each, closings, promotion)]
-        broke_on = _last_break([*here, *keyless], _first_in_force(here, tracked, rule, promotion), promotion.moment)
-        days = max(self._criteria.today - promotion.moment.day, 0)
-        if self._decisions.is_retired(key):
-            verdict = "retired"
-        elif any(counts) or similar:
-            verdict = "broken"
-        elif rule is None:
-            verdict = "not_found"
-        elif days < DAYS_TO_HOLD or self._last_logged[promotion.repository] <= promotion.moment.day:
-            verdict = "too_early"
-        else:
-            verdict = "held_after_break" if broke_on else "held"
-        return Outcome(
-            verdict=verdict,
+        check = self._checks.get((promotion.repository, key))
+        hits = [hit for hit in check.hits if hit.when.day <= self._criteria.today] if check else []
+        commits = [moment for moment in check.relevant if moment.day <= self._criteria.today] if check else []
+        seen = [each.entry.last_seen for each in (*here, *keyless) if each.entry.last_seen]
+        first = _first_in_force(here, tracked, rule, promotion)
+        outcome = Outcome(
+            verdict="",
             promoted_on=promotion.moment.day,
-            days=days,
+            days=max(self._criteria.today - promotion.moment.day, 0),
             before=sum(each.entry.count for each in here) - sum(counts),
             since=sum(counts),
             seen_since=tuple(compress(here, counts)),
             similar_since=tuple(sorted(similar, key=lambda each: each.entry.order)),
-            broke_on=broke_on,
+            broke_on=_last_day_between([*seen, *(hit.when for hit in hits)], first, promotion.moment),
+            check=check,
+            hits=tuple(hit for hit in hits if hit.when.after(promotion.moment)),
+            commits_checked=sum(moment.after(promotion.moment) for moment in commits),
         )
+        return outcome._replace(verdict=self._verdict(key, outcome, rule, promotion))
+
+    def _verdict(self, key: str, outcome: Outcome, rule: ExistingRule | None, promotion: Event) -> str:
+        if self._decisions.is_retired(key):
+            return "retired"
+        if outcome.since or outcome.similar_since or outcome.hits:
+            return "broken"
+        if rule is None:
+            return "not_found"
+        was_put_to_the_test = outcome.commits_checked or self._last_logged[promotion.repository] > outcome.promoted_on
+        if outcome.days < DAYS_TO_HOLD or not was_put_to_the_test:
+            return "too_early"
+        return "held_after_break" if outcome.broke_on else "held"
 
     def _sightings_since(self, occurrence: Occurrence, closings: Closings, promotion: Event) -> int:
         entry = occurrence.entry
@@ -102,7 +114,5 @@ def _first_in_force(
     return earliest([promotion.moment, *moments])
 
 
-def _last_break(lessons: Iterable[Occurrence], first: Moment, last: Moment) -> int | None:
-    """The last day on which a lesson was seen between a rule's first promotion and its latest."""
-    seen = [each.entry.last_seen for each in lessons if each.entry.last_seen]
-    return max((moment.day for moment in seen if moment.after(first) and not moment.after(last)), default=None)
+def _last_day_between(moments: Iterable[Moment], first: Moment, last: Moment) -> int | None:
+    return max((moment.day for moment in moments if moment.after(first) and not moment.after(last)), default=None)

@@ -6,7 +6,7 @@ from functools import cache, partial
 from aggregator.analysis.closings import Closings
 from aggregator.analysis.coverage import Coverage
 from aggregator.analysis.gaps import gap_type
-from aggregator.analysis.model import ExistingRule, Occurrence, Proposal, Remedy, Tally
+from aggregator.analysis.model import ExistingRule, Occurrence, Problem, Proposal, Remedy, Tally
 from aggregator.analysis.occurrences import last_promotion
 from aggregator.analysis.wording import propose
 from aggregator.model import Entry
@@ -51,6 +51,13 @@ def seen_since(existing: ExistingRule | None, entries: Sequence[Entry]) -> bool:
         return False
     here = [entry for entry in entries if entry.repository == existing.rule.repository]
     return any(entry.last_seen and entry.last_seen.after(existing.since) for entry in here)
+
+
+def needs_a_check(problem: Problem) -> bool:
+    """Whether a problem happened in spite of its rule, and the rule has no check."""
+    if not problem.remedy.existing or (problem.outcome and problem.outcome.check):
+        return False
+    return problem.is_broken or seen_since(problem.remedy.existing, [each.entry for each in problem.occurrences])
 
 
 def _newest_first(oldest_first: Sequence[Entry]) -> list[Entry]:

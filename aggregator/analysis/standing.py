@@ -81,6 +81,8 @@ def _is_stale(counted: Tally, criteria: Criteria) -> bool:
 
 def _came_back(known: Evidence) -> bool:
     """A key that was reopened long ago is merely stale, and a sighting that was dismissed needs no more thought."""
+    if known.outcome and known.outcome.hits and known.outcome.verdict == "broken":
+        return True
     unanswered = [each for each in breaks(known.outcome) if each.status != "wont_fix" and not each.is_deleted]
     if known.verdict == "stale":
         return any(not each.entry.keys for each in unanswered)

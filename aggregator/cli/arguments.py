@@ -26,7 +26,7 @@ SCAN_OPTIONS = {
     "window-days": ("N", "days that they must fall within (default: 30)"),
     "stale-days": ("N", "days without a sighting that make a pattern stale (default: 90)"),
     "terminal-statuses": ("LIST", "what closes an entry (default: promoted,promoted_to_skill,resolved,wont_fix)"),
-    "lineage": ("declared|git", "git also takes tasks and dates from commits (default: declared)"),
+    "lineage": ("auto|declared|git", "whether to read git history (default: auto, wherever there is one)"),
     "since": ("DATE", "leave out entries last seen before this day"),
     "area": ("AREA", "leave out entries of other areas"),
     "ignore-repeats": ("IDS", "silence each repeat that holds one of these entry IDs, or has one as its key"),

@@ -5,6 +5,7 @@ from typing import Any
 
 from aggregator import __version__
 from aggregator.analysis.agenda import Agenda
+from aggregator.analysis.model import Problem
 from aggregator.model import LogFile
 from aggregator.report.items import Item, Items
 
@@ -47,7 +48,7 @@ def build(agenda: Agenda, run_id: str, trigger: str) -> dict[str, Report]:
         "stale": lists["stale"],
         "history": lists["history"],
         "against_rules": [items.breach(each) for each in agenda.breaches],
-        "upkeep": [items.upkeep(each) for each in agenda.scan.upkeep],
+        "upkeep": [items.upkeep(each) for each in agenda.upkeep],
         **_what_was_read(agenda),
         "summary": {
             "findings_total": len(agenda.findings),
@@ -56,9 +57,7 @@ def build(agenda: Agenda, run_id: str, trigger: str) -> dict[str, Report]:
             "ungrouped_total": len(keyless),
             "stale_total": len(lists["stale"]),
             "repeats_total": len(repeats),
-            "followup_required": any(
-                each.verdict in ("promotion_ready", "stale") or each.strict.reopened for each in patterns
-            ),
+            "followup_required": any(map(_needs_followup, patterns)),
         },
     }
     document = {ROOT: report}
@@ -85,6 +84,11 @@ def _what_was_read(agenda: Agenda) -> Report:
             for each in repositories
         ]
     return read
+
+
+def _needs_followup(problem: Problem) -> bool:
+    has_hits = problem.is_broken and problem.outcome is not None and bool(problem.outcome.hits)
+    return problem.verdict in ("promotion_ready", "stale") or problem.strict.reopened or has_hits
 
 
 def _file(file: LogFile) -> Item:

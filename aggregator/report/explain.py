@@ -100,6 +100,8 @@ def _outcome(outcome: Outcome, out: Console) -> None:
     _fact("Outcome", words.outcome_of(outcome), out)
     if outcome.verdict == "too_early":
         _fact("", words.TOO_EARLY, out)
+    for hit in outcome.hits:
+        _fact("Hit", f"{hit.location}: {words.hit(hit)}", out)
     for each in outcome.similar_since:
         _fact("Similar", f"{each.entry.label} at {each.entry.place}, with no key: {each.entry.summary}", out)
 

@@ -53,7 +53,7 @@ class Items:
         }
         if problem.members:
             item |= _proposal(problem.remedy.proposal)
-        return item | _existing(problem.remedy.existing) | _repositories(lessons)
+        return item | _check(problem.outcome) | _existing(problem.remedy.existing) | _repositories(lessons)
 
     def pattern(self, problem: Problem) -> Item:
         """The item for whichever list of patterns the key is in."""
@@ -100,7 +100,9 @@ class Items:
 
     def breach(self, breach: Breach) -> Item:
         """The item for a new lesson that goes against a rule."""
-        return {"entry": _entry(breach.lesson)} | _existing(breach.rule)
+        return {"entry": _entry(breach.lesson), "next_steps": [self._steps.enforce(breach.rule)]} | _existing(
+            breach.rule
+        )
 
     def upkeep(self, upkeep: Upkeep) -> Item:
         """The item for something in an instruction file that wants tidying."""
@@ -230,7 +232,15 @@ def _outcome(outcome: Outcome) -> Item:
         "days_since_promotion": outcome.days,
         "rule_outcome": outcome.verdict,
         "broke_on": _day(outcome.broke_on),
+        **_check(outcome),
     }
+
+
+def _check(outcome: Outcome | None) -> Item:
+    if not (outcome and outcome.check):
+        return {}
+    hits = [{"location": hit.location, "commit": hit.commit, "day": iso_day(hit.when.day)} for hit in outcome.hits]
+    return {"check": {"path": outcome.check.path, "commits_checked": outcome.commits_checked, "hits": hits}}
 
 
 def _existing(existing: ExistingRule | None) -> Item:

@@ -72,7 +72,7 @@ def _findings(agenda: Agenda, writer: Writer) -> list[Section]:
         (Section(titles["repeat"], agenda.repeats, writer.finding, between="\n\n"), repeats_in_view),
         (Section(titles["approaching"], agenda.approaching, writer.approaching), _IN_VIEW),
         (Section(words.BREACHES, agenda.breaches, writer.breach), _IN_VIEW),
-        (Section(words.UPKEEP, agenda.scan.upkeep, writer.upkeep), _IN_VIEW),
+        (Section(words.UPKEEP, agenda.upkeep, writer.upkeep), _IN_VIEW),
     ]
     columns = _table("Repository", "Entries", *titles.values())
     sections = []

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from aggregator.analysis.agenda import Repository
 from aggregator.analysis.model import Occurrence, Problem, Remedy
 from aggregator.analysis.news import Breach
+from aggregator.analysis.remedies import needs_a_check
 from aggregator.model import Diagnostic, Entry, LogFile, Upkeep, iso_day
 from aggregator.report import escaping, words
 from aggregator.report.items import weekly_sightings
@@ -59,9 +60,10 @@ class Writer:
             " · ".join(facts),
             self._entries(finding.occurrences),
             self._beside(finding),
-            "> " + "<br>".join(self._rule_lines(finding.remedy)),
+            self._hits(finding),
+            self._rule(finding),
             " ".join(self._prose(warning, _RULE) for warning in words.warnings(finding)),
-            self._decision(finding) or escaping.commands(self.steps.of(finding)),
+            self._next_steps(finding),
             effects and f"<sub>{effects}</sub>",
         ]
         return "\n\n".join(filter(None, parts))
@@ -85,7 +87,8 @@ class Writer:
         """A list item with a lesson, and the rule that it seems to go against."""
         entry, rule = breach.lesson.entry, breach.rule.rule
         lesson = f"{self._reference(entry)} {self._prose(entry.summary, _SUMMARY)}"
-        return f"- {lesson}<br>**Seems to go against** {self._place(rule.location)}: {self._prose(rule.text, _RULE)}"
+        against = f"**Seems to go against** {self._place(rule.location)}: {self._prose(rule.text, _RULE)}"
+        return f"- {lesson}<br>{against}<br>{escaping.code(self.steps.enforce(breach.rule))}"
 
     def upkeep(self, upkeep: Upkeep) -> str:
         """A list item that says what is wrong with a rule, and how to take it out."""
@@ -160,6 +163,28 @@ class Writer:
         """Words for where the finding is, if several repositories were scanned."""
         names = [escaping.code(self._clip(name, _NAME)) for name in finding.repositories]
         return [f"in {', '.join(names)}"] if names else []
+
+    def _next_steps(self, problem: Problem) -> str:
+        """The boxes, or else the commands. No box writes a check, so that command stands beside them."""
+        decision, existing = self._decision(problem), problem.remedy.existing
+        if not decision:
+            return escaping.commands(self.steps.of(problem))
+        if existing and needs_a_check(problem) and (step := self.steps.enforce(existing, problem.key)) not in decision:
+            return f"{escaping.commands([step])}\n\n{decision}"
+        return decision
+
+    def _hits(self, problem: Problem) -> str:
+        hits = problem.outcome.hits[-_LISTED:] if problem.outcome else ()
+        lines = []
+        for hit in hits:
+            url = self._url(f"{hit.path}:{hit.line or 1}", hit.commit)
+            lines.append(f"- {escaping.link(escaping.code(self._clip(hit.location, _RULE)), url)} {words.hit(hit)}")
+        return "\n".join(lines)
+
+    def _rule(self, problem: Problem) -> str:
+        if not (problem.members or problem.remedy.existing):
+            return ""
+        return "> " + "<br>".join(self._rule_lines(problem.remedy))
 
     def _rule_lines(self, remedy: Remedy) -> list[str]:
         if existing := remedy.existing:

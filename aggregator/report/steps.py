@@ -1,12 +1,14 @@
 """The commands that act on a finding, ready to paste."""
 
+import re
 import shlex
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from aggregator.analysis.model import Occurrence, Problem, repositories_of
-from aggregator.model import Scan, Upkeep
+from aggregator.analysis.model import ExistingRule, Occurrence, Problem, repositories_of
+from aggregator.analysis.remedies import needs_a_check
+from aggregator.model import Rule, Scan, Upkeep
 from aggregator.settings import Settings, flag
 from aggregator.text import printable
 
@@ -26,6 +28,7 @@ _OPTIONS = (
     "terminal_statuses",
 )
 _MOST_PATHS = 8
+_WORDS_IN_A_KEY = 3
 
 
 class Steps:
@@ -39,10 +42,20 @@ class Steps:
         self._logs = _logs_by_repository(scan)
 
     def of(self, problem: Problem) -> list[str]:
-        """The command that dismisses a stale problem, or promotes any other."""
+        """What to run for a problem: dismiss a stale one, or promote it; first, if its rule was not enough, enforce."""
         if problem.kind == "stale":
             return self.dismiss(problem)
+        if problem.remedy.existing and needs_a_check(problem):
+            return [self.enforce(problem.remedy.existing, problem.key), *self.promote(problem)]
         return self.promote(problem)
+
+    def enforce(self, existing: ExistingRule, key: str = "") -> str:
+        """The command that prints the brief for a rule's check. A rule with no tracker comment is given a key."""
+        rule = existing.rule
+        if rule.trackers:
+            keys = [tracker.key for tracker in rule.trackers]
+            return self._on_rule(rule.repository, "enforce", key if key in keys else keys[0], ())
+        return self._on_rule(rule.repository, "enforce", rule.location, _option("--key", key or _key_for(rule)))
 
     def promote(self, problem: Problem) -> list[str]:
         return self.decide("promote", problem.key, (*problem.occurrences, *problem.lookalikes))
@@ -54,10 +67,7 @@ class Steps:
         """The command that takes out the rule that an item of upkeep is about, if it is about one."""
         if not upkeep.rule:
             return []
-        if not upkeep.repository:
-            return [self._command("retire", upkeep.location, self._paths, ())]
-        location = upkeep.location.removeprefix(f"{upkeep.repository}/")
-        return [_within(upkeep.repository, self._command("retire", location, self._logs[upkeep.repository], ()))]
+        return [self._on_rule(upkeep.repository, "retire", upkeep.location, ())]
 
     def decide(self, command: str, key: str, occurrences: Sequence[Occurrence], more: Sequence[str] = ()) -> list[str]:
         """The one command for a key; in a report on several repositories, one for each that holds its entries."""
@@ -72,6 +82,12 @@ class Steps:
         if stale and not repositories:
             return [self._dismiss_stale(self._paths)]
         return [_within(name, self._dismiss_stale(self._logs[name])) for name in repositories]
+
+    def _on_rule(self, repository: str, command: str, name: str, more: Sequence[str]) -> str:
+        if not repository:
+            return self._command(command, name, self._paths, more)
+        name = name.removeprefix(f"{repository}/")
+        return _within(repository, self._command(command, name, self._logs[repository], more))
 
     def _dismiss_stale(self, paths: Sequence[str]) -> str:
         return _piped(["dismiss", "--stale", *map(_path, paths), *self._options])
@@ -100,7 +116,14 @@ def _within(repository: str, step: str) -> str:
 
 
 def _piped(words: Sequence[str]) -> str:
-    return f"learning-aggregator {shlex.join(map(printable, words))} | git apply"
+    """The command, with its patch applied. `enforce` prints a brief, which is for reading."""
+    command = f"learning-aggregator {shlex.join(map(printable, words))}"
+    return command if words[0] == "enforce" else f"{command} | git apply"
+
+
+def _key_for(rule: Rule) -> str:
+    """A key of a rule's first longer words."""
+    return "rule." + ("_".join(re.findall(r"[^\W_]{4,24}", rule.text.lower())[:_WORDS_IN_A_KEY]) or str(rule.line))
 
 
 def _path(path: str) -> str:

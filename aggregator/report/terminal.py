@@ -37,7 +37,7 @@ def render(agenda: Agenda, out: Console) -> str:
     if hint := words.missing_tasks(agenda):
         out.line()
         out.paragraph(hint, "dim")
-    _breaches(agenda, out)
+    _breaches(agenda, steps, out)
     _possible(agenda, out)
     _stale(agenda, steps, out)
     _promoted(agenda, out)
@@ -89,7 +89,11 @@ def _finding(finding: Problem, agenda: Agenda, steps: Steps, out: Console) -> No
     _entries(finding.occurrences, out)
     if finding.is_reviewed:
         out.labelled([(each.entry.place, f"Reads like these: {each.entry.summary}") for each in finding.lookalikes], 4)
-    _rule(finding.remedy, out, indent=4)
+    if finding.outcome:
+        hits = finding.outcome.hits[-_MOST_ENTRIES:]
+        out.labelled([(hit.location, words.hit(hit)) for hit in hits], indent=4)
+    if finding.members or finding.remedy.existing:
+        _rule(finding.remedy, out, indent=4)
     for warning in words.warnings(finding):
         out.paragraph(warning, "yellow", indent=4)
     for effect in words.effects(finding):
@@ -105,11 +109,12 @@ def _entries(occurrences: Sequence[Occurrence], out: Console) -> None:
     out.labelled([(each.entry.place, each.entry.summary) for each in occurrences[-_MOST_ENTRIES:]], indent=4)
 
 
-def _breaches(agenda: Agenda, out: Console) -> None:
+def _breaches(agenda: Agenda, steps: Steps, out: Console) -> None:
     for breach in _section(words.BREACHES, agenda.breaches, out, "red", "logged while the rule seems to have stood"):
         entry, rule = breach.lesson.entry, breach.rule.rule
         out.line()
         out.labelled([(entry.location, entry.summary), (rule.location, rule.text)], indent=2, most=2)
+        out.line(f"$ {steps.enforce(breach.rule)}", "cyan", 2)
 
 
 def _possible(agenda: Agenda, out: Console) -> None:
@@ -146,7 +151,7 @@ def _promoted(agenda: Agenda, out: Console) -> None:
 
 
 def _upkeep(agenda: Agenda, steps: Steps, out: Console) -> None:
-    for each in _section(words.UPKEEP, agenda.scan.upkeep, out):
+    for each in _section(words.UPKEEP, agenda.upkeep, out):
         out.paragraph(f"{each.location}: {each.message}", indent=2)
         for step in steps.retire(each):
             out.line(f"$ {step}", "cyan", 4)

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from aggregator.analysis.agenda import Agenda
 from aggregator.analysis.model import Outcome, Problem, Proposal, Remedy, Tally, Threshold
 from aggregator.analysis.outcomes import DAYS_TO_HOLD
-from aggregator.analysis.remedies import seen_since
-from aggregator.analysis.standing import breaks
+from aggregator.analysis.remedies import needs_a_check
 from aggregator.analysis.wording import CONFLICTING_ADVICE, NO_USABLE_ADVICE
-from aggregator.model import LogFile, iso_day
+from aggregator.model import CheckHit, LogFile, iso_day
 from aggregator.settings import SETTINGS_FILE
 from aggregator.text import plural, shorten
 
@@ -39,7 +38,9 @@ OUTCOMES = {
 }
 NO_TASKS_HINT = "No sighting has a known task: add a Task-ID to the entries, or run with --lineage git"
 NO_TASKS_IN_GIT_HINT = "No sighting has a known task: add a Task-ID to the entries, or commit them"
-TOO_EARLY = f"A rule has held once {DAYS_TO_HOLD} days have passed, and something else has been logged since."
+TOO_EARLY = (
+    f"A rule has held once {DAYS_TO_HOLD} days have passed, and there has been a lesson or a checked commit since."
+)
 _CAUTIONS = {
     CONFLICTING_ADVICE: "The entries give conflicting advice, so check which is right.",
     NO_USABLE_ADVICE: "No advice was found that reads as a standing instruction, so promoting needs your own words.",
@@ -72,10 +73,11 @@ def facts(problem: Problem, threshold: Threshold) -> list[str]:
     """What to say beside a problem's key. None of it is text from the logs."""
     counted = problem.tally
     said = []
-    if problem.kind != "came_back" or not breaks(problem.outcome):
+    signs = since_promotion(problem.outcome) if problem.outcome else ""
+    if problem.kind != "came_back" or not signs:
         said.append(f"seen {seen(counted)}")
-    if problem.outcome and breaks(problem.outcome):
-        said.append(since_promotion(problem.outcome))
+    if signs:
+        said.append(signs)
     elif counted.boundary and counted.reopened:
         said[0] += f" since it was closed on {iso_day(counted.boundary.moment.day)}"
     if problem.basis != "key":
@@ -95,19 +97,35 @@ def facts(problem: Problem, threshold: Threshold) -> list[str]:
 
 def outcome_of(outcome: Outcome) -> str:
     """How a rule has done."""
-    if outcome.broke_on and outcome.verdict in ("too_early", "held_after_break"):
-        return f"quiet since, but it broke on {iso_day(outcome.broke_on)}"
-    return OUTCOMES[outcome.verdict]
+    text = OUTCOMES[outcome.verdict]
+    if outcome.verdict not in ("too_early", "held", "held_after_break"):
+        return text
+    if outcome.broke_on:
+        text = f"quiet since, but it broke on {iso_day(outcome.broke_on)}"
+        if not outcome.check:
+            text += " and still has no check"
+    if outcome.commits_checked:
+        text += f"; its check had no hit in {plural(outcome.commits_checked, 'relevant commit')}"
+    return text
 
 
 def since_promotion(outcome: Outcome) -> str:
-    """What was seen after a promotion, such as "seen once since the rule of 2026-02-01"."""
+    """What was seen after a promotion, such as "seen once since it was promoted on 2026-02-01", or nothing."""
     signs = []
     if outcome.since:
         signs.append(f"seen {times(outcome.since)}")
     if outcome.similar_since:
         signs.append(plural(len(outcome.similar_since), "similar entry", "similar entries"))
+    if outcome.hits:
+        signs.append(f"{plural(len(outcome.hits), 'hit')} of its check")
+    if not signs:
+        return ""
     return f"{' and '.join(signs)} since it was promoted on {iso_day(outcome.promoted_on)}"
+
+
+def hit(found: CheckHit) -> str:
+    """When a hit of a check reached the branch."""
+    return f"Its check fired on commit {found.commit[:10]} of {iso_day(found.when.day)}."
 
 
 def action(remedy: Remedy) -> str:
@@ -129,18 +147,24 @@ def cautions(proposal: Proposal) -> list[str]:
 
 def warnings(finding: Problem) -> list[str]:
     """What a person should know before they promote a finding, as sentences."""
-    remedy = finding.remedy
+    remedy, check = finding.remedy, finding.outcome and finding.outcome.check
     if not remedy.existing:
-        return cautions(remedy.proposal)
-    if seen_since(remedy.existing, [each.entry for each in finding.occurrences]):
-        return ["It happened with that rule in place, so the rule needs a check behind it: a test or a hook."]
+        return cautions(remedy.proposal) if finding.members else ["Its rule is no longer in the instruction files."]
+    if needs_a_check(finding):
+        return ["It happened with that rule in place, so the rule needs a check behind it."]
+    if finding.outcome and finding.outcome.hits and check and not check.blocking:
+        return [f"Its check only warns. To stop the next hit, set blocking: true in {check.path}."]
+    if finding.outcome and finding.is_broken and not finding.outcome.hits and check and check.relevant:
+        return [f"Its check had no hit, so see whether {check.path} covers this."]
     return []
 
 
 def effects(finding: Problem) -> list[str]:
     """What promoting a finding would do, beyond the obvious, as sentences."""
     sentences = []
-    if finding.remedy.existing:
+    if finding.remedy.existing and finding.is_broken:
+        sentences.append("Promoting again adds no second rule. It closes this, and starts the rule's clock anew.")
+    elif finding.remedy.existing:
         sentences.append("Promoting adds no second rule, unless you give your own words.")
     if len(finding.repositories) > 1:
         sentences.append("Each repository's step takes the wording from its own entries; --rule gives them all one.")
