@@ -68,16 +68,23 @@ class RuleIndex:
         return max(found, key=lambda scored: scored[0], default=(0, None))[1]
 
 
+def telling_terms(text: str) -> list[str]:
+    """A text's terms less the everyday ones, unless it has no others."""
+    found = terms(text)
+    return [term for term in found if term not in _EVERYDAY] or found
+
+
 def is_unrelated(rule: Rule, key: str, entries: Sequence[Entry]) -> bool:
-    """Whether a tracker comment stands above the next rule of a list, which moved up when its own was deleted.
+    """Whether a tracker comment with no fingerprint stands above a rule that moved up when its own was deleted.
 
     That is a rule which shares no telling word with the key or the entries. Under the heading for learned rules, blank
     lines keep this from happening, and a person's own wording may share no word.
     """
     if "learned rules" in rule.heading.lower():
         return False
-    words = set(terms(rule.text))
-    telling = (words - _EVERYDAY) or words
+    if any(tracker.words for tracker in rule.trackers if tracker.key == key):
+        return False
+    telling = set(telling_terms(rule.text))
     texts = (f"{entry.title} {entry.summary} {entry.advice} {entry.rule} {entry.details}" for entry in entries)
     return all(telling.isdisjoint(terms(text)) for text in chain([key], texts))
 

@@ -19,8 +19,8 @@ def are_opposite(advice: str, rule: str) -> bool:
     """Whether one text wants what the other rules out, in half of their shared words and a third of the shorter's."""
     if not (_TURN.search(advice.lower()) or _TURN.search(rule.lower())) or _differ_in_order(advice, rule):
         return False
-    wanted, ruled_out = _sides(advice)
-    rule_wants, rule_rules_out = _sides(rule)
+    wanted, ruled_out = sides(advice)
+    rule_wants, rule_rules_out = sides(rule)
     if ruled_out and rule_rules_out and (ruled_out <= rule_rules_out or rule_rules_out <= ruled_out):
         return False
     shared = (wanted | ruled_out) & (rule_wants | rule_rules_out)
@@ -36,7 +36,7 @@ def _differ_in_order(one: str, other: str) -> bool:
 
 
 @lru_cache(maxsize=64)
-def _sides(text: str) -> tuple[set[str], set[str]]:
+def sides(text: str) -> tuple[set[str], set[str]]:
     """The terms of what a text asks for, and of what it rules out."""
     wanted: set[str] = set()
     ruled_out: set[str] = set()

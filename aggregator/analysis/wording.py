@@ -10,9 +10,9 @@ from typing import NamedTuple
 from aggregator.analysis.advice import Kind, kind_of, tells_what_went_wrong
 from aggregator.analysis.likeness.words import terms
 from aggregator.analysis.merging import within
-from aggregator.analysis.model import Proposal
+from aggregator.analysis.model import Proposal, Remedy
 from aggregator.analysis.opposites import are_opposite
-from aggregator.instructions.paths import named_paths
+from aggregator.instructions.paths import needed_paths
 from aggregator.masking import MASK
 from aggregator.model import Entry
 
@@ -91,6 +91,11 @@ def propose(entries: Sequence[Entry], missing_paths: Collection[str]) -> Proposa
         cautions=tuple(cautions),
         missing_paths=_missing(best, missing_paths),
     )
+
+
+def needs_own_words(remedy: Remedy) -> bool:
+    """Whether `promote` refuses unless it is given a rule, since the lessons have no usable advice."""
+    return not remedy.existing and NO_USABLE_ADVICE in remedy.proposal.cautions
 
 
 def _sample(entries: Sequence[Entry]) -> list[Entry]:
@@ -231,4 +236,4 @@ def _opening(summary: str) -> str:
 def _missing(wording: _Wording, missing_paths: Collection[str]) -> tuple[str, ...]:
     if not missing_paths:
         return ()
-    return tuple(path for path in named_paths(wording.text) if within(wording.entry.repository, path) in missing_paths)
+    return tuple(path for path in needed_paths(wording.text) if within(wording.entry.repository, path) in missing_paths)

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from itertools import count, takewhile
+from itertools import takewhile
 from typing import NamedTuple
 
 from aggregator.changes.model import Changes, FileChange
@@ -11,7 +11,7 @@ from aggregator.errors import UserError
 from aggregator.masking import mask
 
 _CONTEXT = 3
-_MOST_REPLACED = 3  # lines in a row; our edits add lines, or rewrite one
+_MOST_REPLACED, _MOST_REMOVED = 3, 500  # lines in a row
 _LINE = re.compile(rb"[^\n]*\n|[^\n]+")
 _UNFIT_TO_SHOW = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]|\r(?!\r*$)|##\[|^\s*::")
 _NEEDS_QUOTING = re.compile(rb'[\x00-\x1f"\\#]')
@@ -58,17 +58,19 @@ def to_patch(changes: Changes) -> Patch:
 def _diff(file: FileChange) -> bytes:
     """One file's part. With no `diff --git` line, git takes its paths from the working directory, as reports do."""
     old = _LINE.findall(file.old or b"")
-    edits = list(_edits(old, _LINE.findall(file.new)))
+    edits = list(_edits(old, _LINE.findall(file.new or b"")))
     if not edits:
         return b""
     old_name = b"/dev/null" if file.old is None else _name(f"a/{file.path}")
-    lines = [b"--- %s\n+++ %s\n" % (old_name, _name(f"b/{file.path}"))]
+    new_name = b"/dev/null" if file.new is None else _name(f"b/{file.path}")
+    lines = [b"--- %s\n+++ %s\n" % (old_name, new_name)]
     added_so_far = 0
     for hunk in _hunks(file.path, old, edits):
         length = hunk.end - hunk.start
         added = sum(len(edit.lines) - (edit.end - edit.start) for edit in hunk.edits)
         old_line = hunk.start + 1 if old else 0
-        lines.append(b"@@ -%d,%d +%d,%d @@\n" % (old_line, length, hunk.start + 1 + added_so_far, length + added))
+        new_line = hunk.start + 1 + added_so_far if file.new else 0
+        lines.append(b"@@ -%d,%d +%d,%d @@\n" % (old_line, length, new_line, length + added))
         lines += _body(old, hunk)
         added_so_far += added
     return b"".join(lines)
@@ -91,25 +93,29 @@ def _edits(old: Sequence[bytes], new: Sequence[bytes]) -> Iterator[_Edit]:
             old_at += 1
             new_at += 1
             continue
-        removed, added = _until_they_agree(old, old_at, new, new_at)
+        # Most edits add lines, or rewrite one. Only those that take a rule out remove many.
+        shrinks = len(old) - old_at > len(new) - new_at
+        limits = (_MOST_REMOVED,) if shrinks else (_MOST_REPLACED, _MOST_REMOVED)
+        found = (_until_they_agree(old, old_at, new, new_at, most) for most in limits)
+        removed, added = next(filter(None, found), (len(old) - old_at, len(new) - new_at))
         yield _Edit(old_at, old_at + removed, new[new_at : new_at + added])
         old_at += removed
         new_at += added
 
 
-def _until_they_agree(old: Sequence[bytes], old_at: int, new: Sequence[bytes], new_at: int) -> tuple[int, int]:
+def _until_they_agree(
+    old: Sequence[bytes], old_at: int, new: Sequence[bytes], new_at: int, most_removed: int
+) -> tuple[int, int] | None:
     """The fewest old and new lines to pass over, after which both go on alike."""
-    for passed in count(1):
-        for removed in range(min(passed, _MOST_REPLACED, len(old) - old_at) + 1):
+    for passed in range(1, len(new) - new_at + most_removed + 1):
+        for removed in range(min(passed, most_removed, len(old) - old_at) + 1):
             added = passed - removed
             # Blank lines are all alike, so the line after one has to agree too.
             upcoming = old[old_at + removed : old_at + removed + 2]
             width = 1 if upcoming and upcoming[0].strip() else 2
             if new_at + added <= len(new) and upcoming[:width] == new[new_at + added : new_at + added + width]:
                 return removed, added
-        if passed > len(new) - new_at + _MOST_REPLACED:
-            break
-    return len(old) - old_at, len(new) - new_at
+    return None
 
 
 def _hunks(path: str, old: Sequence[bytes], edits: Sequence[_Edit]) -> list[_Hunk]:

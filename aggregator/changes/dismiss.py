@@ -2,54 +2,60 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 from aggregator.analysis.agenda import Agenda
+from aggregator.analysis.lookup import find_problem
 from aggregator.analysis.model import Occurrence
 from aggregator.changes.files import change_file
-from aggregator.changes.logs import edit_logs, other_keys_note, to_close, with_key
-from aggregator.changes.lookup import checked_key, find_problem
+from aggregator.changes.logs import checked_key, edit_logs, has_other_keys, is_edited, to_close, with_key
 from aggregator.changes.model import Changes
 from aggregator.lessons.edits import EntryEdit
 from aggregator.model import Entry
 from aggregator.settings import SETTINGS_FILE, Settings, add_dismissed
+from aggregator.text import shorten
+
+_LONGEST_REMARK = 110
 
 
 def dismiss(agenda: Agenda, name: str, new_key: str = "") -> Changes:
     """The changes that dismiss a key. Where entries have it, their lookalikes are only a guess, and stay open."""
-    problem = find_problem(agenda, name)
+    problem = find_problem(agenda.analysis, name)
     key = checked_key(new_key) if new_key else problem.key
-    occurrences = [each for each in problem.occurrences if name in each.entry.keys] or list(problem.occurrences)
+    occurrences = [each for each in problem.own if name in each.entry.keys] or list(problem.own)
+    if problem.kind == "came_back":
+        shown = {each.entry.place for each in (*occurrences, *problem.occurrences)}
+        occurrences = [each for each in problem.own if each.entry.place in shown]
     edits = with_key(occurrences, key) if key else {}
-    changes = _close(agenda.settings, to_close(occurrences, "wont_fix"), edits, [key, problem.key])
-    return replace(changes, key=key)
+    return replace(_close(agenda.settings, occurrences, edits, [key, problem.key]), key=key)
 
 
 def dismiss_stale(agenda: Agenda) -> Changes:
-    """The changes that dismiss every stale pattern. An entry that also has a key that is not stale stays open."""
-    keys = [finding.key for finding in agenda.stale]
-    in_use = {pattern.key for pattern in agenda.analysis.patterns if pattern.tally.live}.difference(keys)
-    stale: list[Occurrence] = [each for finding in agenda.stale for each in finding.occurrences]
-    closable = [each for each in stale if in_use.isdisjoint(each.entry.keys)]
-    changes = _close(agenda.settings, to_close(closable, "wont_fix"), {}, keys)
-    notes = list(changes.notes)
-    if closable:
-        notes.append(f"This dismisses {', '.join(keys)}.")
-    if kept := [each.entry.label for each in stale if not in_use.isdisjoint(each.entry.keys)]:
-        notes.append(f"These entries stay open, since they have another key that is not stale: {', '.join(kept)}.")
-    return replace(changes, notes=tuple(notes))
+    """The changes that dismiss every stale pattern. An entry stays open for another key that is not stale."""
+    keys = [problem.key for problem in agenda.stale]
+    occurrences = [each for problem in agenda.stale for each in problem.strict.occurrences]
+    changes = _close(agenda.settings, occurrences, {}, keys)
+    return replace(changes, notes=(f"This dismisses {', '.join(keys)}.",) if keys else ())
 
 
-def _close(settings: Settings, records: Sequence[Entry], edits: dict[Entry, EntryEdit], keys: Sequence[str]) -> Changes:
-    for record in records:
-        if record.editable:
-            edit = edits.get(record, EntryEdit())
-            edits[record] = EntryEdit(keys=edit.keys, status="wont_fix", fields=_resolved(record, settings))
-    changes = replace(edit_logs(settings.root, edits), notes=other_keys_note(records, keys))
-    if unedited := [record.label for record in records if not record.editable]:
-        recorded = change_file(settings.root, SETTINGS_FILE, partial(add_dismissed, names=unedited))
-        changes = replace(changes, files=(recorded, *changes.files))
-    return changes
+def _close(
+    settings: Settings, occurrences: Sequence[Occurrence], edits: dict[Entry, EntryEdit], keys: Sequence[str]
+) -> Changes:
+    """A status in the log is the record where that can be. Otherwise the settings are, with the lesson's own words."""
+    remarks: dict[str, str] = {}
+    for record in to_close(occurrences, "wont_fix"):
+        remark = shorten(record.summary or record.title, _LONGEST_REMARK)
+        if has_other_keys(record, keys):
+            remarks |= {f"{key}@{record.reference}": remark for key in record.keys if key in keys}
+        elif is_edited(record):
+            added = edits.get(record, EntryEdit()).keys
+            edits[record] = EntryEdit(keys=added, status="wont_fix", fields=_resolved(record, settings))
+        else:
+            remarks[record.reference] = remark
+    changes = edit_logs(settings.root, edits)
+    if not remarks:
+        return changes
+    recorded = change_file(settings.root, SETTINGS_FILE, lambda data: add_dismissed(data, remarks))
+    return replace(changes, files=(recorded, *changes.files))
 
 
 def _resolved(record: Entry, settings: Settings) -> tuple[tuple[str, str], ...]:

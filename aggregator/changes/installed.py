@@ -2,11 +2,12 @@
 
 import json
 import re
-import subprocess
 from importlib import metadata
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
+
+from aggregator import git
 
 _REPOSITORY = r"(?:\w+://)?(?:[^/@]+@)?github\.com[:/]([A-Za-z0-9][\w-]*/[\w.-]+?)"
 _CLONE_URL = re.compile(_REPOSITORY + r"(?:\.git)?/?", re.ASCII)
@@ -44,9 +45,7 @@ def _action(repository: str, ref: str) -> str:
 
 def _git(clone: Path, *words: str) -> str:
     """What a git command prints in a clone, or "" where it fails or the folder is no clone's root."""
-    command = ["git", f"--git-dir={clone / '.git'}", *words]
     try:
-        done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", check=True, timeout=10)
-    except (OSError, subprocess.SubprocessError):
+        return git.run(clone, "--git-dir=.git", *words).decode(errors="replace").strip()
+    except git.GitError:
         return ""
-    return done.stdout.strip()

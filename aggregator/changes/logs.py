@@ -1,7 +1,8 @@
 """Carries edits of entries out on the logs that hold them."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,9 +11,11 @@ from aggregator.analysis.model import Occurrence
 from aggregator.changes.files import change_file
 from aggregator.changes.model import Changes
 from aggregator.errors import UserError
+from aggregator.lessons import values
 from aggregator.lessons.edits import EntryEdit, edit_entries
 from aggregator.model import PROMOTED_STATUSES, Entry
 
+_LONGEST_KEY = 200
 _ENDED = ("superseded", "retired")
 _DECIDED = (*PROMOTED_STATUSES, "wont_fix", *_ENDED)
 
@@ -35,15 +38,24 @@ def to_close(occurrences: Iterable[Occurrence], status: str) -> list[Entry]:
 def with_key(occurrences: Iterable[Occurrence], key: str) -> dict[Entry, EntryEdit]:
     """The edits that give the key to each record that lacks it and may be edited."""
     lacking = records_of(each for each in occurrences if key not in each.entry.keys)
-    return {record: EntryEdit(keys=(key,)) for record in lacking if record.editable}
+    return {record: EntryEdit(keys=(key,)) for record in lacking if is_edited(record)}
 
 
-def other_keys_note(closed: Iterable[Entry], keys: Iterable[str]) -> tuple[str, ...]:
-    """A warning where the entries have further keys. An entry has one status, for all its keys."""
-    others = sorted({key for record in closed for key in record.keys}.difference(keys))
-    if not others:
-        return ()
-    return (f"These entries also have other keys, which this closes too: {', '.join(others)}.",)
+def is_edited(record: Entry) -> bool:
+    """Whether a decision is written into the entry itself. One that is only in history has no place for it."""
+    return record.editable and not record.gone
+
+
+def has_other_keys(record: Entry, keys: Collection[str]) -> bool:
+    """Whether a status would close more than these keys. An entry has one status, for all of its own."""
+    return any(key not in keys for key in record.keys) and any(key in keys for key in record.keys)
+
+
+def checked_key(key: str) -> str:
+    """The key, if a log would read it back as it is."""
+    if values.items(key) != (key,) or len(key) > _LONGEST_KEY or re.search(r"[\s|<>`]", key):
+        raise UserError(f"--key cannot be {key[:80]!r}: use one word of letters, digits, dots and underscores")
+    return key
 
 
 def edit_logs(root: Path, edits: Mapping[Entry, EntryEdit]) -> Changes:

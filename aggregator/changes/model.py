@@ -9,7 +9,7 @@ class FileChange:
 
     path: str
     old: bytes | None  # None for a new file
-    new: bytes
+    new: bytes | None  # None for a file that is deleted
     optional: bool = False  # the other files may be changed without this one
 
 
@@ -20,5 +20,6 @@ class Changes:
     files: tuple[FileChange, ...] = ()
     notes: tuple[str, ...] = ()  # each is one line
     skipped: tuple[str, ...] = ()  # for each file that could not be changed, the cause and the fix
-    key: str = ""  # the key that was promoted or dismissed
-    rule: str = ""  # the Markdown of the promoted rule
+    key: str = ""  # the key that was promoted, dismissed or retired
+    rule: str = ""  # the Markdown of the promoted rule, or the text of the retired one
+    homes: tuple[FileChange, ...] = ()  # every file that holds the promoted rule afterwards, changed or not

@@ -4,16 +4,18 @@ import re
 import unicodedata
 from pathlib import Path
 
-from aggregator import markdown
+from aggregator import git, markdown
 from aggregator.analysis.model import Proposal
 from aggregator.changes.files import read_file
+from aggregator.changes.rules import folder_of
 from aggregator.errors import UserError
+from aggregator.instructions.tidying import tidy
 from aggregator.lessons.original import original_text
 from aggregator.masking import MASK, mask
 from aggregator.model import Entry
 
 MAX_RULE_LENGTH = 20_000
-_OWN_WORDS = "give the rule in your own words with --rule"
+OWN_WORDS = "give the rule in your own words with --rule"
 # What would be HTML, an image, or an import of another file.
 _ACTIVE = re.compile(r"(?<!\\)\\*+(<(?=[A-Za-z!/?])|(?<=!)\[|(?<![^\s(*_\"'])@(?=\S))")
 _JOINERS = "\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}"
@@ -22,18 +24,47 @@ _JOINERS = "\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}"
 def copied_rule(root: Path, proposal: Proposal) -> str:
     """The proposed advice as its log has it, followed by its reason."""
     source = proposal.source
-    text = original_text(read_file(root, source.path) or b"", source.path, source.line, proposal.part).strip()
+    text = proposal.text if proposal.part == "review" else _original(root, source, proposal.part)
     if fault := _fault(text):
-        raise UserError(f"the advice at {source.location} {fault}; {_OWN_WORDS}")
-    rule = _as_text(text)
+        raise UserError(f"the advice at {source.location} {fault}; {OWN_WORDS}")
+    rule = _harmless(text)
     kinds = [block.kind for block in markdown.blocks(markdown.scan(f"\n{rule}"))]
     # A rule is one bullet, so a list or a code block needs a line to hang from.
     if kinds[:1] != ["paragraph"]:
-        rule = f"{_as_text(_lead(source))}\n{rule}"
-    if not proposal.why:
-        return rule
-    separator = "\n" if kinds == ["paragraph"] else "\n\n"
-    return f"{rule}{separator}{_as_text(f'Why: {proposal.why}')}"
+        rule = f"{_harmless(_lead(source))}\n{rule}"
+    return _with_why(rule, proposal.why)
+
+
+def _original(root: Path, entry: Entry, part: str) -> str:
+    """A part of an entry as its file has it, or had it in the last commit that held the entry."""
+    if not entry.gone:
+        return original_text(read_file(root, entry.path) or b"", entry.path, entry.line, part).strip()
+    top = folder_of(entry)
+    try:
+        data = git.run(root / top, "cat-file", "blob", f"{entry.gone.commit}:./{entry.path.removeprefix(f'{top}/')}")
+    except git.GitError as error:
+        raise UserError(f"cannot read the lesson at {entry.place}: {error}; {OWN_WORDS}") from None
+    return original_text(data, entry.path, entry.line, part).strip()
+
+
+def rule_with_why(text: str, why: str = "") -> str:
+    """A rule and its reason, from words that no person has vouched for."""
+    if fault := _fault(f"{text.strip()} {why}".strip()):
+        raise UserError(f"the rule {fault}")
+    return _with_why(_harmless(text.strip()), why)
+
+
+def as_text(line: str) -> str:
+    """A line of a scan, which is masked already, as the Markdown of a rule."""
+    return tidy(_harmless(line))
+
+
+def _with_why(rule: str, why: str) -> str:
+    if not why:
+        return tidy(rule)
+    is_one_paragraph = [block.kind for block in markdown.blocks(markdown.scan(f"\n{rule}"))] == ["paragraph"]
+    separator = "\n" if is_one_paragraph else "\n\n"
+    return tidy(f"{rule}{separator}{_harmless(f'Why: {why}')}")
 
 
 def _lead(source: Entry) -> str:
@@ -48,7 +79,7 @@ def own_rule(text: str) -> str:
     text = "\n".join(line.rstrip() for line in mask(text).strip().splitlines())
     if fault := _fault(text):
         raise UserError(f"the rule that you gave {fault}; correct it")
-    return _no_workflow_command(text)
+    return tidy(_no_workflow_command(text))
 
 
 def _fault(text: str) -> str:
@@ -75,7 +106,7 @@ def _is_hidden(character: str) -> bool:
     return unicodedata.category(character) in ("Cc", "Cf", "Cs", "Zl", "Zp") and character not in f"\t\n{_JOINERS}"
 
 
-def _as_text(rule: str) -> str:
+def _harmless(rule: str) -> str:
     """The rule with its HTML, images, imports and headings escaped. Code stays as it is."""
     # The blank line keeps a leading `---` from being front matter.
     document = markdown.scan(f"\n{rule}".replace("<!--", "<!  "))

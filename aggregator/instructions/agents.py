@@ -1,16 +1,24 @@
 """Which instruction files a project has, and which agents read each."""
 
 import json
+import re
+import tomllib
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from aggregator.instructions.folder import Folder
-from aggregator.markdown.front_matter import front_matter
 
-CLAUDE, CODEX, COPILOT, CURSOR, GEMINI = "Claude Code", "Codex", "Copilot", "Cursor", "Gemini CLI"
-IMPORT_HOPS = {CLAUDE: 4, GEMINI: 5}
-_ALL_FILES = ("**", "**/*")
+CLAUDE, CODEX, CURSOR, GEMINI, REPLIT = "Claude Code", "Codex", "Cursor", "Gemini CLI", "Replit"
+COPILOT_CLI, COPILOT_IDE = "Copilot CLI", "Copilot in an IDE"
+IMPORT_HOPS = {CLAUDE: 4, COPILOT_CLI: 4, GEMINI: 5}
+ADVISED_LINES = {CLAUDE: 200, CURSOR: 500}
+COPILOT_FILE = ".github/copilot-instructions.md"
+PERSONAL_FILE = "CLAUDE.local.md"
+_CODEX_BYTES = 32 * 2**10
+_ALL_FILES = {"**", "**/*"}
+_STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\])*+"?)|//.*|/\*(?s:.*?)(?:\*/|\Z)')
 
 
 @dataclass(slots=True)
@@ -21,14 +29,15 @@ class InstructionFile:
     agents: set[str] = field(default_factory=set)  # those that read it at all
     always: set[str] = field(default_factory=set)  # those that read it in every session, whatever the work
     hops: int = 0  # the fewest imports that lead to it
+    patterns: tuple[str, ...] = ()  # the others read it when they work on a file that matches one of these
 
 
 def find_files(folder: Folder) -> list[InstructionFile]:
     """The instruction files of the project's root, with all that they import."""
     found: dict[str, InstructionFile] = {}
-    for agent, name, always in _starting_files(folder):
+    for agent, name, always, patterns in _starting_files(folder):
         for path, hops in with_imports(folder, name, IMPORT_HOPS.get(agent, 0)):
-            file = found.setdefault(path, InstructionFile(path, hops=hops))
+            file = found.setdefault(path, InstructionFile(path, hops=hops, patterns=patterns))
             file.hops = min(file.hops, hops)
             file.agents.add(agent)
             if always:
@@ -50,26 +59,40 @@ def with_imports(folder: Folder, name: str, most_hops: int) -> Iterator[tuple[st
             waiting += [(each, hops + 1) for each in folder.imports(path)]
 
 
-def _starting_files(folder: Folder) -> Iterator[tuple[str, str, bool]]:
-    """Each agent with a file that it looks for, and whether it reads that file in every session."""
+def codex_bytes(folder: Folder) -> int:
+    """How many bytes of its instruction files Codex reads."""
+    limit = _codex_settings(folder).get("project_doc_max_bytes")
+    return limit if isinstance(limit, int) and limit > 0 else _CODEX_BYTES
+
+
+def _starting_files(folder: Folder) -> Iterator[tuple[str, str, bool, tuple[str, ...]]]:
+    """Each agent with a file that it looks for, whether it reads that in every session, and else for which paths."""
     for agent, names in _main_files(folder).items():
         for name in names:
-            yield agent, name, True
+            yield agent, name, True, ()
     for name in folder.files_below(".claude/rules", ".md"):
-        yield CLAUDE, name, not _setting(folder, name, "paths")
+        patterns = folder.setting(name, "paths")
+        yield CLAUDE, name, not patterns, patterns
     for name in folder.files_below(".github/instructions", ".instructions.md"):
-        yield COPILOT, name, _setting(folder, name, "applyTo") in _ALL_FILES
+        patterns = folder.setting(name, "applyTo")
+        yield COPILOT_IDE, name, not _ALL_FILES.isdisjoint(patterns), patterns
     for name in folder.files_below(".cursor/rules", ".mdc"):
-        yield CURSOR, name, _setting(folder, name, "alwaysApply").lower() == "true"
+        always = [value.lower() for value in folder.setting(name, "alwaysApply")] == ["true"]
+        yield CURSOR, name, always, folder.setting(name, "globs")
 
 
 def _main_files(folder: Folder) -> dict[str, list[str]]:
+    fallbacks = _names(_codex_settings(folder).get("project_doc_fallback_filenames"))
+    # Cursor reads other agents' files too, which does not show that anybody here uses it.
+    uses_cursor = folder.real_path(".cursorrules") or any(folder.files_below(".cursor", ""))
     return {
-        CODEX: _existing(folder, ["AGENTS.override.md"]) or ["AGENTS.md"],
-        CLAUDE: _existing(folder, ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"]) or ["AGENTS.md"],
-        COPILOT: ["AGENTS.md", ".github/copilot-instructions.md"],
-        CURSOR: ["AGENTS.md", "CLAUDE.md", ".cursorrules"],
-        GEMINI: _gemini_names(folder) or ["GEMINI.md"],
+        CODEX: _existing(folder, ["AGENTS.override.md", "AGENTS.md", *fallbacks])[:1],
+        CLAUDE: _existing(folder, ["CLAUDE.md", ".claude/CLAUDE.md", PERSONAL_FILE]) or ["AGENTS.md"],
+        COPILOT_CLI: ["AGENTS.md", COPILOT_FILE],
+        COPILOT_IDE: [COPILOT_FILE],
+        CURSOR: ["AGENTS.md", "CLAUDE.md", ".cursorrules"] if uses_cursor else [],
+        GEMINI: ["GEMINI.md", *_gemini_names(folder)],
+        REPLIT: ["replit.md"],
     }
 
 
@@ -77,26 +100,22 @@ def _existing(folder: Folder, names: Iterable[str]) -> list[str]:
     return [name for name in names if folder.real_path(name)]
 
 
-def _setting(folder: Folder, name: str, key: str) -> str:
-    """The value of a key in a file's front matter, or ""."""
-    path = folder.text_file(name)
-    source = path and folder.source(path)
-    if not source:
-        return ""
-    return next((",".join(value.items) for value in front_matter(source.document) if value.name == key), "")
+def _codex_settings(folder: Folder) -> dict[str, Any]:
+    try:
+        return tomllib.loads(folder.text(".codex/config.toml"))
+    except (ValueError, RecursionError):
+        return {}
 
 
 def _gemini_names(folder: Folder) -> list[str]:
-    """The files that the project's Gemini CLI settings name in place of GEMINI.md."""
-    path = folder.real_path(".gemini/settings.json")
-    source = path and folder.source(path)
-    if not source:
-        return []
+    """The files that the project's Gemini CLI settings name beside GEMINI.md. The settings may hold comments."""
     try:
-        settings = json.loads(source.text)
-        names = settings.get("context", {}).get("fileName") or settings.get("contextFileName")
+        settings = json.loads(_STRING_OR_COMMENT.sub(r"\1", folder.text(".gemini/settings.json")))
+        return _names(settings.get("context", {}).get("fileName") or settings.get("contextFileName"))
     except (ValueError, AttributeError, RecursionError):
         return []
-    if not isinstance(names, list):
-        names = [names]
+
+
+def _names(value: object) -> list[str]:
+    names = value if isinstance(value, list) else [value]
     return [name for name in names if isinstance(name, str) and name.isprintable()]

@@ -1,11 +1,13 @@
 """Reads instruction files from a project's folder, never from outside it, and within stated limits."""
 
 import os
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Collection, Iterator
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from aggregator.instructions.source import Source
+from aggregator.markdown.front_matter import front_matter
 from aggregator.text import printable
 
 MAX_FILE_BYTES = 2**20
@@ -14,15 +16,26 @@ MAX_FILES = 500
 MAX_IMPORTS = 2_000
 _MOST_FOLDERS = 500
 _TEXT_SUFFIXES = (".md", ".mdc", ".markdown", ".txt")
+_RULE_FILES = (".cursorrules", ".clinerules", ".windsurfrules", ".roorules", ".rules")
 _LONGEST_LINK = 200
+_LIST_ITEM = re.compile(r"(?:\{[^{}]*+\}|[^,])++")  # a comma in braces is part of a glob
+
+
+def is_text_file(path: str) -> bool:
+    """Whether the name is that of a Markdown or text file. Other kinds, such as `.env`, hold no rules."""
+    return path.lower().endswith(_TEXT_SUFFIXES) or PurePosixPath(path).name in _RULE_FILES
 
 
 class Folder:
-    """A project's files, by their paths from its root. `log` is told of each file that is skipped."""
+    """A project's files, by their paths from its root. `log` is told of each file that is skipped.
 
-    def __init__(self, root: Path, log: Callable[[str], None]) -> None:
+    The `hidden` paths are taken not to exist.
+    """
+
+    def __init__(self, root: Path, log: Callable[[str], None], hidden: Collection[str] = ()) -> None:
         self.root = Path(os.path.realpath(root))
         self.log = log
+        self._hidden = hidden
         self._sources: dict[str, Source | None] = {}
         self._total_bytes = 0
         self._imports: dict[str, list[str]] = {}
@@ -40,17 +53,31 @@ class Folder:
         relative = file.relative_to(self.root)
         if ".git" in [part.lower() for part in relative.parts]:
             return None
+        if str(path) in self._hidden or relative.as_posix() in self._hidden:
+            return None
         return relative.as_posix()
 
     def text_file(self, path: str | PurePosixPath) -> str | None:
-        """The real path of a Markdown or text file. Other kinds, such as `.env` or `package.json`, hold no rules."""
+        """The real path of a Markdown or text file."""
         real = self.real_path(path)
         if real is None:
             return None
         real = self._link_target(real) or real
-        if real.lower().endswith(_TEXT_SUFFIXES) or real.endswith("rules"):
-            return real
-        return None
+        return real if is_text_file(real) else None
+
+    def text(self, path: str) -> str:
+        """The text of a file of any kind. It is empty where there is none to read."""
+        real = self.real_path(path)
+        source = real and self.source(real)
+        return source.text if source else ""
+
+    def setting(self, path: str, key: str) -> tuple[str, ...]:
+        """The items of a key in a file's front matter, be they a list or joined by commas."""
+        real = self.text_file(path)
+        source = real and self.source(real)
+        values = front_matter(source.document) if source else []
+        joined = next((",".join(value.items) for value in values if value.name == key), "")
+        return tuple(filter(None, map(str.strip, _LIST_ITEM.findall(joined))))
 
     def source(self, path: str) -> Source | None:
         """The content of the file at a real path, or None where it cannot be read or is past a limit."""

@@ -14,6 +14,28 @@ _PATH = re.compile(
 )
 _EXTENSION = re.compile(r"\w\.[A-Za-z]\w{0,7}$")
 _PLACEHOLDER = re.compile(r"\.\.|(?<![A-Za-z])(?:foo|xxx+|yyyy\w*|nnn+|path/to)(?![A-Za-z])", re.IGNORECASE)
+_BARE_NAME = re.compile(r"`([\w-][\w.-]{0,100}\.[A-Za-z]\w{0,7})`", re.ASCII)
+_SENTENCE_END = re.compile(r"[.!?;](?:\s|$)|[。！？；]")
+_NEAR = 120  # characters before a path in which a verb may govern it
+_PATH_IN_A_LIST = r"(?:\S+/\S+ (?:and |or )?)*"
+# "Create a/b.md" and "write it to a/b.md" make a file. "Add a case to a/b.py" and "create it with a/b.sh" need one.
+_NEED_NOT_EXIST_BEFORE = re.compile(
+    r"(?:\b(?:(?:re-?)?(?:creat|generat|introduc|writ|delet|remov|produc|restor)(?:e|es|ed|ing)|add(?:s|ed|ing)?"
+    r"|touch|mkdir(?: -p)?|scaffold|drop|no|old|former|instead of|rather than)"
+    r"(?: (?!(?:to|in|into|with|from|by|of|for|using|via|on|run|see|and|then)\b)[\w-]+){0,4}"
+    r"(?: (?:at|as|called|named))?"
+    r"|\b(?:writ(?:e|es|ten)|save[ds]?|output|dump|export|extract|move|copy|rename|redirect|generate[ds]?|put|store)"
+    r"\b[^,]{0,80} (?:to|into|as|in|under)(?: a new \w+)?"
+    r"|\b(?:cp|mv|ln -s) \S+|>|\s-o|--out(?:put|file|dir)?|\btee"
+    r"|\b(?:never|not|n't) (?:use|commit|import|edit|reference|bring back))[\s:=]+" + _PATH_IN_A_LIST + r"[`'\"./]*$"
+    r"|(?:创建|新建|新增|生成|写入|保存到|删除)[^，]{0,12}$",
+    re.IGNORECASE,
+)
+_NEED_NOT_EXIST_AFTER = re.compile(
+    r"[^,]{0,40}?\b(?:(?:is|are|was|were|been|be|gets) (?:\w+ )?"
+    r"(?:created|generated|written|deleted|removed|gone|missing)"
+    r"|no longer|(?:does not|doesn't) exist|if (?:it exists|present))\b|[^，]{0,12}(?:已删除|不存在)"
+)
 # What is under these comes and goes with a build or an install.
 _NOT_SOURCE = frozenset([".git", ".venv", "venv", "node_modules", "build", "dist", "target", "out", "tmp", ".next"])
 
@@ -29,6 +51,21 @@ def named_paths(text: str) -> tuple[str, ...]:
         if (is_code or _EXTENSION.search(path)) and not _PLACEHOLDER.search(match[1]):
             found.append(path)
     return tuple(dict.fromkeys(found))
+
+
+def needed_paths(text: str, *, bare_names: bool = False) -> tuple[str, ...]:
+    """The paths that advice counts on: not one that it makes, removes or forbids.
+
+    `bare_names` adds the files that it names with no folder.
+    """
+    needed, spared = [], set()
+    for sentence in _SENTENCE_END.split(text):
+        for path in (*named_paths(sentence), *(_BARE_NAME.findall(sentence) if bare_names else ())):
+            before, _, after = sentence.partition(path)
+            if _NEED_NOT_EXIST_BEFORE.search(before[-_NEAR:]) or _NEED_NOT_EXIST_AFTER.match(after):
+                spared.add(path)
+            needed.append(path)
+    return tuple(path for path in dict.fromkeys(needed) if path not in spared)
 
 
 def missing_paths(root: Path, entries: Iterable[Entry]) -> tuple[str, ...]:

@@ -1,36 +1,192 @@
-"""Where a new rule should go, and what a person should know before putting it there."""
+"""Where a rule has to stand for every agent to read it, and what a person should know about that."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import combinations
 from pathlib import Path, PurePosixPath
 
-from aggregator.instructions.agents import CLAUDE, CODEX, COPILOT, CURSOR, InstructionFile, find_files
+from pathspec import GitIgnoreSpec
+
+from aggregator.errors import UserError
+from aggregator.instructions.agents import (
+    ADVISED_LINES,
+    CLAUDE,
+    CODEX,
+    COPILOT_CLI,
+    COPILOT_FILE,
+    COPILOT_IDE,
+    CURSOR,
+    PERSONAL_FILE,
+    InstructionFile,
+    codex_bytes,
+    find_files,
+)
 from aggregator.instructions.folder import Folder
-from aggregator.instructions.source import Source
-from aggregator.model import silent
+from aggregator.instructions.generators import find_builds
+from aggregator.instructions.ignoring import ignored
+from aggregator.model import Rule, silent
 
 DEFAULT_FILE = "AGENTS.md"
-CODEX_BYTES = 32 * 2**10
-ADVISED_LINES = {CLAUDE: 200, CURSOR: 500}
-_PREFERRED = ("AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md")
-_PERSONAL = "CLAUDE.local.md"
+NAME_A_FILE = "with --into, or with 'into' in .learning-aggregator.yml"
+_CURSOR_FILE = ".cursor/rules/learned-rules.mdc"
+_PREFERRED = (DEFAULT_FILE, "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md", COPILOT_FILE, "replit.md")
 # An imported file takes rules only if its name says that it is for them: a README or a log is imported too.
 _NAMED_FOR_RULES = re.compile(r"agent|claude|gemini|rule|instruction|convention|guideline", re.IGNORECASE)
-_SAYS_GENERATED = re.compile(r"auto-?generated|generated (?:by|from|file)|do not edit", re.IGNORECASE)
+# The files that are made for agents which have none that they always read, each with those that would read it.
+_NEW_FILES = {
+    DEFAULT_FILE: {CLAUDE, CODEX, COPILOT_CLI, CURSOR},
+    COPILOT_FILE: {COPILOT_CLI, COPILOT_IDE},
+    "CLAUDE.md": {CLAUDE},
+    _CURSOR_FILE: {CURSOR},
+}
+_BRACES = re.compile(r"\{([^{}]*)\}")
 
 
-def targets(root: Path) -> tuple[str, ...]:
-    """The fewest existing files that every agent with a file here reads in every session; AGENTS.md if none does."""
-    files = find_files(Folder(root, silent))
-    candidates = sorted(filter(_takes_rules, files), key=_rank)
-    agents = {agent for file in files for agent in file.agents}
-    reached = {agent for file in candidates for agent in file.always}
-    if agents and agents == reached:
-        return _fewest(candidates, agents)
-    # An agent whose files are all for certain paths only reads AGENTS.md too, once that exists.
-    left = reached - _readers_of_default_file(root)
-    return (DEFAULT_FILE, *_fewest(candidates, left))
+class Placement:
+    """The instruction files of a project, both as a clone has them and as this checkout does.
+
+    With `private`, as where git ignores the logs too, a file that git ignores is as good as any.
+    """
+
+    def __init__(self, root: Path, *, private: bool = False) -> None:
+        self._folder = Folder(root, silent)
+        self._here = find_files(self._folder)
+        paths = [file.path for file in self._here]
+        self._builds = find_builds(self._folder, paths)
+        possible = [*paths, *_PREFERRED, *_NEW_FILES, *(build.target for build in self._builds if build.target)]
+        self._private = private
+        self._ignored = self._ignored_among(possible)
+        self._shared = self._here if private else find_files(Folder(root, silent, {*self._ignored, PERSONAL_FILE}))
+
+    def targets(self, standing: Sequence[Rule] = (), work: Collection[str] = ()) -> tuple[str, ...]:
+        """The fewest files to write a rule in, so that each agent that has a file here reads it in every session.
+
+        `standing` are the copies of the rule that exist, and `work` the paths that its lessons are about.
+        """
+        has_it = {rule.path for rule in standing}
+        chosen = [build.target for build in self._builds if has_it.isdisjoint(build.sources)]
+        for build in self._builds:
+            if not build.target:
+                cause = f"{min(build.outputs)} says that it is generated, so a rule in it would be lost"
+                raise UserError(f"{cause}; name its source {NAME_A_FILE}")
+        unshared = self._ignored_among(has_it) | {PERSONAL_FILE}
+        chosen += self._choose(self._shared, [rule for rule in standing if rule.path not in unshared], work, chosen)
+        if self._here:
+            chosen += self._choose(self._here, standing, work, chosen)
+        return tuple(dict.fromkeys(chosen))
+
+    def reaches_all(self, standing: Sequence[Rule], work: Collection[str]) -> bool:
+        """Whether these copies of a rule are all that it needs."""
+        try:
+            return not self.targets(standing, work)
+        except UserError:
+            return False
+
+    def lasts(self, rule: Rule) -> bool:
+        """Whether a rule stands where no tool will write over it, and over a comment on it."""
+        source = self._folder.source(rule.path)
+        is_built = any(rule.path in build.outputs for build in self._builds)
+        return not (is_built or source is None or source.is_generated(rule.line - 1))
+
+    def preamble(self, path: str) -> bytes:
+        """What a new file at this path has to start with."""
+        if path == _CURSOR_FILE:
+            return b"---\nalwaysApply: true\n---\n"
+        return next((build.preamble for build in self._builds if build.target == path), "").encode()
+
+    def bytes_read(self, path: str) -> int | None:
+        """How much of a file every agent reads, where one stops short."""
+        return codex_bytes(self._folder) if CODEX in self._readers(path) else None
+
+    def warnings(self, path: str, new: bytes) -> Iterator[str]:
+        """A line for each reason why the file at this real path may not be read, once it holds `new`."""
+        readers = self._readers(path)
+        if build := next((build for build in self._builds if path in (build.target, *build.sources)), None):
+            yield f"{path} is a source of the files that agents read; {build.how} for them to get this change"
+        elif build := next((build for build in self._builds if path in build.outputs), None):
+            yield f"{path} is generated, so the next build deletes this change; write to {build.target or 'its source'}"
+        elif not readers and PurePosixPath(path).name not in (*_PREFERRED, "TOOLS.md"):
+            yield f"no agent is known to read {path}; import it from an instruction file"
+        if self._ignored_among([path]):
+            yield f"git ignores {path}, so no clone gets the change to it"
+        if (limit := self.bytes_read(path)) and len(new) > limit:
+            cause = f"{path} would have {len(new):,} bytes, and {CODEX} reads only the first {limit >> 10} KiB"
+            yield f"{cause}, so it misses the end of the file; shorten it"
+        lines = len(new.splitlines())
+        for agent, advised in ADVISED_LINES.items():
+            if agent in readers and lines > advised:
+                yield f"{path} would have {lines:,} lines, and under {advised} are advised for {agent}"
+
+    def _choose(
+        self, files: Sequence[InstructionFile], standing: Sequence[Rule], work: Collection[str], chosen: Sequence[str]
+    ) -> list[str]:
+        """The further files that it takes to reach the agents which have one of these."""
+        built = {path for build in self._builds for path in build.outputs}
+        left = {agent for file in files for agent in file.agents} or (set() if self._builds else {CODEX})
+        left.difference_update(*(file.always for file in files if file.path in built or file.path in chosen))
+        left.difference_update(*(self._reach(rule, files, work) for rule in standing))
+        new = self._new_files(files)
+        left.difference_update(*(file.always for file in new if file.path in chosen))
+        existing = sorted((file for file in files if _takes_rules(file) and file.path not in built), key=_rank)
+        served = left.intersection(agent for file in existing for agent in file.always)
+        if self._builds:
+            return _fewest(existing, served) or []  # a tool makes the files that are missing
+        made = _fewest(new, left - served)
+        if made is None:
+            cause = f"git ignores {' and '.join(sorted(self._ignored & _NEW_FILES.keys())) or 'the instruction files'}"
+            raise UserError(f"{cause}, so no clone would get the rule; name a file that is shared {NAME_A_FILE}")
+        served.difference_update(*(file.always for file in new if file.path in made))
+        return [*made, *(_fewest(existing, served) or [])]
+
+    def _new_files(self, files: Sequence[InstructionFile]) -> list[InstructionFile]:
+        """The files that could be made, less one that git ignores or that would hide another from Codex."""
+        unfit = {*self._ignored, *(file.path for file in files)}
+        if any(CODEX in file.always and not file.path.startswith("AGENTS.") for file in files):
+            unfit.add(DEFAULT_FILE)
+        new = {path: InstructionFile(path, set(agents), set(agents)) for path, agents in _NEW_FILES.items()}
+        if any(PurePosixPath(file.path).name in ("CLAUDE.md", PERSONAL_FILE) for file in files):
+            new[DEFAULT_FILE].always.remove(CLAUDE)
+        return [file for path, file in new.items() if path not in unfit]
+
+    def _reach(self, rule: Rule, files: Sequence[InstructionFile], work: Collection[str]) -> set[str]:
+        """The agents that read a rule whenever they work on these paths."""
+        # OpenClaw reads TOOLS.md beside its AGENTS.md.
+        path = DEFAULT_FILE if rule.path == "TOOLS.md" else rule.path
+        if file := next((file for file in files if file.path == path), None):
+            agents, above = set(file.agents if _match_all(file.patterns, work) else file.always), 0
+        else:
+            agents = self._reach_in_package(PurePosixPath(path), files, work)
+            above = sum(len(self._folder.text(file.path).encode()) for file in files if CODEX in file.always)
+        source = self._folder.source(rule.path)
+        if source and above + source.offset(rule.line - 1) + len(rule.text.encode()) > codex_bytes(self._folder):
+            agents.discard(CODEX)
+        return agents
+
+    def _reach_in_package(
+        self, path: PurePosixPath, files: Sequence[InstructionFile], work: Collection[str]
+    ) -> set[str]:
+        """The agents that read a file below the root, if all the work lies in its folder."""
+        if not work or not all(PurePosixPath(each).is_relative_to(path.parent) for each in work):
+            return set()
+        own = find_files(Folder(self._folder.root / path.parent, silent))
+        agents = next((file.always for file in own if file.path == path.name), set())
+        if path.name == DEFAULT_FILE:
+            agents.add(CURSOR)
+            has_own = self._folder.real_path(path.parent / "CLAUDE.md")
+            if not has_own and any(PurePosixPath(file.path).name == "CLAUDE.md" for file in files):
+                agents.discard(CLAUDE)
+        return agents
+
+    def _readers(self, path: str) -> set[str]:
+        """The agents that read a file, or would if it existed."""
+        for file in self._here:
+            if file.path == path:
+                return file.agents
+        by_name = {DEFAULT_FILE: {CODEX}, "CLAUDE.md": {CLAUDE}}.get(PurePosixPath(path).name, set())
+        return by_name or _NEW_FILES.get(path, set())
+
+    def _ignored_among(self, paths: Iterable[str]) -> set[str]:
+        return set() if self._private else ignored(self._folder.root, paths)
 
 
 def _takes_rules(file: InstructionFile) -> bool:
@@ -40,68 +196,28 @@ def _takes_rules(file: InstructionFile) -> bool:
 def _rank(file: InstructionFile) -> tuple[bool, int, int, str]:
     """Orders files that would do equally well: shared before personal, and the usual names first."""
     usual = (*_PREFERRED, file.path).index(file.path)
-    return file.path == _PERSONAL, usual, file.hops, file.path
+    return file.path == PERSONAL_FILE, usual, file.hops, file.path
 
 
-def _readers_of_default_file(root: Path) -> set[str]:
-    """The agents that would read a new AGENTS.md."""
-    readers = {COPILOT, CURSOR}
-    if not any((root / name).exists() for name in ("CLAUDE.md", ".claude/CLAUDE.md", _PERSONAL)):
-        readers.add(CLAUDE)
-    return readers
-
-
-def _fewest(candidates: list[InstructionFile], agents: set[str]) -> tuple[str, ...]:
-    """The paths of the first smallest set of candidates that reaches the agents, all of which some candidate does."""
+def _fewest(candidates: Iterable[InstructionFile], agents: set[str]) -> list[str] | None:
+    """The paths of the first smallest set of candidates that reaches the agents, or None where none does."""
     by_reach: dict[frozenset[str], str] = {}
     for file in candidates:
         by_reach.setdefault(frozenset(file.always & agents), file.path)
     choices = (choice for size in range(len(agents) + 1) for choice in combinations(by_reach, size))
-    best = next(choice for choice in choices if agents <= frozenset().union(*choice))
-    return tuple(by_reach[reach] for reach in best)
+    best = next((choice for choice in choices if agents <= frozenset().union(*choice)), None)
+    return None if best is None else [by_reach[reach] for reach in best]
 
 
-def size_warnings(root: Path, path: str, new: bytes) -> list[str]:
-    """A line for each agent whose size limit the file at this real path is past, once it holds `new`."""
-    readers = _readers(root, path)
-    warnings = []
-    if CODEX in readers and len(new) > CODEX_BYTES:
-        limit = f"{CODEX} reads only the first {CODEX_BYTES >> 10} KiB"
-        warnings.append(f"{path} would have {len(new):,} bytes, and {limit}; shorten it, or move the rule up")
-    lines = len(new.splitlines())
-    for agent, advised in ADVISED_LINES.items():
-        if agent in readers and lines > advised:
-            limit = f"under {advised} are advised for {agent}"
-            warnings.append(f"{path} would have {lines:,} lines, and {limit}; consider shortening it")
-    return warnings
-
-
-def reach_warnings(root: Path, paths: Collection[str]) -> list[str]:
-    """A line for each reason why a rule in the files at these real paths may not be read, or may not last."""
-    folder = Folder(root, silent)
-    warnings = []
-    for path in paths:
-        if not _readers(root, path) and PurePosixPath(path).name not in (*_PREFERRED, "TOOLS.md"):
-            warnings.append(f"no agent is known to read {path}; import it from an instruction file")
-        if path == _PERSONAL:
-            warnings.append(f"{path} is one person's file; import AGENTS.md from a CLAUDE.md to share rules")
-        if folder.real_path(path) and _says_generated(folder.source(path)):
-            warnings.append(f"{path} says that it is generated, so the rule may be lost; name its source with --into")
-    return warnings
-
-
-def _readers(root: Path, path: str) -> set[str]:
-    """The agents that read a file, or would if it existed."""
-    for file in find_files(Folder(root, silent)):
-        if file.path == path:
-            return file.agents
-    return {"AGENTS.md": {CODEX}, "CLAUDE.md": {CLAUDE}}.get(PurePosixPath(path).name, set())
-
-
-def _says_generated(source: Source | None) -> bool:
-    """Whether a comment above all of the file's text says so, other than the mark of a generated block."""
-    if source is None:
+def _match_all(patterns: Sequence[str], paths: Collection[str]) -> bool:
+    """Whether there are paths, and a file's patterns, such as `src/**/*.{ts,tsx}`, match each."""
+    globs = [glob for pattern in patterns for glob in _expanded(pattern)]
+    try:
+        return bool(paths) and all(map(GitIgnoreSpec.from_lines(globs).match_file, paths))
+    except ValueError:
         return False
-    first_text = min((block.start for block in source.blocks), default=source.line_count)
-    on_top = [comment for comment in source.document.comments if comment.start < first_text]
-    return any(_SAYS_GENERATED.search(each.text) and not source.is_generated(each.start) for each in on_top)
+
+
+def _expanded(pattern: str) -> list[str]:
+    braces = _BRACES.search(pattern)
+    return [pattern.replace(braces[0], choice, 1) for choice in braces[1].split(",")] if braces else [pattern]

@@ -2,27 +2,27 @@
 
 import os
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from aggregator import markdown
-from aggregator.analysis.likeness.words import terms
 from aggregator.instructions.agents import CLAUDE, GEMINI, IMPORT_HOPS, find_files, with_imports
 from aggregator.instructions.folder import Folder
+from aggregator.instructions.generators import find_builds
 from aggregator.instructions.source import Source
-from aggregator.instructions.trackers import read_tracker
+from aggregator.instructions.tracking import Placed, with_trackers
 from aggregator.lessons.values import prose
-from aggregator.model import Entry, Rule, Tracker, silent
+from aggregator.model import Entry, Rule, silent
 from aggregator.text import printable
 
 MAX_RULES = 20_000
-RULE_KINDS = ("item", "row", "paragraph", "quote", "fence")
+RULES_HEADING = "Learned Rules"
+RETIRED_FILE = ".learning-aggregator/retired.md"
+_RULE_KINDS = ("item", "row", "paragraph", "quote", "fence")
 _LONGEST_RULE, _LONGEST_HEADING = 2_000, 200
 _LINES_IN_A_PART = 4
-_MOST_PARTS = 50
 _MOST_PLACES = 2_000
 _NAMES_IN_ANY_FOLDER = ("AGENTS.override.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md")
 _IMPORT_HOPS_BY_NAME = {"CLAUDE.md": IMPORT_HOPS[CLAUDE], "GEMINI.md": IMPORT_HOPS[GEMINI]}
@@ -30,15 +30,18 @@ _MARKDOWN_FILE = re.compile(r"[\w./-]{1,200}\.mdc?\b")
 _SENTENCE_ENDS = tuple(".!?。！？；")
 
 
-def read_rules(root: Path, entries: Iterable[Entry] = (), log: Callable[[str], None] = silent) -> tuple[Rule, ...]:
-    """Every rule in the root's instruction files, and in those that the entries lead to, by path and line.
+def read_rules(
+    root: Path, entries: Iterable[Entry] = (), log: Callable[[str], None] = silent, into: Iterable[str] = ()
+) -> tuple[Rule, ...]:
+    """Every rule in the root's instruction files, in those that the entries lead to and in `into`, by path and line.
 
     `log` is told of each file that is skipped.
     """
     folder = Folder(root, log)
     entries = list(entries)
     paths = {file.path for file in find_files(folder)}
-    for name in ("TOOLS.md", *_promoted_to(entries), *_files_near(root, entries)):
+    paths.update(path for build in find_builds(folder, sorted(paths)) for path in build.sources)
+    for name in ("TOOLS.md", *into, *_promoted_to(entries), *_files_near(root, entries)):
         hops = _IMPORT_HOPS_BY_NAME.get(name.rpartition("/")[2], 0)
         paths.update(path for path, _ in with_imports(folder, name, hops))
     # A log that an instruction file imports is still a log: a lesson is not its own rule.
@@ -46,11 +49,19 @@ def read_rules(root: Path, entries: Iterable[Entry] = (), log: Callable[[str], N
     rules: list[Rule] = []
     for path in sorted(paths):
         if source := folder.source(path):
-            rules += islice(rules_in(source, printable(path)), MAX_RULES + 1)
+            rules += rules_in(source, printable(path))
         if len(rules) > MAX_RULES:
             log(f"the rules from {rules[MAX_RULES].location} on were not read: the limit is {MAX_RULES:,} rules")
             break
-    return tuple(rules[:MAX_RULES])
+    return (*rules[:MAX_RULES], *_retired(folder))
+
+
+def _retired(folder: Folder) -> list[Rule]:
+    """The tracker comments of the rules that were retired, with no text, since no agent reads them."""
+    path = folder.real_path(RETIRED_FILE)
+    source = path and folder.source(path)
+    rules = rules_in(source, RETIRED_FILE) if source else []
+    return [replace(rule, text="") for rule in rules if rule.trackers]
 
 
 def _promoted_to(entries: Sequence[Entry]) -> list[str]:
@@ -77,24 +88,33 @@ def _with_parents(folders: Sequence[str]) -> list[PurePosixPath]:
     return list(found)
 
 
-def rules_in(source: Source, path: str) -> Iterator[Rule]:
-    """The rules of one file, in order."""
+def is_learned(rule: Rule) -> bool:
+    """Whether a rule stands under the heading that promoted rules go under."""
+    return RULES_HEADING.lower() in rule.heading.lower()
+
+
+def rules_in(source: Source, path: str) -> list[Rule]:
+    """The rules of one file, in order. A tracker comment that has lost its rule is one too, with no text."""
+    return [placed.rule for placed in placed_rules(source, path)]
+
+
+def placed_rules(source: Source, path: str) -> list[Placed]:
+    """The rules of one file, in order, each with its lines."""
     document = source.document
     headings = {heading.at: heading.text for heading in document.headings}
-    comments = _TrackerComments(document)
+    found: list[Placed] = []
     heading = ""
     for block in source.blocks:
         if block.kind == "heading":
             (heading,) = prose((headings[block.start], _LONGEST_HEADING))
-        elif block.kind in RULE_KINDS:
-            texts = islice(_texts(document, block), MAX_RULES + 1)
-            parts = [Rule(path, at + 1, text, heading) for at, text in texts if text]
-            if parts:
-                yield from _with_trackers(parts, comments.of(block, parts[0].text))
+        elif block.kind in _RULE_KINDS:
+            texts = islice(_texts(document, block), max(MAX_RULES + 1 - len(found), 0))
+            found += [Placed(Rule(path, at + 1, text, heading), block, end) for at, end, text in texts if text]
+    return with_trackers(source, path, found)
 
 
-def _texts(document: markdown.Document, block: markdown.Block) -> Iterator[tuple[int, str]]:
-    """The first line and the text of each rule in a block."""
+def _texts(document: markdown.Document, block: markdown.Block) -> Iterator[tuple[int, int, str]]:
+    """The first line, the end and the text of each rule in a block."""
     for start, end in _parts(document.lines, block):
         lines = document.lines[start:end]
         if block.kind == "row":
@@ -103,7 +123,7 @@ def _texts(document: markdown.Document, block: markdown.Block) -> Iterator[tuple
             text = "\n".join(markdown.item_lines(lines))
         else:
             text = "\n".join(lines)
-        yield start, prose((text.strip(), _LONGEST_RULE))[0]
+        yield start, end, prose((text.strip(), _LONGEST_RULE))[0]
 
 
 def _parts(lines: list[str], block: markdown.Block) -> Iterator[tuple[int, int]]:
@@ -119,50 +139,3 @@ def _parts(lines: list[str], block: markdown.Block) -> Iterator[tuple[int, int]]
             yield start, at + 1
             start = at + 1
     yield start, block.end
-
-
-def _with_trackers(parts: list[Rule], trackers: Sequence[Tracker]) -> list[Rule]:
-    """A comment cannot stand inside a block, so it goes to the part that has most of its key's words."""
-    if not trackers:
-        return parts
-    words = [set(terms(part.text)) for part in parts[:_MOST_PARTS]]
-    by_part = defaultdict(list)
-    for tracker in trackers:
-        key_words = set(terms(tracker.key))
-        shared = [len(key_words & each) for each in words]
-        by_part[shared.index(max(shared))].append(tracker)
-    return [replace(part, trackers=tuple(by_part[index])) for index, part in enumerate(parts)]
-
-
-class _TrackerComments:
-    """The tracker comments of a document, and the blocks that they belong to."""
-
-    def __init__(self, document: markdown.Document) -> None:
-        self.document = document
-        self.by_line: dict[int, list[Tracker]] = defaultdict(list)  # by the line on which the comment ends
-        for comment in document.comments:
-            if tracker := read_tracker(comment.text):
-                self.by_line[comment.end - 1].append(tracker)
-
-    def of(self, block: markdown.Block, text: str) -> list[Tracker]:
-        """The comments directly above a block, and those among its own text."""
-        if not self.by_line:
-            return []
-        inside = [tracker for at in range(block.start, block.end) for tracker in self.by_line.get(at, ())]
-        above = self._ending_at(block.start - 1)
-        if not above and block.start and not self.document.source[block.start - 1].strip():
-            # A formatter puts a blank line under a comment, but so does deleting its rule. The key's words decide.
-            apart = self._ending_at(block.start - 2)
-            words = set(terms(text)) if apart else set()
-            above = [tracker for tracker in apart if not words.isdisjoint(terms(tracker.key))]
-        return above + inside
-
-    def _ending_at(self, last: int) -> list[Tracker]:
-        """The trackers in the run of lines up to `last` that hold comments and nothing else."""
-        first = last + 1
-        while first > self.document.body_start and self._is_comment(first - 1):
-            first -= 1
-        return [tracker for at in range(first, last + 1) for tracker in self.by_line.get(at, ())]
-
-    def _is_comment(self, at: int) -> bool:
-        return not self.document.lines[at].strip() and self.document.source[at].rstrip().endswith("-->")

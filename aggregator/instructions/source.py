@@ -3,7 +3,7 @@
 import codecs
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -116,6 +116,10 @@ class Source:
     def line_count(self) -> int:
         return len(self._parts[1])
 
+    def offset(self, at: int) -> int:
+        """How many bytes come before line `at`."""
+        return sum(map(len, self._parts[1][:at]))
+
     def is_blank(self, at: int) -> bool:
         """Whether a line is empty, or lies before the start or past the end."""
         return not (0 <= at < self.line_count and self.document.source[at].strip())
@@ -129,10 +133,25 @@ class Source:
             return mark + before + newline + added
         return mark + before + added + newline + after
 
-    def with_last_cell_ending(self, at: int, text: str) -> bytes:
-        """The file with a text at the end of the last cell of the table row on line `at`."""
+    def with_replaced(self, new_lines: Mapping[int, bytes | None]) -> bytes:
+        """The file with other content on some lines, which keep their ends. None takes a line out."""
         mark, lines, _ = self._parts
-        row = lines[at].rstrip()
-        if not row.endswith(b"\\|"):
-            row = row.removesuffix(b"|").rstrip()
-        return b"".join([mark, *lines[:at], row, b" ", text.encode(), lines[at][len(row) :], *lines[at + 1 :]])
+        kept = []
+        for at, line in enumerate(lines):
+            if at not in new_lines:
+                kept.append(line)
+            elif (new := new_lines[at]) is not None:
+                kept.append(new + line[len(self.line(at)) :])
+        return mark + b"".join(kept)
+
+    def line(self, at: int) -> bytes:
+        """The bytes of a line, less its end."""
+        return self._parts[1][at].rstrip(b"\r\n")
+
+    def with_line_ending(self, at: int, text: str) -> bytes:
+        """The file with a text at the end of line `at`, which in a table row is in its last cell."""
+        line = self.line(at)
+        start = line.rstrip()
+        if not start.endswith(b"\\|"):
+            start = start.removesuffix(b"|").rstrip()
+        return self.with_replaced({at: b"%s %s%s" % (start, text.encode(), line[len(start) :])})

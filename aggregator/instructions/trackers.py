@@ -1,20 +1,21 @@
-"""The tracker comment: `<!-- tracker:KEY source:ID,ID promoted:DATE eval:ID -->`."""
+"""The tracker comment: `<!-- tracker:KEY source:ID,ID promoted:DATE eval:ID words:FINGERPRINT retired:DATE -->`."""
 
 import re
 from datetime import datetime, timedelta
 from urllib.parse import unquote
 
+from aggregator.instructions import fingerprints
 from aggregator.lessons.dates import find_date
 from aggregator.lessons.values import name
 from aggregator.model import Moment, Tracker, iso_day
 from aggregator.text import printable
 
-_FIELD = re.compile(r"(?<!\S)(tracker|source|promoted|eval):", re.IGNORECASE)
+_FIELD = re.compile(r"(?<!\S)(tracker|source|promoted|eval|words|retired):", re.IGNORECASE)
 # Whatever could end the comment, a value or a table's cell, or be taken for an import or a workflow command.
 _UNSAFE = re.compile(r"[^\w./:~+=()#-]|(?<=-)-|(?<=#)#|(?<=:):")
-_LABEL_AT_START = re.compile(r"^(tracker|source|promoted|eval):", re.IGNORECASE)
+_LABEL_AT_START = re.compile(r"^(tracker|source|promoted|eval|words|retired):", re.IGNORECASE)
 _SECONDS_IN_A_DAY = 86_400
-_LONGEST_DATE = 60
+_LONGEST_VALUE = 60
 
 
 def write_tracker(tracker: Tracker) -> str:
@@ -26,6 +27,10 @@ def write_tracker(tracker: Tracker) -> str:
         fields.append(f"promoted:{_date(tracker.promoted)}")
     if tracker.eval_id:
         fields.append(f"eval:{_escaped(tracker.eval_id)}")
+    if tracker.words:
+        fields.append(f"words:{tracker.words}")
+    if tracker.retired:
+        fields.append(f"retired:{_date(tracker.retired)}")
     return f"<!-- {' '.join(fields)} -->"
 
 
@@ -39,13 +44,20 @@ def read_tracker(comment: str) -> Tracker | None:
     if not key:
         return None
     sources = (_value(word) for word in re.split(r"[,\s]+", fields.get("source", "")))
-    dated = find_date(fields.get("promoted", "")[:_LONGEST_DATE])
+    words = fields.get("words", "")
     return Tracker(
         key=key,
         sources=tuple(filter(None, sources)),
-        promoted=dated.moment if dated else None,
+        promoted=_moment(fields.get("promoted", "")),
         eval_id=_first_value(fields.get("eval", "")),
+        words=words if len(words) <= _LONGEST_VALUE and fingerprints.PATTERN.fullmatch(words) else "",
+        retired=_moment(fields.get("retired", "")),
     )
+
+
+def _moment(text: str) -> Moment | None:
+    dated = find_date(text[:_LONGEST_VALUE])
+    return dated.moment if dated else None
 
 
 def _escaped(value: str) -> str:

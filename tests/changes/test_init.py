@@ -41,7 +41,7 @@ def steps(root):
 
 
 def test_the_workflow_is_the_documented_one():
-    assert workflow_text(PLACEHOLDER, file_sets_lineage=False) == (ROOT / "examples/weekly.yml").read_text()
+    assert workflow_text(PLACEHOLDER) == (ROOT / "examples/weekly.yml").read_text()
 
 
 def test_an_empty_project_gets_everything_and_scans_cleanly(here):
@@ -50,8 +50,7 @@ def test_an_empty_project_gets_everything_and_scans_cleanly(here):
     changes = set_up(here)
     assert [file.path for file in changes.files] == [WORKFLOW, SETTINGS_FILE, LOG, "CLAUDE.md"]
     assert [note[:16] for note in changes.notes] == ["for a ticked box"]
-    assert steps(here) == [{"uses": "acme/agg@v2"}, {"uses": "acme/agg/promote@v2"}]
-    assert load_settings({}).lineage == "git"
+    assert {step["uses"] for step in steps(here)} == {"acme/agg@v2", "acme/agg/promote@v2"}
     assert re.fullmatch(r"(?s)# Rules\n\n## .*Pattern-Key.*Task-ID.*", (here / "CLAUDE.md").read_text())
     assert codes(scan()) == []
     commit()
@@ -78,7 +77,7 @@ def test_each_commented_setting_is_a_real_one(here):
     set_up(here)
     file = here / SETTINGS_FILE
     file.write_text(re.sub(r"(?m)^# (?=[a-z-]+: )", "", file.read_text()))
-    assert set(load_settings({}).in_file) == {"lineage", "min_recurrence", "min_tasks", "window_days", "keep_apart"}
+    assert set(load_settings({}).in_file) == {"into", "min_recurrence", "min_tasks", "window_days", "keep_apart"}
 
 
 @pytest.mark.parametrize("log", [".learnings/ERRORS.md", "tasks/lessons.md"])
@@ -89,10 +88,18 @@ def test_a_project_with_a_log_gets_no_other_and_no_instructions(here, log):
     assert "not the root of a git repository" in changes.notes[-1]
 
 
-def test_a_settings_file_is_kept_and_the_workflow_makes_up_for_it(here):
+def test_a_settings_file_is_kept(here):
     write("path: notes\n", path=SETTINGS_FILE)
     assert [file.path for file in set_up(here).files] == [WORKFLOW]
-    assert [step["with"] for step in steps(here)] == [{"lineage": "git"}] * 2
+
+
+@pytest.mark.parametrize("has_log", [True, False])
+def test_a_log_that_git_ignores_is_named(here, has_log):
+    git("init")
+    write(".learn*/\n", path=".gitignore")
+    if has_log:
+        write(entry("ERR-20260301-001"))
+    assert init(here, "acme/agg@v2").notes[-1].startswith(f"git ignores {LOG}, which the workflow will")
 
 
 def test_a_workflow_under_another_name_is_not_doubled(here):

@@ -92,12 +92,11 @@ def test_no_entry_is_closed_where_the_rule_cannot_be_written(cli):
     assert cli("promote", "a.b", "--rule", "Do it")[:2] == (2, "")
 
 
-def test_promoting_again_keeps_the_first_decision_and_warns_of_other_keys(cli):
+def test_promoting_again_keeps_the_first_decision_and_leaves_other_keys_open(cli):
     first = entry("LRN-20260301-001", status="promoted", resolved="2026-03-02")
     file = write(first, entry("LRN-20260305-001", key="a.b, c.d"), entry("LRN-20260402-001"))
-    _, patch, said = cli("promote", "a.b", *AS_OF)
-    apply(patch)
-    assert file.read_text().startswith(first) and "c.d" in said
+    apply(cli("promote", "a.b", "--rule", "Do it", *AS_OF)[1])
+    assert file.read_text().startswith(first) and pattern(scan(), "c.d")["list"] == "watching"
     assert (pattern(scan())["list"], codes(scan())) == ("history", ["future-date"])
 
 
@@ -124,7 +123,7 @@ def test_where_no_patch_can_be_made_it_says_so(cli):
         (["promote", "a.c"], "did you mean 'a.b'?"),
         (["keys", "--only", "zzz"], "no pattern or repeat has the key 'zzz'"),
         (["promote", "a.b", "--into", "../AGENTS.md"], "outside the working directory"),
-        (["promote", "a.b", "--into", ".learnings"], "no text file"),
+        (["promote", "a.b", "--into", ".learnings"], "name a Markdown or text file"),
         (["promote", "a.b", "--into", ".learnings/LEARNINGS.md"], "is one of the logs"),
     ],
 )
@@ -136,7 +135,10 @@ def test_refusals(words, message, cli):
 
 @pytest.mark.parametrize("odd", ["-x", "a b'c", "$(touch_x)&y", "键"])
 def test_printed_steps_quote_any_key_and_path(odd, cli):
-    write(entry("LRN-20260301-001", key=odd, recurrence_count=3, task_id="a, b"), path="my logs/ERRORS.md")
+    write(
+        entry("LRN-20260301-001", key=odd, advice="Always mind it.", recurrence_count=3, task_id="a, b"),
+        path="my logs/ERRORS.md",
+    )
     (found,) = scan(path=["my logs"])["promotion_ready"]
     follow(found["next_steps"], cli)
     assert len(scan(path=["my logs"])["history"]) == 1

@@ -42,8 +42,8 @@ def text(path="AGENTS.md"):
 def test_the_rule_its_reason_and_its_trace(do):
     before = log().read_text()
     assert do("promote", "a.b") == ""
-    tracker = "<!-- tracker:a.b source:LRN-20260301-001 promoted:2026-04-01 -->"
-    assert text() == f"## Learned Rules\n\n{tracker}\n- {RULE}\n  Why: {SUMMARY}\n"
+    tracker = "<!-- tracker:a.b source:LRN-20260301-001 promoted:2026-04-01 words:b77 -->"
+    assert text() == f"## Learned Rules\n\n{tracker}\n\n- {RULE}\n  Why: {SUMMARY}\n"
     trace = "- Pattern-Key: a.b\n- Promoted-To: AGENTS.md\n- Promoted-Date: 2026-04-01\n"
     assert text(".learnings/LEARNINGS.md") == before.replace("pending", "promoted").replace(
         "- Pattern-Key: a.b\n", trace
@@ -75,7 +75,7 @@ def test_advice_is_copied_whole_and_stays_one_bullet(do):
 def test_a_list_of_steps_hangs_from_a_line(title, lead, do):
     log("- Reset the database.\n- Run the migrations.", title=title)
     do("promote", "a.b")
-    assert text().endswith(f"- {lead}\n  - Reset the database.\n  - Run the migrations.\n\n  Why: {SUMMARY}\n")
+    assert text().endswith(f"- {lead}\n\n  - Reset the database.\n  - Run the migrations.\n\n  Why: {SUMMARY}\n")
 
 
 @pytest.mark.parametrize(
@@ -97,7 +97,7 @@ def test_a_logs_markup_stays_text(markup, do):
     do("promote", "a.b")
     page = cmarkgfm.github_flavored_markdown_to_html(text(), options=Options.CMARK_OPT_UNSAFE)
     assert set(re.findall(r"<([a-z!-]+)", page)) <= {"h", "ul", "li", "code", "!--"}
-    assert (text().count("<!--"), re.search(r"(?<!\\)@", text())) == (1, None)
+    assert (text().replace("<!-- prettier-ignore -->", "").count("<!--"), re.search(r"(?<!\\)@", text())) == (1, None)
 
 
 def test_code_in_a_rule_is_not_escaped(do):
@@ -129,11 +129,11 @@ def test_a_rule_that_exists_gets_only_a_tracker_unless_words_are_given(cli, do):
     log()
     Path("CLAUDE.md").write_text("# Rules\n\n- Before the tests, always run `make migrate`.\n")
     assert "+- Mine" in cli("promote", "a.b", "--rule", "Mine")[1]
-    assert 'CLAUDE.md:3 seems to have this rule already, so only a tracker comment is added: "Before the tests' in do(
+    assert 'CLAUDE.md:3 seems to have this rule already, so no other words are written: "Before the tests' in do(
         "promote", "a.b"
     )
     assert (text("CLAUDE.md").count("make migrate"), Path("AGENTS.md").exists()) == (1, False)
-    assert pattern(scan(guess_rules=False))["existing_rule"]["location"] == "CLAUDE.md:4"
+    assert pattern(scan(guess_rules=False))["existing_rule"]["location"] == "CLAUDE.md:5"
 
 
 def test_a_rule_that_was_deleted_can_be_written_again(do):
@@ -218,9 +218,9 @@ def test_dismissing_a_key_closes_no_lookalike(do):
 def test_dismissing_all_that_is_stale_spares_an_entry_whose_other_key_is_not(do):
     old = [entry(f"LRN-2025010{n}-001", key=key) for n, key in enumerate(["a", "b", "c, live"], 1)]
     write(*old, entry("LRN-20260301-001", key="live"), path="logs/ERRORS.md")
-    said = do("dismiss", "--stale", "logs")
-    assert [pattern(scan(path="logs"), key)["list"] for key in "abc"] == ["history", "history", "stale"]
-    assert "LRN-20250103-001" in said
+    do("dismiss", "--stale", "logs")
+    assert [pattern(scan(path="logs"), key)["list"] for key in "ab"] == ["history", "history"]
+    assert pattern(scan(path="logs"), "live")["recurrence_count"] == 2
 
 
 def test_an_eval_case_with_the_rule_or_after_it(cli, do):

@@ -10,12 +10,12 @@ import pytest
 from aggregator.errors import UserError
 from aggregator.instructions import read_rules
 from aggregator.instructions.edits import add_rule, add_tracker
-from aggregator.instructions.placement import reach_warnings, size_warnings, targets
+from aggregator.instructions.placement import Placement
 from aggregator.model import Tracker
 
 TRACKER = Tracker("k")
-COMMENT = "<!-- tracker:k -->"
-NEW = f"{COMMENT}\n- New.\n"
+COMMENT = "<!-- tracker:k words:445 -->"
+NEW = f"{COMMENT}\n\n- New.\n"
 COPILOT = ".github/copilot-instructions.md"
 
 
@@ -32,14 +32,14 @@ COPILOT = ".github/copilot-instructions.md"
         ({"CLAUDE.md": "AGENTS.md", "AGENTS.md": ""}, ["AGENTS.md"]),
         (
             {"CLAUDE.md": "@docs/rules.md", "GEMINI.md": "@docs/rules.md", "docs/rules.md": ""},
-            ["CLAUDE.md", "GEMINI.md"],
+            ["docs/rules.md"],
         ),
         ({".claude/CLAUDE.md": "@../rules.md", "GEMINI.md": "@rules.md", "rules.md": ""}, ["rules.md"]),
         (
             {".claude/CLAUDE.md": "@../README.md", "GEMINI.md": "@README.md", "README.md": ""},
             [".claude/CLAUDE.md", "GEMINI.md"],
         ),
-        ({"AGENTS.md": "", COPILOT: "", ".cursor/rules/a.mdc": "", ".claude/rules/a.md": ""}, ["AGENTS.md"]),
+        ({"AGENTS.md": "", COPILOT: "", ".cursor/rules/a.mdc": "", ".claude/rules/a.md": ""}, ["AGENTS.md", COPILOT]),
         ({"CLAUDE.md": "", COPILOT: ""}, ["CLAUDE.md", COPILOT]),
         ({"AGENTS.md": "", "AGENTS.override.md": ""}, ["AGENTS.md", "AGENTS.override.md"]),
         ({"AGENTS.md": "", "GEMINI.md": ""}, ["AGENTS.md", "GEMINI.md"]),
@@ -52,11 +52,11 @@ COPILOT = ".github/copilot-instructions.md"
         ({".cursor/rules/a.mdc": "---\nalwaysApply: true\n---\n"}, [".cursor/rules/a.mdc"]),
         ({".cursor/rules/a.mdc": "---\nglobs: '*.ts'\n---\n"}, ["AGENTS.md"]),
         ({".claude/rules/a.md": "---\npaths:\n  - src/**\n---\n"}, ["AGENTS.md"]),
-        ({".github/instructions/a.instructions.md": "", "CLAUDE.md": ""}, ["AGENTS.md", "CLAUDE.md"]),
+        ({".github/instructions/a.instructions.md": "", "CLAUDE.md": ""}, [COPILOT, "CLAUDE.md"]),
     ],
 )
 def test_the_fewest_files_reach_every_agent(project, files, expected):
-    assert list(targets(project(files))) == expected
+    assert list(Placement(project(files)).targets()) == expected
 
 
 @pytest.mark.parametrize(
@@ -64,8 +64,8 @@ def test_the_fewest_files_reach_every_agent(project, files, expected):
     [
         ("", f"## Learned Rules\n\n{NEW}"),
         ("# Rules\n", f"# Rules\n\n## Learned Rules\n\n{NEW}"),
-        ("\ufeff# A\r\nB", f"\ufeff# A\r\nB\r\n\r\n## Learned Rules\r\n\r\n{COMMENT}\r\n- New."),
-        ("### 7. LEARNED RULES:\n* Old.\n## B\n", f"### 7. LEARNED RULES:\n* Old.\n\n{COMMENT}\n* New.\n\n## B\n"),
+        ("\ufeff# A\r\nB", f"\ufeff# A\r\nB\r\n\r\n## Learned Rules\r\n\r\n{COMMENT}\r\n\r\n- New."),
+        ("### 7. LEARNED RULES:\n* Old.\n## B\n", f"### 7. LEARNED RULES:\n* Old.\n\n{COMMENT}\n\n* New.\n\n## B\n"),
         ("## Learned rules\n- Old.\n\nNever\n---\n", f"## Learned rules\n- Old.\n\n{NEW}\nNever\n---\n"),
         ("## Learned rules\n\n### Web\n- Old.\n", f"## Learned rules\n\n{NEW}\n### Web\n- Old.\n"),
         ("## Learned rules\n- Old.\n\n---\n", f"## Learned rules\n- Old.\n\n{NEW}\n---\n"),
@@ -76,7 +76,7 @@ def test_the_fewest_files_reach_every_agent(project, files, expected):
     ],
 )
 def test_a_rule_ends_its_own_section(before, after):
-    assert add_rule(before.encode(), "AGENTS.md", "New.", TRACKER) == after.encode()
+    assert add_rule(before.encode(), "AGENTS.md", "New.", [TRACKER]) == after.encode()
 
 
 @pytest.mark.parametrize(
@@ -92,15 +92,17 @@ def test_a_rule_ends_its_own_section(before, after):
 )
 def test_nothing_goes_into_a_generated_block(start, end):
     inside = f"{start}\n## Learned Rules\n- Theirs.\n{end}\n"
-    assert add_rule(inside.encode(), "A.md", "New.", TRACKER).decode() == f"{inside}\n## Learned Rules\n\n{NEW}"
+    assert add_rule(inside.encode(), "A.md", "New.", [TRACKER]).decode() == f"{inside}\n## Learned Rules\n\n{NEW}"
     block = f"{start}\n- Theirs.\n{end}\n"
-    assert add_rule(f"## Learned Rules\n{block}".encode(), "A.md", "New.", TRACKER).decode().endswith(f"{NEW}\n{block}")
+    assert (
+        add_rule(f"## Learned Rules\n{block}".encode(), "A.md", "New.", [TRACKER]).decode().endswith(f"{NEW}\n{block}")
+    )
     with pytest.raises(UserError, match="--rule"):
         add_tracker(inside.encode(), 3, TRACKER)
 
 
 def test_a_rule_of_several_lines_is_one_bullet():
-    data = add_rule(None, "A.md", "Reset:\r\n\r\n```sh\n# all\nmake\n```\n\n1. Check.\n", TRACKER)
+    data = add_rule(None, "A.md", "Reset:\r\n\r\n```sh\n# all\nmake\n```\n\n1. Check.\n", [TRACKER])
     assert data.decode().endswith("- Reset:\n\n  ```sh\n  # all\n  make\n  ```\n\n  1. Check.\n")
 
 
@@ -110,7 +112,7 @@ def test_a_rule_of_several_lines_is_one_bullet():
 )
 def test_a_file_that_would_hide_the_rule_is_refused(data, message):
     with pytest.raises(UserError, match=message):
-        add_rule(data, "A.md", "New.", TRACKER)
+        add_rule(data, "A.md", "New.", [TRACKER])
 
 
 def test_a_line_with_no_rule_takes_no_comment():
@@ -155,7 +157,7 @@ def test_any_edit_keeps_every_byte_and_is_read_back(project, seed):
     def tracked(data):
         return [rule.text for rule in read_rules(project({"AGENTS.md": data})) if rule.trackers]
 
-    new = add_rule(old, "AGENTS.md", "New.", TRACKER)
+    new = add_rule(old, "AGENTS.md", "New.", [TRACKER])
     assert only_adds(old, new) and tracked(new) == ["New."] and new.endswith(b"\n") == old.endswith(b"\n")
     for rule in read_rules(project({"AGENTS.md": old})):
         new = add_tracker(old, rule.line, TRACKER)
@@ -175,13 +177,5 @@ def test_any_edit_keeps_every_byte_and_is_read_back(project, seed):
     ids=lambda value: str(value)[:12],
 )
 def test_a_size_limit_is_warned_of_for_the_agents_that_read_the_file(project, name, new, expected):
-    warnings = size_warnings(project({"AGENTS.md": "", "CLAUDE.md": ""}), name, new)
+    warnings = Placement(project({"AGENTS.md": "", "CLAUDE.md": "", ".cursorrules": ""})).warnings(name, new)
     assert all(words in warning for words, warning in zip(expected, warnings, strict=True))
-
-
-def test_a_file_that_is_unread_personal_or_generated_is_warned_of(project):
-    root = project({"AGENTS.md": "<!-- Generated by Ruler -->\n# Rules\n", "CLAUDE.local.md": "", "GEMINI.md": "# A\n"})
-    warnings = reach_warnings(root, ["AGENTS.md", "CLAUDE.local.md", "GEMINI.md", "notes.md"])
-    assert all(
-        words in warning for words, warning in zip(["generated", "one person", "no agent"], warnings, strict=True)
-    )

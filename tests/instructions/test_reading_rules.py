@@ -1,6 +1,7 @@
 """Which files are read, how they are cut into rules, and which rule a tracker comment belongs to."""
 
 import os
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -165,11 +166,9 @@ def test_comments_are_read_as_agents_write_them(project, comment, tracker):
 )
 def test_odd_keys_and_ids_come_back_and_stay_inside_the_comment(project, odd):
     tracker = Tracker(odd, (odd, "ERRORS.md:3"), Moment(DAY, DAY * 86400 + 3723), odd)
-    data = add_rule(None, "AGENTS.md", "A rule.", tracker)
+    data = add_rule(None, "AGENTS.md", "A rule.", [tracker])
     assert (data.count(b"--"), data.count(b"<"), data.count(b">"), data.count(b"@")) == (2, 1, 1, 0)
-    assert [(rule.text, rule.trackers) for rule in read_rules(project({"AGENTS.md": data}))] == [
-        ("A rule.", (tracker,))
-    ]
+    assert [replace(each, words="") for each in read_rules(project({"AGENTS.md": data}))[0].trackers] == [tracker]
 
 
 @pytest.mark.parametrize(
@@ -180,16 +179,43 @@ def test_odd_keys_and_ids_come_back_and_stay_inside_the_comment(project, odd):
         ("- Migrate. {a}\n- Other.\n", {"Migrate.": ["db.migrate"]}),
         ("{a}\n\n- Migrate.\n", {"Migrate.": ["db.migrate"]}),
         ("{a}\n```\nbuild\n\nmigrate\n```\n", {"migrate": ["db.migrate"]}),
-        ("{a}\n\n- Other.\n", {}),
-        ("{a}\n\n{b}\n- Migrate.\n", {"Migrate.": ["b"]}),
-        ("{a}\n## Migrate\n- Migrate.\n", {}),
-        ("- Migrate.\n{a}\n", {}),
+        ("{a}\n\n- Other.\n", {"Other.": ["db.migrate"]}),
+        ("{a}\n\n{b}\n- Migrate.\n", {"": ["db.migrate"], "Migrate.": ["b"]}),
+        ("{a}\n## Migrate\n- Migrate.\n", {"": ["db.migrate"]}),
+        ("- Migrate.\n{a}\n", {"": ["db.migrate"]}),
         ("```\n{a}\n```\n- Migrate.\n", {}),
     ],
 )
 def test_a_comment_belongs_to_its_rule_and_not_to_what_is_left_after_it(project, text, expected):
     root = project({"AGENTS.md": text.format(a="<!-- tracker:db.migrate -->", b="<!-- tracker:b -->")})
     assert {rule.text: [each.key for each in rule.trackers] for rule in read_rules(root) if rule.trackers} == expected
+
+
+MIGRATE = "Run `make migrate` before the tests.\nWhy: The tests failed on a missing table."
+PAGES = "When listing orders, clamp the page size to 100, reject a negative offset, and sort by the creation date."
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_same"),
+    [
+        (MIGRATE, "Before the tests, always run `just migrate`.", True),
+        (MIGRATE, "Apply the database migrations first.", True),
+        (MIGRATE, "Never run the tests without `make migrate`.", True),
+        (PAGES, "Clamp the page size.", True),
+        ("Use pnpm, not npm.", "Never use npm; install with pnpm.", True),
+        ("测试前必须执行数据库迁移。", "先执行数据库迁移，再跑测试。", True),
+        (MIGRATE, "Keep commits small.", False),
+        (MIGRATE, "Run `make lint` before the tests.", False),
+        (MIGRATE, "Keep commits small. Why: The tests failed on a missing table.", False),
+        (MIGRATE, "Never run `make migrate` before the tests.", False),
+        ("Use pnpm, not npm.", "Use npm, not pnpm.", False),
+        (PAGES, "Sort imports with ruff.", False),
+    ],
+)
+def test_a_new_comment_stays_with_a_rewording_and_not_with_another_rule(project, old, new, is_same):
+    comment = add_rule(None, "AGENTS.md", old, [Tracker("k")]).decode().split("\n")[2]
+    rules = read_rules(project({"AGENTS.md": f"## Learned Rules\n\n{comment}\n\n- {new}\n"}))
+    assert [rule.text for rule in rules if rule.trackers] == [new if is_same else ""]
 
 
 @pytest.mark.parametrize(
