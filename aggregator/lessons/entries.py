@@ -39,16 +39,16 @@ def make_entry(lesson: Lesson, parts: Parts, complain: Complain) -> Entry:
     attributes.update(reader.state(parts.body, logged))
     return Entry(
         lesson.log.path,
-        lesson.start + 1,
+        lesson.line,
         _id(parts.id, evidence, logged),
         entry_kind(parts.id, lesson.log.kind),
         evidence=evidence,
         id_from_text=not parts.id,
         id_is_local=bool(parts.id) and not _DATED_ID.match(parts.id),
-        form=parts.form,
-        free_form=parts.form != "entries",
-        summary_advises=parts.form == "list",
-        whole_file=parts.form == "file",
+        form=lesson.form,
+        free_form=parts.free_form,
+        summary_advises=parts.summary_advises,
+        whole_file=parts.whole_file,
         editable=parts.editable,
         logged=logged,
         precise=bool(dated and dated.precise),
@@ -71,7 +71,7 @@ def _prose_of(parts: Parts) -> dict[str, tuple[str, int]]:
     details = text_of(parts.details)
     summary = text_of(parts.summary) or parts.title or details.partition("\n")[0]
     advice = text_of(parts.advice)
-    if parts.form != "entries":
+    if parts.free_form:
         summary, advice = markdown.without_bold(summary[:2000]), markdown.without_bold(advice[:2000])
     texts = {"title": (parts.title, 300), "summary": (summary, 1000), "advice": (advice, 1000)}
     texts["details"] = (details, 600)

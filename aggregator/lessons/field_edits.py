@@ -19,7 +19,7 @@ def edit_fields(lesson: Lesson, body: Body, edit: EntryEdit, lines: LineEdits) -
     if edit.status:
         statuses = [field for field in status_fields(body) if _is_own_status(field, lesson, body)]
         for field in statuses:
-            _change_status(lines, field, edit.status)
+            _change_status(lines, field._replace(at=lesson.log.line_number(field.at) - 1), edit.status)
         if not statuses:
             added.append(f"- Status: {edit.status}")
     added += [f"- {name}: {value}" for name, value in edit.fields if not _has_field(body, name, value)]
@@ -64,7 +64,7 @@ def _change_status(lines: LineEdits, field: Field, status: str) -> None:
 
 def _insert(lesson: Lesson, body: Body, added: list[str], lines: LineEdits) -> None:
     visible = lesson.log.lines
-    places = list(_places(lesson, body))
+    places = [at for at in _places(lesson, body) if lesson.log.ends_line(at)] or [lesson.start]
     # A patch has to show the line that follows, so that line must hold no credential.
     safe = (at for at in places if mask(_line_after(visible, at)) == _line_after(visible, at))
     at = next(safe, places[0])
@@ -72,7 +72,7 @@ def _insert(lesson: Lesson, body: Body, added: list[str], lines: LineEdits) -> N
         added = ["", *added]
     if _would_join_a_bullet(_line_after(visible, at)):
         added = [*added, ""]
-    lines.insert_after(at, added)
+    lines.insert_after(lesson.log.line_number(at) - 1, added)
 
 
 def _line_after(lines: list[str], at: int) -> str:
@@ -108,8 +108,7 @@ def _places(lesson: Lesson, body: Body) -> Iterator[int]:
     keys = [field for field in body.fields.get("pattern-key", ()) if field.section != "handoff"]
     metadata = [field for field in _in_order(body) if field.section == "metadata"]
     for field in (*keys[-1:], *reversed(metadata), *_opening_fields(lesson, body)[-1:]):
-        if field.at < lesson.end:
-            yield _last_line_of(field, lesson)
+        yield _last_line_of(field, lesson)
     yield lesson.start
 
 

@@ -6,14 +6,31 @@ from dataclasses import dataclass, field
 
 from aggregator import markdown
 from aggregator.lessons.dates import Dated
-from aggregator.lessons.labels import FIELD, TELLING_ROLES, Label, label_at_start, labels_amid
-from aggregator.lessons.log import Lesson
+from aggregator.lessons.labels import ADVICE_ROLES, FIELD, TELLING_ROLES, Label, label_at_start, labels_amid
+from aggregator.lessons.log import Above, Aside, Lesson, Reason
 from aggregator.lessons.sections import Section
-from aggregator.lessons.titles import is_placeholder, leading_date, read_title, word_count
+from aggregator.lessons.titles import is_placeholder, leading_date, read_title, without_leading_date, word_count
+from aggregator.lessons.topics import names_lessons, other_text, split_tag, tags_a_lesson
 from aggregator.markdown import Block
 
 _FEWEST_WORDS = 3
-_LINK_OR_TO_DO = re.compile(r"\[ \]|\**\[[^\]]*+\]\([^)]*+\)\**(?:$|\s*[:—–-])|\[[^\]]*+\]$|(?:none|nothing) yet", re.I)
+_LINK = re.compile(r"\**\[[^\]]*+\]\([^)]*+\)\**(?:$|\s*[:—–(-])|\[\[[^\]]*+\]\]|`?[\w./-]++(?<=\.md)`?\s[—–-]\s")
+_TO_DO = re.compile(
+    r"\[ \]|\[[^\]]*+\]$|(?:none|nothing) yet"
+    r"|(?:none|n/a|nothing (?:new|notable)|no new \w+)(?:\W*$|\s[—–(-]|[,;.]|(?: \w+){1,4}\W*$)",
+    re.IGNORECASE,
+)
+_TICKET = re.compile(r"(?:\[x\] )?\W{0,3}(?:[A-Z]{2,10}-|#)\d+\b(?P<rest>.{0,200})$")
+_TICKET_STATE = re.compile(r"\b(?:done|processed|reviewed|closed|merged|skipped|extracted|no learnings)\W*$", re.I)
+_REPORT_OF_WORK = re.compile(
+    r"(?:✅ ?|\[x\] )?(?:Added|Implemented|Created|Updated|Built|Shipped|Verified|Completed|Refactored) [^:]"
+)
+# With one of these words, a sentence about the work also draws a lesson from it.
+_DRAWS_A_LESSON = re.compile(
+    r"\b(?:always|never|must|should|need\w*|don.?t|not|instead|because|since|so|but|without|before|after|only|when|if"
+    r"|fail\w*|br[eo]a?k\w*|wrong\w*|forgot|miss\w*|caus\w+|avoid|prevent|bug|error|crash\w*)\b|[→—;]|->|\. \w",
+    re.IGNORECASE,
+)
 
 
 @dataclass
@@ -27,18 +44,71 @@ class _Run:
     has_advice: bool = False
 
 
-def item_lessons(section: Section, date: Dated | None, recurring: frozenset[str], *, wanted: bool) -> Iterator[Lesson]:
-    """Each top-level item, with what hangs under it. Where plain items are not `wanted`, only those with advice."""
-    for run in _Grouper(section, date, recurring).runs():
+def cut_items(section: Section, above: Above, recurring: frozenset[str]) -> Iterator[Lesson | Aside]:
+    """Each item with what hangs under it, or else each item under a bullet or a label that is only a topic."""
+    has_runs = above.unwanted is None and any(
+        label.role in ("problem", *ADVICE_ROLES) for label in section.labels.values()
+    )
+    for part in [section] if has_runs and not section.of_kind("item") else section.lists:
+        if part is section or not part.text:
+            yield from _cut_list(part if len(section.lists) > 1 else section, above, recurring)
+            continue
+        yield Aside(part.start, part.start + 1, Reason.TOPIC)
+        within = _under(part, above)
+        if within.unwanted and part.blocks:
+            yield Aside(part.start, part.blocks[-1].end, within.unwanted)
+        if within.unwanted in (None, Reason.WORK, Reason.NO_TOPIC):
+            yield from cut_items(part, within, recurring)
+
+
+def _under(topic: Section, above: Above) -> Above:
+    if names_lessons(topic.text):
+        return above._replace(unwanted=None, listed=True)
+    if (reason := other_text(topic.text)) and not above.listed:
+        return above._replace(unwanted=reason)
+    return above._replace(date=topic.title.date or above.date)
+
+
+def _cut_list(section: Section, above: Above, recurring: frozenset[str]) -> Iterator[Lesson | Aside]:
+    for run in _Grouper(section, above, recurring).runs():
         lines = section.log.lines[run.first.start : min(run.end, run.first.start + 20)]
-        if _says_something(lines) and (wanted or _has_advice(lines)):
-            yield Lesson(section.log, "list", run.first.start, run.end, run.date)
+        if reason := _why_no_lesson(lines, above):
+            yield Aside(run.first.start, run.end, reason)
+        else:
+            yield above._replace(date=run.date).lesson(section.log, "list", run.first.start, run.end)
+
+
+def _why_no_lesson(lines: list[str], above: Above) -> Reason | None:
+    written = markdown.without_marker(lines[0]).strip()
+    opening = without_leading_date(written)
+    tag, rest = split_tag(opening)
+    if _LINK.match(opening):
+        return Reason.INDEX
+    if tag and other_text(tag) is Reason.WORK:
+        return Reason.WORK
+    if (ticket := _TICKET.match(opening)) and _TICKET_STATE.search(ticket["rest"]) and len(lines) == 1:
+        return Reason.LEDGER
+    is_empty = _TO_DO.match(written) or (tags_a_lesson(tag) and _TO_DO.match(rest) and len(lines) == 1)
+    if is_empty or is_placeholder(written) or not _says_something(lines):
+        return above.unwanted or Reason.TO_DO
+    if tags_a_lesson(tag):
+        return None
+    if above.unwanted and not _is_plainly_a_lesson(lines, above, is_dated=opening != written):
+        return above.unwanted
+    if not above.listed and _REPORT_OF_WORK.match(opening) and not _DRAWS_A_LESSON.search(" ".join(lines)[:2000]):
+        return Reason.WORK
+    return None
+
+
+def _is_plainly_a_lesson(lines: list[str], above: Above, *, is_dated: bool) -> bool:
+    """Whether an item among other notes is a lesson. Notes on the work have dates and fixes too."""
+    roles = {label.role for line in lines for label in (label_at_start(line), *labels_amid(line, 0)) if label}
+    if above.unwanted is Reason.WORK:
+        return "rule" in roles or "learning" in roles
+    return is_dated or not roles.isdisjoint(ADVICE_ROLES)
 
 
 def _says_something(lines: list[str]) -> bool:
-    opening = markdown.without_marker(lines[0]).strip()
-    if is_placeholder(opening) or _LINK_OR_TO_DO.match(opening):
-        return False
     count = 0
     for line in lines:
         label = label_at_start(line)
@@ -55,15 +125,11 @@ def _is_legend(line: str) -> bool:
     return line.count(" | ") >= 2
 
 
-def _has_advice(lines: list[str]) -> bool:
-    labels = [label for line in lines for label in (label_at_start(line), *labels_amid(line, 0)) if label]
-    return any(label.role in ("rule", "fix") for label in labels)
-
-
 class _Grouper:
-    def __init__(self, section: Section, date: Dated | None, recurring: frozenset[str]) -> None:
+    def __init__(self, section: Section, above: Above, recurring: frozenset[str]) -> None:
         self.section = section
-        self.date = date
+        self.date = above.date
+        self.takes_prose = above.listed and not section.of_kind("item") and section.level > 6
         self.recurring = recurring
         self.run: _Run | None = None
 
@@ -86,7 +152,7 @@ class _Grouper:
 
     def _goes_on(self, run: _Run, block: Block, label: Label | None) -> bool:
         """Whether a block that is not indented under the lesson still belongs to it."""
-        if block.kind in ("rule", "header", "row"):
+        if block.kind in ("rule", "header", "row") or (self._is_tagged(block) and self._is_tagged(run.first)):
             return False
         if label:
             return self._label_goes_on(run, block, label)
@@ -105,12 +171,21 @@ class _Grouper:
         is_aside = label.role not in (*TELLING_ROLES, FIELD)
         return bool(run.labels) or block.kind != "item" or not is_aside
 
+    def _is_tagged(self, block: Block) -> bool:
+        """Whether a paragraph opens with the tag that they all have, or with one such as `[LEARN]` that is no label."""
+        tag = self.section.tags.get(block, "") if block.kind == "paragraph" else ""
+        if tag and tag == self.section.repeated_tag:
+            return True
+        return tags_a_lesson(tag) and not self.section.part_label(block, self.recurring)
+
     def _is_numbered(self, block: Block) -> bool:
         return self.section.log.lines[block.start].lstrip()[:1].isdigit()
 
     def _starts_lesson(self, block: Block, label: Label | None) -> bool:
         if block.kind != "paragraph":
             return block.kind == "item"
+        if self.takes_prose or self._is_tagged(block):
+            return True
         if label:
             return label.role == "context" or self.section.has_telling_label(block)
         return self._opens_with_title(block) and not self._is_topic(block)

@@ -176,7 +176,6 @@ def fields_in(log: Log, start: int, end: int) -> Body:
 class Heads(NamedTuple):
     """What a form knows of a lesson apart from its passages."""
 
-    form: str
     id: str
     title: str
     date: Dated | None

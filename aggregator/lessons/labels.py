@@ -44,6 +44,7 @@ ROLES = table(
     }
 )
 FIELD = "field"  # the role of a name such as Date or Pattern-Key
+ADVICE_ROLES = ("rule", "fix")
 TELLING_ROLES = frozenset({"problem", "error", "learning", "pattern", "cause", "rule", "fix"})
 
 # Words that leave a label's meaning as it is, as in "The Problem" and "Prevention Strategies".

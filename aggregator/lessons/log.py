@@ -3,12 +3,13 @@
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Hashable
+from enum import Enum
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from aggregator import markdown
 from aggregator.lessons.dates import Dated, find_date
 from aggregator.lessons.fields import Body, Passage
+from aggregator.lessons.unfolding import scan_unfolded
 from aggregator.lessons.vocabulary import STANDARD_FILES
 from aggregator.markdown import Heading
 from aggregator.model import DATED_ID
@@ -29,21 +30,29 @@ def split_id(text: str) -> tuple[str, str]:
     return (match[1], text[match.end() :]) if match else ("", text)
 
 
-def file_kind(path: str) -> str:
-    """LRN, ERR, FEAT or HEAL for a standard file, and "" for any other."""
-    return STANDARD_FILES.get(path.rpartition("/")[2].lower(), "")
-
-
 class Log:
-    """One file's clean text, scanned."""
+    """One file's clean text, scanned. Lines go by their index in `lines`, where lost line breaks are back."""
 
     def __init__(self, text: str, path: str) -> None:
         self.path = path
         *self.folders, name = path.lower().split("/")
         self.stem = name.removesuffix(".md").removesuffix(".txt")
-        self.kind = file_kind(path)
-        self.document = markdown.scan(text, self.starts_entry)
+        self.kind = STANDARD_FILES.get(name, "")  # LRN, ERR, FEAT or HEAL, for a standard file
+        self.document, self._origins = scan_unfolded(text, path, _starts_record)
         self.lines = self.document.lines
+
+    def line_number(self, at: int) -> int:
+        """The number of the file's line that one of `lines` is on. It also takes the index after the last."""
+        if not self._origins:
+            return at + 1
+        return self._origins[at] + 1 if at < len(self._origins) else self._origins[-1] + 2
+
+    def ends_line(self, at: int) -> bool:
+        """Whether one of `lines` runs to the end of its line of the file."""
+        return self.line_number(at) != self.line_number(at + 1)
+
+    def is_whole_line(self, at: int) -> bool:
+        return self.ends_line(at) and (at == 0 or self.ends_line(at - 1))
 
     def starts_entry(self, heading: Heading) -> bool:
         """Whether a heading has an ID or, in a standard file, a date."""
@@ -70,6 +79,10 @@ class Log:
         return [heading.at for heading in self.headings]
 
 
+def _starts_record(heading: Heading) -> bool:
+    return not heading.underlined and bool(split_id(heading.text)[0] or find_date(heading.text))
+
+
 def _is_meant(heading: Heading, uses_hashes: bool) -> bool:
     """Text over `---` is a heading only if it reads as a title, in a log that has no subheadings with `#`."""
     if not heading.underlined or heading.level == 1:
@@ -88,24 +101,77 @@ class Lesson(NamedTuple):
     end: int
     date_above: Dated | None = None  # from a heading that it stands under
     columns: tuple[str, ...] = ()  # the header of its table
+    withdrawn: bool = False  # it stands under a heading such as "Superseded"
+
+    @property
+    def line(self) -> int:
+        """The number of the file's line that it starts on."""
+        return self.log.line_number(self.start)
 
     @property
     def span(self) -> tuple[int, int]:
-        """The lines of the file that it is on."""
-        return self.start, self.end
+        """The indexes of the file's lines that it is on. A line that it shares with what follows is left out."""
+        return self.line - 1, self.log.line_number(self.end) - 1
 
     @property
     def context(self) -> Hashable:
-        """All that its entry takes from outside its lines."""
-        moment = self.date_above.moment if self.date_above else None
-        tail = self.log.lines[self.end] if self.end in self.log.document.glued else ""
-        return self.form, moment, self.columns, tail
+        """All that its entry takes from outside its span."""
+        log = self.log
+        is_whole = log.is_whole_line(self.start) and log.ends_line(self.end - 1)
+        shared = () if is_whole else tuple(log.lines[self.start : self.end])
+        return self.form, self.date_above.moment if self.date_above else None, self.columns, self.withdrawn, shared
+
+
+class Reason(Enum):
+    """Why some text is no lesson, in words that can follow a count of lines."""
+
+    INTRODUCTION = "the introduction"
+    TOPIC = "labels over lists"
+    ABOUT = "notes on the log itself"
+    WORK = "notes on the work"
+    PREFERENCES = "preferences, decisions or background"
+    INDEX = "an index of other text"
+    LEDGER = "a ledger of tickets"
+    TO_DO = "to-dos or placeholders"
+    CODE = "code outside every lesson"
+    PROMPT = "an agent's prompt"
+    GUIDE = "a guide or a summary"
+    TEMPLATE = "a template"
+    MEMORY = "a memory that is no lesson"
+    NO_TOPIC = "notes under no heading for lessons"
+    UNKNOWN = "text in no known form"
+
+
+class Aside(NamedTuple):
+    """Why the lines from `start` up to `end` are not read, but for any lesson or narrower aside among them."""
+
+    start: int
+    end: int
+    reason: Reason
+
+
+class Cut(NamedTuple):
+    """A log's lessons, in order, and the reasons that are known for the rest."""
+
+    lessons: list[Lesson]
+    asides: list[Aside]
+
+
+class Above(NamedTuple):
+    """What the headings and labels above some text say of it."""
+
+    date: Dated | None = None
+    unwanted: Reason | None = None  # why plain text is no lesson here
+    listed: bool = False  # they name it as lessons
+    withdrawn: bool = False
+
+    def lesson(self, log: Log, form: str, start: int, end: int, columns: tuple[str, ...] = ()) -> Lesson:
+        return Lesson(log, form, start, end, self.date, columns, self.withdrawn)
 
 
 class Parts(NamedTuple):
     """What a form finds in a lesson. Nothing is masked or cut yet."""
 
-    form: str
     id: str  # as written; empty where there is none
     title: str
     date: Dated | None  # stands where no field gives one
@@ -116,4 +182,8 @@ class Parts(NamedTuple):
     error: Passage
     details: Passage
     identity: str  # the words that tell this lesson from others, and stay as it is kept up
+    # The traits, as an `Entry` has them.
     editable: bool = False
+    free_form: bool = True
+    summary_advises: bool = False
+    whole_file: bool = False

@@ -8,22 +8,24 @@ from aggregator.errors import UserError
 from aggregator.lessons.decoding import clean, decode
 from aggregator.lessons.field_lines import fields_on_line
 from aggregator.lessons.fields import Passage
-from aggregator.lessons.formats import form_named
+from aggregator.lessons.formats import FORMS
 from aggregator.lessons.log import Log
-from aggregator.lessons.reader import split_log
+from aggregator.lessons.reader import read_lesson, split_log
 
 
-def original_text(data: bytes, path: str, line: int, part: str) -> str:
+def original_text(data: bytes, path: str, line: int, part: str, evidence: str = "") -> str:
     """The whole Markdown of the "rule", "advice", "summary", "title" or "details" of the entry at a line number.
 
     It is neither masked nor cut, and comes without its label, list marker and common indentation. Bytes that could
-    not be decoded are U+FFFD. It is empty where the entry has no such part.
+    not be decoded are U+FFFD. It is empty where the entry has no such part. Where one line holds several
+    entries, `evidence` says which.
     """
     text = decode(data)
-    lesson = next((each for each in split_log(clean(text), path) if each.start + 1 == line), None)
-    if lesson is None:
+    found = [each for each in split_log(clean(text), path) if each.line == line]
+    if not found:
         raise UserError(f"{path} has no entry at line {line}, so it has changed since it was read; run again")
-    parts = form_named(lesson.form).read(lesson)
+    lesson = next((each for each in found if read_lesson(each).evidence == evidence), found[0])
+    parts = FORMS[lesson.form].read(lesson)
     if part == "title" or (part == "summary" and not parts.summary and parts.title):
         return parts.title
     passages = {"rule": parts.rule, "advice": parts.advice, "details": parts.details}
@@ -34,7 +36,10 @@ def original_text(data: bytes, path: str, line: int, part: str) -> str:
 class _Copier:
     def __init__(self, log: Log, written: list[str]) -> None:
         self.log = log
-        self.written = written
+        self.written = [
+            written[log.line_number(at) - 1] if log.is_whole_line(at) else line
+            for at, line in enumerate(log.document.source)
+        ]
         self.opening_marks = set(log.document.fences)
         self.closing_marks = {end - 1 for end in log.document.fences.values()}
 
@@ -54,7 +59,7 @@ class _Copier:
     def _line(self, at: int, text: str) -> str:
         """The text with any comments and invisible characters that it had, where it runs to the end of its line."""
         visible, written = self.log.lines[at], self.written[at]
-        if at in self.log.document.glued or not visible.rstrip().endswith(text.rstrip()):
+        if not visible.rstrip().endswith(text.rstrip()):
             return text
         before = visible[: len(visible.rstrip()) - len(text.rstrip())]
         return written[len(before) :].rstrip("\r") if written.startswith(before) else text

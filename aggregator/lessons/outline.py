@@ -1,110 +1,174 @@
 """Where the lessons of a journal, a list or a table start and end.
 
 A heading is either one lesson, or a topic whose bullets, rows and subheadings are lessons. Where its own shape leaves
-that open, it goes with the other headings of its level, since a log repeats one unit.
+that open, it goes with the other headings of its level, since a log repeats one unit. In a file that also keeps other
+notes, plain text is a lesson only under a heading or a label that says so.
 """
 
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
 
 from aggregator import markdown
-from aggregator.lessons.dates import Dated, find_date
-from aggregator.lessons.items import item_lessons
+from aggregator.lessons import names, records, topics
+from aggregator.lessons.dates import find_date
+from aggregator.lessons.indexes import is_an_index
+from aggregator.lessons.items import cut_items
 from aggregator.lessons.labels import heading_label
-from aggregator.lessons.log import Lesson, Log
-from aggregator.lessons.names import has_log_title, title_of
+from aggregator.lessons.log import Above, Aside, Cut, Lesson, Log, Reason
 from aggregator.lessons.rows import Tables
 from aggregator.lessons.sections import Section, recurring_labels, section_tree
 from aggregator.lessons.shapes import Shape, has_labels, shape_of
-from aggregator.lessons.titles import leading_date
+from aggregator.lessons.titles import is_placeholder, leading_date
 
 _WHAT_WORKS_OR_FAILS = re.compile(
     r"\bwork(?:s|ed)?\b|fail|mistake|correc|correç|gotcha|lesson|learn|pitfall|trap|pattern|guardrail|\berro|avoid"
-    r"|funciona",
+    r"|funciona|feedback|\brules\b|\bbugs\b|quirk|recurring|workaround",
     re.IGNORECASE,
 )
-_NAPKIN_NOTES = re.compile(r"^\W*(?:\w+ )?(?:prefer[eê]nc|directives|diretivas|domain notes|notas d)", re.IGNORECASE)
+_SPEAKS_OF_THE_LOG = re.compile(
+    r"\b(?:lessons?|learnings?|entry|entries|this (?:file|log|doc\w*|journal)|here|append\w*|newest|format|corrections?"
+    r"|session start|status(?:es)?|priority|categor\w+|pending|resolved|promoted?|pattern-key|LRN|ERR|FEAT)\b"
+    r"|记录|条目|格式|本文件|状态",
+    re.IGNORECASE,
+)
 
 
-@lru_cache(maxsize=1)  # three forms ask about each log in turn
-def lessons_in(log: Log) -> list[Lesson]:
-    """The log's lessons, in order. Each is a heading, an item or a row, and names the form that reads it."""
-    return _Outline(log).lessons()
-
-
-def commonest_form(log: Log) -> str:
-    """The form that most of the log's lessons have, or ""."""
-    counts = Counter(lesson.form for lesson in lessons_in(log))
-    return max(counts, key=counts.__getitem__, default="")
+def outline(log: Log, taken: tuple[Lesson, ...] = ()) -> Cut:
+    """The lessons outside those that are `taken`, in order. Each names the form that reads it."""
+    return _Outline(log, taken).cut()
 
 
 class _Outline:
-    def __init__(self, log: Log) -> None:
+    def __init__(self, log: Log, taken: tuple[Lesson, ...]) -> None:
         self.log = log
-        self.root = section_tree(log)
+        self.taken = taken
+        self.root = section_tree(log, taken)
         self.recurring = recurring_labels(self.root)
-        self.is_napkin = "napkin" in f"{log.stem} {title_of(log)}".lower()
-        self.tables = Tables(log)
+        self.tables = Tables(log, beside_entries=bool(taken))
         self.tops = self._tops()
-        self.shapes = {section: shape_of(section, self.recurring) for section in self.root.walk()}
-        self.shapes.update(dict.fromkeys(self.tops, Shape.TOPIC))
+        sections = list(self.root.walk())
+        self.is_notebook = names.is_notebook(log) and len(sections) > len(self.tops)
+        self.is_work_log = records.is_work_log(log, sections)
+        self.sets_lessons_apart = self.is_notebook or any(topics.names_lessons(each.text) for each in sections[2:])
+        self.records = {each: reason for each in sections if (reason := records.notes_in(each, self.is_work_log))}
+        if not self.is_work_log and (self.is_notebook or names.has_log_name(log)):
+            self.records = {each: reason for each, reason in self.records.items() if each not in self.tops}
+        self.shapes = {section: shape_of(section, self.recurring) for section in sections}
+        self.shapes.update(dict.fromkeys([*self.tops, *self.records], Shape.TOPIC))
         self.votes: Counter[int] = Counter()
         self._vote(self.root)
 
-    def lessons(self) -> list[Lesson]:
-        found = list(self._lessons_under(self.root, find_date(self.log.stem), wanted=not self.is_napkin))
-        if sum(lesson.form == "journal" for lesson in found) * 2 <= len(found):
-            return found
-        first_heading = next(section.start for section in self.root.walk() if section not in self.tops)
-        return [lesson for lesson in found if lesson.start >= first_heading or not self._is_preface(lesson)]
-
-    def _is_preface(self, lesson: Lesson) -> bool:
-        """Undated bullets between a journal's title and its first heading say how to keep it."""
-        return lesson.form == "list" and not leading_date(markdown.without_marker(self.log.lines[lesson.start]))
+    def cut(self) -> Cut:
+        unwanted = Reason.WORK if self.is_work_log else Reason.NO_TOPIC if self.is_notebook else None
+        found = list(self._cut(self.root, Above(find_date(self.log.stem), unwanted)))
+        lessons = sorted((each for each in found if isinstance(each, Lesson)), key=lambda lesson: lesson.start)
+        asides = [each for each in found if isinstance(each, Aside)]
+        preface = self._preface(lessons)
+        asides += [Aside(lesson.start, lesson.end, Reason.ABOUT) for lesson in preface]
+        return Cut(lessons[len(preface) :], [*self._introduction(), *asides])
 
     def _tops(self) -> list[Section]:
         """The root and the log's title, if it has one. Neither is a lesson."""
         for first in self.root.children[:1]:
-            if first.level == 1 and (not first.title.date or has_log_title(self.log)):
+            if first.level == 1 and (not first.title.date or names.has_log_title(self.log)):
                 return [self.root, first]
         return [self.root]
 
-    def _lessons_under(self, section: Section, date: Dated | None, *, wanted: bool) -> Iterator[Lesson]:
-        """`wanted` is false in the parts of a napkin that keep notes, and not what works or fails."""
-        if self._keeps_no_lessons(section):
-            yield from self.tables.stray_rows(section, date)
+    def _introduction(self) -> list[Aside]:
+        """The paragraphs and quotes right under the heading that the file opens with."""
+        if self.root.blocks or not self.root.children or self.root.children[0].start != self.log.headings[0].at:
+            return []
+        first = self.root.children[0]
+        texts = first.of_kind("paragraph") + first.of_kind("quote")
+        return [Aside(block.start, block.end, Reason.INTRODUCTION) for block in texts]
+
+    def _preface(self, lessons: list[Lesson]) -> list[Lesson]:
+        """What stands before the first entry, or a journal's first heading, and says how to keep the log."""
+        if self.taken:
+            end = self.taken[0].start
+        elif sum(lesson.form == "journal" for lesson in lessons) * 2 > len(lessons):
+            end = next(section.start for section in self.root.walk() if section not in self.tops)
+        else:
+            return []
+        before = [lesson for lesson in lessons if lesson.start < end]
+        lines = self.log.lines
+        if any(lesson.date_above or leading_date(markdown.without_marker(lines[lesson.start])) for lesson in before):
+            return []
+        about = sum(bool(_SPEAKS_OF_THE_LOG.search(" ".join(lines[each.start : each.end])[:300])) for each in before)
+        return before if about * 2 >= len(before) else []
+
+    def _cut(self, section: Section, above: Above) -> Iterator[Lesson | Aside]:
+        if reason := self._keeps_no_lessons(section):
+            yield Aside(section.start, section.end, reason)
+            yield from self.tables.stray_rows(section, above)
             return
-        if not wanted and section not in self.tops:
-            wanted = _WHAT_WORKS_OR_FAILS.search(section.text) is not None
-        if self._is_lesson(section, wanted=wanted):
+        above = self._within(section, above)
+        if self._is_lesson(section, above):
             children = self._lessons_nested_by_mistake(section)
-            end = children[0].start if children else section.end
-            yield Lesson(self.log, "journal", section.start, end, date)
+            yield above.lesson(self.log, "journal", section.start, children[0].start if children else section.end)
         else:
             children = section.children
-            date = section.title.date or date
-            own = [*item_lessons(section, date, self.recurring, wanted=wanted), *self.tables.rows(section, date)]
-            yield from sorted(own, key=lambda lesson: lesson.start)
+            dateline = records.dateline(section) if section in self.records and section not in self.tops else None
+            above = above._replace(date=section.title.date or dateline or above.date)
+            if above.unwanted and section.blocks and not (section in self.tops and section.children):
+                yield Aside(section.start, section.blocks[-1].end, above.unwanted)
+            if is_an_index(section):
+                yield Aside(section.start, section.blocks[-1].end, Reason.INDEX)
+            else:
+                yield from cut_items(section, above, self.recurring)
+                yield from self.tables.rows(section, above)
         for child in children:
-            yield from self._lessons_under(child, date, wanted=wanted)
+            yield from self._cut(child, above)
 
-    def _keeps_no_lessons(self, section: Section) -> bool:
+    def _keeps_no_lessons(self, section: Section) -> Reason | None:
+        """Why nothing under a heading is a lesson. Notes on the work may still have some set apart among them."""
+        if section.says_it_is_empty and not section.children:
+            return Reason.TO_DO
         if section in self.tops:
-            return False
-        return section.is_about_the_log or (self.is_napkin and _NAPKIN_NOTES.search(section.text) is not None)
+            return None
+        if is_placeholder(section.text):
+            return Reason.ABOUT
+        if section.title.date or section.title.numbered:
+            return None
+        match topics.other_text(section.text):
+            case Reason.WORK:
+                return None
+            case Reason.PREFERENCES if not self.sets_lessons_apart:
+                return None
+            case reason:
+                return reason
 
-    def _is_lesson(self, section: Section, *, wanted: bool) -> bool:
+    def _within(self, section: Section, above: Above) -> Above:
+        """What holds for the text of a section, by its heading and what it is."""
+        if section in self.records:
+            return above._replace(unwanted=self.records[section], listed=False)
+        if section in self.tops:
+            return above
+        if topics.names_withdrawn_lessons(section.text):
+            return above._replace(withdrawn=True)
+        if topics.other_text(section.text) is Reason.WORK:
+            return above._replace(unwanted=Reason.WORK, listed=False)
+        if topics.names_lessons(section.title.words):
+            return above._replace(unwanted=None, listed=True)
+        if above.unwanted is Reason.NO_TOPIC and _WHAT_WORKS_OR_FAILS.search(section.text):
+            return above._replace(unwanted=None)
+        return above
+
+    def _is_lesson(self, section: Section, above: Above) -> bool:
         shape = self.shapes[section]
-        if shape in (Shape.LESSON, Shape.TOPIC) or not wanted:
+        if self.taken and section.role:
+            return False  # a section that has lost its entry
+        if above.unwanted is Reason.WORK:
+            return shape is Shape.LESSON and records.tells_of_a_mistake(section)
+        if shape in (Shape.LESSON, Shape.TOPIC) or above.unwanted:
             return shape is Shape.LESSON
         votes = self.votes[section.level]
         return votes > 0 or (votes == 0 and shape is Shape.LIKELY_LESSON)
 
     def _vote(self, section: Section) -> None:
         """Count, for each level, how far its headings lean to being lessons."""
-        if self._keeps_no_lessons(section):
+        if self._keeps_no_lessons(section) and not section.says_it_is_empty:
             return
         shape = self.shapes[section]
         if section not in self.tops:

@@ -52,11 +52,6 @@ def is_usual_log(path: str) -> bool:
     return any(_holds(place.split("/"), names) for place in USUAL_PLACES)
 
 
-def pathspecs() -> list[str]:
-    """The usual places, and all that is below them, as git takes them."""
-    return [f":(glob,icase){place}{below}" for place in USUAL_PLACES for below in ("", "/**")]
-
-
 def _holds(place: Sequence[str], names: Sequence[str]) -> bool:
     if not place:
         return not names or is_log("/".join(names))

@@ -1,17 +1,20 @@
 """The lessons among the rows of a log's tables."""
 
+import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from aggregator import markdown
-from aggregator.lessons.dates import Dated
 from aggregator.lessons.field_lines import known_name
-from aggregator.lessons.labels import TELLING_ROLES, role_of
-from aggregator.lessons.log import Lesson, Log
+from aggregator.lessons.labels import FIELD, TELLING_ROLES, role_of
+from aggregator.lessons.log import Above, Aside, Lesson, Log, Reason, split_id
 from aggregator.lessons.sections import Section
 from aggregator.lessons.titles import is_placeholder, leading_date, word_count
 from aggregator.markdown import Block
 
 _FEWEST_WORDS = 3
+_ROWS_LOOKED_AT = 20
+_NO_PROSE = re.compile(r"\b[A-Z]{2,10}-\d+|https?://\S+|\d+")
 
 
 def is_table_of_lessons(log: Log, header: Block) -> bool:
@@ -28,28 +31,63 @@ def _is_dated(row: str) -> bool:
     return leading_date(row.lstrip("| ")) is not None
 
 
+def _is_a_ledger(log: Log, header: Block, rows: list[Block]) -> bool:
+    """Whether its rows only count or tick off tickets: the cells that would tell a lesson have no words for one."""
+    roles = [role_of(name[:60]) for name in markdown.cells(log.lines[header.start])]
+    told = 0
+    for row in rows[:_ROWS_LOOKED_AT]:
+        cells = zip(roles, markdown.cells(log.lines[row.start]), strict=False)
+        telling = [cell for role, cell in cells if role in TELLING_ROLES or TELLING_ROLES.isdisjoint(roles)]
+        told += word_count(_NO_PROSE.sub("", " ".join(telling)[:1000])) >= _FEWEST_WORDS
+    return len(rows) > 1 and told * 4 < len(rows[:_ROWS_LOOKED_AT])
+
+
 class Tables:
     """Goes through a log's sections in order, and knows the header of the latest table of lessons."""
 
-    def __init__(self, log: Log) -> None:
+    def __init__(self, log: Log, *, beside_entries: bool) -> None:
         self.log = log
+        self.beside_entries = beside_entries
         self.columns: tuple[str, ...] = ()
 
-    def rows(self, section: Section, date: Dated | None) -> Iterator[Lesson]:
-        """The rows that are lessons. One that has lost its table goes by the latest header."""
-        in_other_table = False
-        for block in section.blocks:
+    def rows(self, section: Section, above: Above) -> Iterator[Lesson | Aside]:
+        """Each row, as a lesson or set aside. One that has lost its table goes by the latest header."""
+        passed_over = None
+        for index, block in enumerate(section.blocks):
             if block.kind == "header":
-                in_other_table = not is_table_of_lessons(self.log, block)
-                if not in_other_table:
-                    self.columns = tuple(name[:60] for name in markdown.cells(self.log.lines[block.start]))
-            elif block.kind == "row" and self.columns and not in_other_table and self._says_something(block):
-                yield Lesson(self.log, "table", block.start, block.end, date, self.columns)
+                following = section.blocks[index + 1 : index + 1 + _ROWS_LOOKED_AT]
+                passed_over = self._open(block, list(takewhile(lambda each: each.kind == "row", following)), above)
+            elif block.kind == "row" and (passed_over or self.columns):
+                reason = passed_over or self._why_no_lesson(block)
+                if reason:
+                    yield Aside(block.start, block.end, reason)
+                else:
+                    yield above.lesson(self.log, "table", block.start, block.end, self.columns)
 
-    def stray_rows(self, section: Section, date: Dated | None) -> Iterator[Lesson]:
+    def stray_rows(self, section: Section, above: Above) -> Iterator[Lesson | Aside]:
         """Dated rows in a section of notes, where they land when they are appended to the file."""
         if not section.of_kind("header"):
-            yield from (row for row in self.rows(section, date) if _is_dated(self.log.lines[row.start]))
+            yield from (row for row in self.rows(section, above) if _is_dated(self.log.lines[row.start]))
+
+    def _open(self, header: Block, rows: list[Block], above: Above) -> Reason | None:
+        """Take a table's header, or say why its rows are no lessons."""
+        columns = tuple(name[:60] for name in markdown.cells(self.log.lines[header.start]))
+        if not is_table_of_lessons(self.log, header):
+            is_legend = bool(columns) and role_of(columns[0]) == FIELD and len(columns) == 2
+            return Reason.ABOUT if is_legend else above.unwanted or Reason.UNKNOWN
+        if above.unwanted is Reason.WORK and {"rule", "learning"}.isdisjoint(map(role_of, columns)):
+            return Reason.WORK
+        if _is_a_ledger(self.log, header, rows):
+            return Reason.LEDGER
+        self.columns = columns
+        return None
+
+    def _why_no_lesson(self, row: Block) -> Reason | None:
+        if self.beside_entries and any(
+            split_id(cell[:100])[0] for cell in markdown.cells(self.log.lines[row.start])[:2]
+        ):
+            return Reason.INDEX
+        return None if self._says_something(row) else Reason.TO_DO
 
     def _says_something(self, row: Block) -> bool:
         cells = markdown.cells(self.log.lines[row.start])

@@ -39,7 +39,7 @@ def read_logs(
 
 def other_logs(settings: Settings) -> tuple[str, ...]:
     """The usual places that hold lessons, and that these settings leave unread although they name no other path."""
-    if settings.path != _DEFAULT_PATH or _reads_usual_places(settings):
+    if settings.path != _DEFAULT_PATH or reads_usual_places(settings):
         return ()
     root = settings.root
     places = (place for place in usual_places(root) if place.name != STANDARD_PLACE)
@@ -48,14 +48,15 @@ def other_logs(settings: Settings) -> tuple[str, ...]:
 
 def likely_logs(settings: Settings, found: Iterable[Found]) -> tuple[str, ...]:
     """What else in git's index looks like a log, unless the settings say to look no further."""
-    return likely.likely_logs(settings.root, found) if _reads_usual_places(settings) else ()
+    return likely.likely_logs(settings.root, found) if reads_usual_places(settings) else ()
 
 
 def _names_paths(settings: Settings) -> bool:
     return settings.is_set("path") or settings.path != _DEFAULT_PATH
 
 
-def _reads_usual_places(settings: Settings) -> bool:
+def reads_usual_places(settings: Settings) -> bool:
+    """Whether a scan looks in the usual places. With no `.learnings/` and no path, it has nowhere else to look."""
     if _names_paths(settings):
         return bool(settings.discover)
     return settings.discover is not False or not os.path.lexists(settings.root / STANDARD_PLACE)
@@ -63,7 +64,7 @@ def _reads_usual_places(settings: Settings) -> bool:
 
 def _find(settings: Settings) -> tuple[list[Found], list[Diagnostic]]:
     root = settings.root
-    places = usual_places(root) if _reads_usual_places(settings) else []
+    places = usual_places(root) if reads_usual_places(settings) else []
     if _names_paths(settings):
         return find_logs(root, expand(settings.path, root), places)
     found, diagnostics = find_logs(root, [], places or [root / STANDARD_PLACE])
@@ -117,3 +118,6 @@ def _estimate(contents: list[bytes]) -> int:
 def _check_count(count: int, limit: int, unit: str) -> None:
     if count > limit:
         raise UserError(f"the logs are over the limit of {limit:,} {unit}; name fewer, or move old ones out")
+
+
+_reads_usual_places = reads_usual_places

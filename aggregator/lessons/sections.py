@@ -4,15 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice, pairwise
 
 from aggregator import markdown
 from aggregator.errors import UserError
-from aggregator.lessons.labels import TELLING_ROLES, Label, heading_label, label_at_start
-from aggregator.lessons.log import Log
-from aggregator.lessons.titles import Title, is_placeholder, leading_date, read_title
-from aggregator.lessons.vocabulary import words
+from aggregator.lessons.labels import FIELD, TELLING_ROLES, Label, heading_label, label_at_start, role_of
+from aggregator.lessons.log import Lesson, Log, Reason
+from aggregator.lessons.titles import Title, leading_date, read_title, word_count
+from aggregator.lessons.topics import names_lessons, opens_an_order, other_text, split_tag, tags_a_lesson
 from aggregator.markdown import Block
 
 MAX_BLOCKS = 400_000
@@ -20,15 +20,8 @@ MAX_BLOCKS = 400_000
 FREE_BLOCKS = 20_000
 LEAST_MEAN_BLOCK = 30
 
-# Headings of sections that explain the log, or keep something other than lessons.
-_ABOUT = re.compile(
-    r"(?:(?:new|blank|example|entry|lessons?|learnings?|mistake|log|file|record) ){0,2}(?:template|format)"
-    r"(?: (?:for|per|of|to) .*)?|(?:\w+ ){0,2}(?:legend|definitions)|how this \w+ works"
-    r"|how to (?:use|add|log|write|update|maintain|read)(?: th\w+.*| an? (?:new )?(?:lesson|entry)| lessons| entries)?"
-    r"|usage|purpose|about(?: this \w+)?|instructions|(?:table of )?contents|index|toc|references|see also"
-    r"|change ?log|to ?dos?|next steps|open questions|curation rules|regras de curadoria|reglas de curaci[oó]n"
-    r"|skill extraction fields|模板|(?:记录|条目)?(?:格式|方式)|目录|使用说明|テンプレート|フォーマット"
-)
+_LONGEST_TOPIC = 3  # words
+_DEEPEST_LIST = 10  # a level below that of any heading
 # What stands in a section until it has a lesson: a short line in italics or parentheses that says so.
 _ASIDE = re.compile(r"[*_(（]{1,2}[^*_].{1,120}[*_)）]")
 _NONE_YET = re.compile(
@@ -50,6 +43,7 @@ class Section:
     end: int = 0
     blocks: list[Block] = field(default_factory=list)
     children: list["Section"] = field(default_factory=list)
+    says_it_is_empty: bool = False
 
     @cached_property
     def title(self) -> Title:
@@ -67,13 +61,53 @@ class Section:
         role, rest = heading_label(self.text)
         return "" if rest else role
 
-    @property
-    def is_about_the_log(self) -> bool:
-        """Whether it is a template, a guide, an index or the like."""
-        if is_placeholder(self.text):
-            return True
-        name = words(self.text[:80].partition("(")[0])
-        return _ABOUT.fullmatch(name) is not None and not self.title.date and not self.title.numbered
+    @cached_property
+    def tags(self) -> dict[Block, str]:
+        """The name that each of its paragraphs and items opens with, known or not, where it has one."""
+        texts = (block for block in self.blocks if block.kind in ("paragraph", "item"))
+        return {block: tag for block in texts if (tag := split_tag(self.opening(block))[0])}
+
+    @cached_property
+    def repeated_tag(self) -> str:
+        """The tag that all of its paragraphs open with, if there are several, but for any introduction."""
+        tags = [self.tags.get(block, "") for block in self.of_kind("paragraph")]
+        if tags[:1] == [""] and tags_a_lesson(tags[-1]) and not (self.title.date and self.title.words):
+            del tags[0]
+        return tags[0] if len(tags) > 1 and len(set(tags)) == 1 and role_of(tags[0]) != FIELD else ""
+
+    @cached_property
+    def lists(self) -> list["Section"]:
+        """Its blocks in runs, where a label or a bullet stands over some as a heading would; the rest have no text."""
+        found = [self._run("", [])]
+        for block in self.blocks:
+            name, nested = self._heads(block)
+            ends_list = block.kind == "rule" or (block.kind == "paragraph" and found[-1].blocks)
+            if name:
+                found.append(self._run(name, nested, block.start))
+            if nested or (found[-1].text and not name and (ends_list or self._labels_other_text(block))):
+                found.append(self._run("", []))
+            if not name:
+                found[-1].blocks.append(block)
+        return [each for each in found if each.blocks or each.text]
+
+    def _run(self, text: str, blocks: list[Block], start: int = 0) -> "Section":
+        return Section(self.log, text, max(self.level, 6) + 1, start, blocks=blocks)
+
+    def _labels_other_text(self, block: Block) -> bool:
+        return block in self.tags and other_text(self.tags[block]) is not None
+
+    def _heads(self, block: Block) -> tuple[str, list[Block]]:
+        """The name in a block that is only a topic, or "", and the blocks that are nested in it."""
+        if block.kind not in ("paragraph", "item") or self.level >= _DEEPEST_LIST:
+            return "", []
+        name = _name_alone(self.opening(block))
+        is_known = bool(name and (names_lessons(name) or other_text(name)))
+        if block.end == block.start + 1 or not name or block.kind == "paragraph":
+            return name if is_known else "", []
+        nested = list(islice(markdown.blocks(self.log.document, block.start + 1, block.end), FREE_BLOCKS))
+        if is_known or _is_a_topic_over(name, self._run(name, nested)):
+            return name, nested
+        return "", []
 
     def of_kind(self, kind: str) -> list[Block]:
         return [block for block in self.blocks if block.kind == kind]
@@ -101,29 +135,64 @@ class Section:
             yield from child.walk()
 
 
-def section_tree(log: Log) -> Section:
-    """The root of the log's sections."""
+def _name_alone(text: str) -> str:
+    """The words of a line that is only a name, as `**Gotchas:**`, `Testing:` and `2026-03-01` are, or ""."""
+    if len(text) > 80 or text.rstrip("* ").endswith((".", "!", "?", "。")):
+        return ""
+    name = markdown.without_bold(text).strip(" _:：")
+    return "" if re.search("[:：`]", name) else name
+
+
+def _is_a_topic_over(name: str, below: Section) -> bool:
+    """Whether a bullet's few words are a topic over several lessons, and not a lesson with its details."""
+    title = read_title(name).words
+    items = below.of_kind("item")
+    if word_count(title.replace(" and ", " ")) > _LONGEST_TOPIC or opens_an_order(title) or role_of(title):
+        return False
+    if len(items) < len(below.blocks) or any(label.role for label in below.labels.values()):
+        return False
+    told = [item for item in items if item.end > item.start + 1 or word_count(below.opening(item)) > _LONGEST_TOPIC + 1]
+    return len(told) > 1 and len(told) * 2 > len(items)
+
+
+@lru_cache(maxsize=1)  # a file is first asked whether it is one lesson
+def section_tree(log: Log, taken: tuple[Lesson, ...]) -> Section:
+    """The root of the log's sections, less the lessons that are `taken`. Each of those ends the sections before it."""
     root = Section(log, "", 0, 0, len(log.lines))
+    edges = [0, *(edge for lesson in taken for edge in (lesson.start, lesson.end)), len(log.lines)]
+    room = min(MAX_BLOCKS, FREE_BLOCKS + sum(map(len, log.lines)) // LEAST_MEAN_BLOCK)
+    for start, end in zip(edges[::2], edges[1::2], strict=True):
+        if start < end:
+            room -= len(log.headings_in(start, end))  # a heading costs twice what other blocks do
+            blocks = list(islice(_blocks(log, start, end), max(room + 1, 0)))
+            room -= len(blocks)
+            if room < 0:
+                what = "too many headings, paragraphs, items and rows for its size"
+                raise UserError(f"{log.path} has {what}; split it, or move it out of the logs")
+            _grow(root, blocks, start, end)
+    for section in root.walk():
+        if _says_it_is_empty(section):
+            section.blocks.clear()
+            section.says_it_is_empty = True
+    return root
+
+
+def _grow(root: Section, blocks: list[Block], start: int, end: int) -> None:
     open_sections = [root]
-    headings = {heading.at: heading for heading in log.headings}
-    for block in _blocks(log):
-        if block.start in headings:
-            heading = headings[block.start]
+    if root.blocks:
+        root.blocks.append(Block("rule", start - 1, start))  # so that no lesson runs on across one that is taken
+    headings = {heading.at: heading for heading in root.log.headings_in(start, end)}
+    for block in blocks:
+        if heading := headings.get(block.start):
             while open_sections[-1].level >= heading.level:
                 open_sections.pop().end = block.start
-            section = Section(log, heading.text, heading.level, block.start, len(log.lines))
+            section = Section(root.log, heading.text, heading.level, block.start, end)
             open_sections[-1].children.append(section)
             open_sections.append(section)
         elif block.kind == "heading":
             open_sections[-1].blocks.append(Block("paragraph", block.start, block.end - 1))
-        elif block.kind == "paragraph":
-            open_sections[-1].blocks += _cut_at_dates(log, block)
         else:
             open_sections[-1].blocks.append(block)
-    for section in root.walk():
-        if _says_it_is_empty(section):
-            section.blocks.clear()
-    return root
 
 
 def _says_it_is_empty(section: Section) -> bool:
@@ -139,22 +208,40 @@ def _says_it_is_empty(section: Section) -> bool:
     return bool(_NONE_YET.search(line.strip("*_()（）")))
 
 
-def _blocks(log: Log) -> list[Block]:
-    limit = min(MAX_BLOCKS, FREE_BLOCKS + sum(map(len, log.lines)) // LEAST_MEAN_BLOCK)
-    room = limit - len(log.headings)  # a heading costs twice what other blocks do
-    blocks = list(islice(markdown.blocks(log.document), max(room + 1, 0)))
-    if len(blocks) > room:
-        what = "too many headings, paragraphs, items and rows for its size"
-        raise UserError(f"{log.path} has {what}; split it, or move it out of the logs")
-    return blocks
+def _blocks(log: Log, start: int, end: int) -> Iterator[Block]:
+    for block in markdown.blocks(log.document, start, end):
+        if block.kind in ("paragraph", "item") and block.end > block.start + 1:
+            first, *others = pairwise([block.start, *_inner_starts(log, block), block.end])
+            yield Block(block.kind, *first)
+            yield from (Block("paragraph", *edges) for edges in others)
+        else:
+            yield block
 
 
-def _cut_at_dates(log: Log, paragraph: Block) -> list[Block]:
-    """A run of lines that each open with a date is a list without bullets."""
-    if paragraph.end == paragraph.start + 1 or not leading_date(log.lines[paragraph.start]):
-        return [paragraph]
-    starts = [at for at in range(paragraph.start, paragraph.end) if leading_date(log.lines[at])]
-    return [Block("paragraph", start, end) for start, end in pairwise([*starts, paragraph.end])]
+def _inner_starts(log: Log, block: Block) -> Iterator[int]:
+    """The lines at which a block's author began something new, with no blank line before it.
+
+    A run of lines that each open with a date, or with the same tag, is a list without bullets. A label such as
+    `**Learnings:**` is a block by itself.
+    """
+    opening = log.lines[block.start]
+    is_dated = block.kind == "paragraph" and leading_date(opening)
+    tag = split_tag(opening)[0]
+    follows_name = block.kind == "paragraph" and _names_a_list(opening)
+    for at in range(block.start + 1, block.end):
+        line = log.lines[at]
+        if is_dated and leading_date(line):
+            yield at
+        elif line[:1].strip() and at not in log.document.fenced:
+            is_name = _names_a_list(line)
+            if is_name or follows_name or (tag and split_tag(line)[0] == tag):
+                yield at
+            follows_name = is_name
+
+
+def _names_a_list(line: str) -> bool:
+    name = _name_alone(line) if line.rstrip().endswith((":", "：", "*")) else ""
+    return bool(name) and (names_lessons(name) or other_text(name) is Reason.WORK)
 
 
 def recurring_labels(root: Section) -> frozenset[str]:

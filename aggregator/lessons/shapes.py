@@ -8,6 +8,7 @@ from aggregator.lessons.labels import FIELD, TELLING_ROLES, heading_label, label
 from aggregator.lessons.rows import is_table_of_lessons
 from aggregator.lessons.sections import Section
 from aggregator.lessons.titles import is_placeholder, leading_date, word_count
+from aggregator.lessons.topics import names_lessons
 from aggregator.markdown import Block
 
 # Lengths in words.
@@ -17,6 +18,7 @@ _A_SENTENCE = 12
 _A_PARAGRAPH = 25
 
 _MOST_BULLETS_IN_A_LESSON = 8
+_MOST_BULLETS_IN_A_STORY = 14
 
 
 class Shape(Enum):
@@ -30,6 +32,8 @@ class Shape(Enum):
 
 def shape_of(section: Section, recurring: frozenset[str]) -> Shape:
     """What the section looks like by itself. `recurring` are the log's own labels, which have no known role."""
+    if is_crowded(section) or section.repeated_tag:
+        return Shape.TOPIC
     if has_parts(section):
         return Shape.LESSON
     if has_labels(section, recurring):
@@ -41,6 +45,23 @@ def shape_of(section: Section, recurring: frozenset[str]) -> Shape:
     if section.of_kind("item"):
         return _shape_with_bullets(section)
     return _shape_of_prose(section)
+
+
+def is_crowded(section: Section) -> bool:
+    """Whether it has, with its subsections, far more sentences as bullets than the account of one mistake has."""
+    below = [section, *section.children]
+    items = [
+        (each, item)
+        for each in below
+        for item in each.of_kind("item")
+        if item not in each.labels or not each.labels[item].role
+    ]
+    if len(items) <= _MOST_BULLETS_IN_A_STORY:
+        return False
+    roles = {child.role for child in section.children if not names_lessons(child.text)}
+    roles |= {label.role for label in section.labels.values()}
+    sentences = sum(word_count(each.opening(item)) >= _A_SHORT_SENTENCE for each, item in items)
+    return sentences > _MOST_BULLETS_IN_A_STORY * (3 if {"problem", "cause"} & roles else 1)
 
 
 def has_parts(section: Section) -> bool:
@@ -96,6 +117,8 @@ def _holds_lessons(section: Section) -> bool:
     if any(is_table_of_lessons(section.log, header) for header in section.of_kind("header")):
         return not (_is_specific(section) and _prose_words(section))
     items = section.of_kind("item")
+    if items and names_lessons(section.text) and not _is_specific(section) and _prose_words(section) < _A_PARAGRAPH:
+        return True
     dated = sum(bool(leading_date(section.opening(item))) for item in items)
     if dated * 2 > len(items):
         return True
@@ -137,7 +160,8 @@ def _shape_of_prose(section: Section) -> Shape:
     prose = _prose_words(section)
     has_code = bool(section.of_kind("fence"))
     if _is_specific(section):
-        if prose or has_code or section.title.date:
+        says_it_all = not section.blocks and word_count(section.title.words) >= _A_SHORT_SENTENCE
+        if prose or has_code or section.title.date or says_it_all:
             return Shape.LESSON
     elif not _paragraphs_stand_alone(section):
         if prose >= _A_SHORT_SENTENCE:

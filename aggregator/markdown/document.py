@@ -1,6 +1,5 @@
 """What a scan of Markdown gives."""
 
-from bisect import bisect_right
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -35,16 +34,8 @@ class Document:
     body_start: int = 0  # the first line after the front matter; 0 where there is none
     headings: list[Heading] = field(default_factory=list)
     has_underlined: bool = False  # whether any of the headings is underlined
-    glued: set[int] = field(default_factory=set)  # lines that end in a heading; `lines` has what stands before it
     fences: dict[int, int] = field(default_factory=dict)  # from each opening mark to the line after its closing one
     fenced: set[int] = field(default_factory=set)  # the lines between the marks
     comments: list[Comment] = field(default_factory=list)
     unclosed: list[int] = field(default_factory=list)  # fences and comments that are left open, and so hide nothing
     conflicts: list[int] = field(default_factory=list)  # the lines on which a merge conflict starts
-
-    def section_end(self, heading: Heading) -> int:
-        """The line of the next heading of the same or a higher level, or else the number of lines."""
-        for index in range(bisect_right(self.headings, heading), len(self.headings)):
-            if self.headings[index].level <= heading.level:
-                return self.headings[index].at
-        return len(self.lines)

@@ -21,7 +21,6 @@ _MARK = re.compile(
 )
 _FENCE = re.compile(r"`{3,}|~{3,}")
 _CODE_OR_COMMENT = re.compile(r"`[^`]*+`|(<!--)")
-_GLUED_HEADING = re.compile(r"#(?<=[^\s#\"'(\[\\]#)(?<!\\n#)#{1,2} .*")
 _UNDERLINES = {"=": 1, "-": 2}  # and the level that each gives
 _YAML_KEY = re.compile(r"[\"']?\w[\w .-]{0,60}[\"']?:(?:\s|$)")
 
@@ -34,8 +33,7 @@ def scan(text: str, starts_record: Callable[[Heading], bool] = _never) -> Docume
     """The structure of a text whose lines end in LF or CRLF.
 
     In a file of records, a fence that was left open would pair up with a fence of a later record. So from the first
-    heading that `starts_record` accepts, no fence reaches past a `---` that another such heading follows. Such
-    a heading is also found at the end of a line, where it lands when it is appended to a file with no final newline.
+    heading that `starts_record` accepts, no fence reaches past a `---` that another such heading follows.
     """
     return _Scanner(text, starts_record).run()
 
@@ -79,7 +77,6 @@ class _Scanner:
     def __init__(self, text: str, starts_record: Callable[[Heading], bool]) -> None:
         self.source = source = text.split("\n")
         self.starts_record = starts_record
-        self.glued = self._cut_glued_headings(text)
         self.lines = source.copy()
         self.document = Document(source, self.lines, _front_matter_end(source))
         self.marks = _marks(source)
@@ -106,7 +103,6 @@ class _Scanner:
                 self._conflict(at)
             elif kind == "line":
                 self._underline(at)
-        self._add_glued_headings()
         return self.document
 
     def _lines_with(self, mark: str) -> list[int]:
@@ -123,36 +119,6 @@ class _Scanner:
         self.document.headings.append(heading)
         if not self.in_records:
             self.in_records = self.starts_record(heading)
-
-    def _cut_glued_headings(self, text: str) -> dict[int, str]:
-        """Take each record's heading off the end of the line that it was appended to. Returns them by line."""
-        glued = {}
-        at = position = 0
-        for match in _GLUED_HEADING.finditer(text):
-            at += text.count("\n", position, match.start())
-            position = match.start()
-            before = self.source[at].removesuffix(match[0])
-            in_code = before.count("`") % 2 and before.strip("` ")
-            if not in_code and self.starts_record(self._heading(at, match[0])):
-                glued[at] = match[0]
-                self.source[at] = before
-        return glued
-
-    def _add_glued_headings(self) -> None:
-        if not self.glued:
-            return
-        document = self.document
-        commented = {at for comment in document.comments for at in range(comment.start, comment.end - 1)}
-        # A line starts one part of the document, so a heading that another was appended to counts as text.
-        document.headings[:] = [heading for heading in document.headings if heading.at not in self.glued]
-        for at, line in self.glued.items():
-            self.source[at] += line
-            if at in document.fenced:
-                self.lines[at] += line
-            elif at not in commented:
-                document.headings.append(self._heading(at, line))
-                document.glued.add(at)
-        document.headings.sort()
 
     def _underline(self, at: int) -> None:
         """A line of `=` or `-` makes a heading of the paragraph above it."""

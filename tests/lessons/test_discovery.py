@@ -1,10 +1,7 @@
-from pathlib import Path
-
 import pytest
 
-from aggregator import git
 from aggregator.errors import UserError
-from aggregator.lessons.places import is_usual_log, pathspecs
+from aggregator.lessons.places import is_usual_log
 from aggregator.lessons.scan import other_logs, read_logs
 from aggregator.model import silent
 from aggregator.settings import load_settings
@@ -43,9 +40,6 @@ def test_a_usual_place_is_read_beside_learnings_unless_that_is_turned_off(path):
     assert (files, codes) == ([".learnings/LEARNINGS.md"], [])
     assert path.startswith(place)
     assert is_usual_log(path)
-    git.run(Path(), "init", "-q")
-    git.run(Path(), "add", ".")
-    assert path in git.run(Path(), "ls-files", *pathspecs()).decode().split()
 
 
 @pytest.mark.parametrize(

@@ -82,7 +82,7 @@ def test_sizes_past_the_limit_are_refused_unread(sizes, message):
         scan()
 
 
-@pytest.mark.parametrize("module", [reader, scanning])
+@pytest.mark.parametrize("module", [cutting, scanning])
 def test_entries_past_the_limit_are_refused(module, monkeypatch):
     monkeypatch.setattr(module, "MAX_ENTRIES", 2)
     assert scan(entry("LRN-001"), entry("LRN-002"))["scan"]["entries_total"] == 2
@@ -103,7 +103,7 @@ def test_lines_past_the_limit_of_a_scan_are_refused_unparsed(line_end, here, mon
 
 
 def test_lines_past_the_limit_of_a_file_are_refused(monkeypatch):
-    monkeypatch.setattr(reader, "MAX_LINES", 3)
+    monkeypatch.setattr(unfolding, "MAX_LINES", 3)
     assert len(reader.read_log(b"## [LRN-001] a\n\n\n", "a.md")[0]) == 1
     with pytest.raises(UserError, match=r"a\.md has more than 3 lines"):
         reader.read_log(b"## [LRN-001] a\n\n\n\n", "a.md")

@@ -125,7 +125,7 @@ def starts(text):
 
 @pytest.mark.parametrize(("path", "text"), MARKED, ids=[*JOURNALS, *LISTS, *NAPKINS])
 def test_lessons_start_where_their_author_meant(path, text):
-    entries, diagnostics, _ = read(text, path)
+    entries, diagnostics, *_ = read(text, path)
     assert ([entry.line for entry in entries], diagnostics) == (starts(text), ())
     assert not any(entry.editable for entry in entries)
 
@@ -237,7 +237,7 @@ def test_fields_count_in_every_form(text):
 
 
 def test_a_status_in_the_authors_own_words_is_no_mistake():
-    entries, diagnostics, _ = read(f"## Header\n{PROSE}\n**Status**: half done\n**Date**: last week")
+    entries, diagnostics, *_ = read(f"## Header\n{PROSE}\n**Status**: half done\n**Date**: last week")
     assert (entries[0].status, diagnostics) == ("pending", ())
 
 
@@ -276,7 +276,7 @@ def test_one_heading_with_an_id_hides_no_list():
     ],
 )
 def test_what_is_no_log_gives_nothing(path, front):
-    assert read(front + LISTS["topics"], path) == ((), (), "")
+    assert read(front + LISTS["topics"], path)[:3] == ((), (), "")
 
 
 @pytest.mark.parametrize(
@@ -292,7 +292,7 @@ def test_what_is_no_log_gives_nothing(path, front):
     ],
 )
 def test_a_log_that_is_still_empty_is_not_pointed_out(text):
-    assert read(text, ".learnings/LEARNINGS.md") == ((), (), "")
+    assert read(text, ".learnings/LEARNINGS.md")[:3] == ((), (), "")
 
 
 @pytest.mark.parametrize(
@@ -304,7 +304,7 @@ def test_a_log_that_is_still_empty_is_not_pointed_out(text):
     ],
 )
 def test_prose_that_gives_nothing_is_pointed_out_with_the_nearest_form(text, line, nearest):
-    entries, (diagnostic,), _ = read(text)
+    entries, (diagnostic,), *_ = read(text)
     assert (entries, diagnostic.code, diagnostic.line) == ((), "unread-file", line)
     assert nearest in diagnostic.message
 

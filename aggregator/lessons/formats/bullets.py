@@ -6,18 +6,11 @@ from aggregator.lessons.dates import Dated
 from aggregator.lessons.fields import Passage, text_of
 from aggregator.lessons.formats.form import Form
 from aggregator.lessons.labels import FIELD, label_at_start
-from aggregator.lessons.log import Lesson, Log, Parts, split_id
-from aggregator.lessons.outline import commonest_form, lessons_in
+from aggregator.lessons.log import Lesson, Parts, split_id
 from aggregator.lessons.titles import leading_date, read_title, trailing_date, without_leading_date
 
 
 class Bullets(Form):
-    def recognise(self, log: Log) -> bool:
-        return commonest_form(log) == "list"
-
-    def split(self, log: Log) -> list[Lesson]:
-        return lessons_in(log)
-
     def read(self, lesson: Lesson) -> Parts:
         log = lesson.log
         written = markdown.without_marker(log.lines[lesson.start]).removeprefix("[x] ")
@@ -30,16 +23,12 @@ class Bullets(Form):
             summary = lead = _whole_item(lesson, opening)
             found = []
         heads = labelled.Heads(
-            form="list",
             id=split_id(written[:100])[0],
             title=_title(lead, summary),
             date=leading_date(written) or _date_at_the_end(lesson) or lesson.date_above,
             body=labelled.fields_in(log, lesson.start, lesson.end),
         )
-        return labelled.parts_from(heads, found, summary, advice)
-
-
-FORM = Bullets()
+        return labelled.parts_from(heads, found, summary, advice)._replace(summary_advises=True)
 
 
 def _stretches(lesson: Lesson, written: str, opening: str) -> list[labelled.Stretch]:

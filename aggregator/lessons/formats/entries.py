@@ -1,34 +1,51 @@
 """The form of `.learnings/`: a heading with an ID, then fields and sections."""
 
+import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from functools import lru_cache
 
 from aggregator import markdown
 from aggregator.lessons import vocabulary
 from aggregator.lessons.dates import Dated, find_date
 from aggregator.lessons.entries import entry_kind
+from aggregator.lessons.field_edits import edit_fields
+from aggregator.lessons.field_lines import fields_on_line, is_label
 from aggregator.lessons.fields import Body, read_body, section_named, text_of
-from aggregator.lessons.formats import form_named
 from aggregator.lessons.formats.form import Form
+from aggregator.lessons.formats.journal import Journal
+from aggregator.lessons.labels import TELLING_ROLES, label_at_start
+from aggregator.lessons.line_edits import EntryEdit, LineEdits
 from aggregator.lessons.log import Lesson, Log, Parts, split_id
+from aggregator.lessons.titles import leading_date, read_title, word_count
 from aggregator.markdown import Heading
-
-if TYPE_CHECKING:
-    from aggregator.lessons.line_edits import EntryEdit, LineEdits
 
 _UPKEEP_SECTIONS = ("metadata", "resolution", "handoff", "distilled-rule", "context-maintenance")
 _OTHER_SECTIONS = frozenset({"details", "context", "user context", "complexity estimate", "diagnosis", "verification"})
 # How many headings of no known name may stand between two sections of one entry.
 _MOST_STRAY_HEADINGS = 20
+_UPDATE = re.compile(
+    r"^\W*(?:\w+ )?(?:updated?|recurr\w+|occurrence|follow.?up|addendum|resol\w+|again|progress|verifi\w+|notes?)\b"
+    r"|更新|复发|复现|补充|再次",
+    re.IGNORECASE,
+)
+
+
+def find(log: Log) -> Iterator[Lesson]:
+    """The log's headings with an ID and, in a standard file, those with a date."""
+    return _Splitter(log).run()
+
+
+def is_firm(lesson: Lesson) -> bool:
+    """Whether it is surely one entry: it has an ID, a Summary, or a field of its own that is kept up."""
+    heading, *inside = lesson.log.headings_in(lesson.start, lesson.end)
+    if split_id(heading.text)[0]:
+        return True
+    own = read_body(lesson.log.document, heading.end, inside[0].at if inside else lesson.end, [])
+    has_sections = not {"summary", "metadata"}.isdisjoint(map(_section_of, inside))
+    return has_sections or any(len(own.fields.get(name, ())) == 1 for name in ("pattern-key", "status", "logged"))
 
 
 class Entries(Form):
-    def recognise(self, log: Log) -> bool:
-        return next(self.split(log), None) is not None
-
-    def split(self, log: Log) -> Iterator[Lesson]:
-        return _Splitter(log).run()
-
     def read(self, lesson: Lesson) -> Parts:
         heading, body = _heading_and_body(lesson)
         entry_id, text = split_id(heading.text)
@@ -37,7 +54,6 @@ class Entries(Form):
         summary = body.passage(vocabulary.SUMMARY_SECTION.get(kind, "summary"), *vocabulary.SUMMARY_SECTIONS)
         advice = body.passage(vocabulary.ADVICE_SECTION.get(kind, "suggested-action"), *vocabulary.ADVICE_SECTIONS)
         parts = Parts(
-            form="entries",
             id=entry_id,
             title=title,
             date=date,
@@ -49,23 +65,19 @@ class Entries(Form):
             details=body.sections[""],
             identity=text_of(summary) or _title_and_prose(title, body),
             editable=True,
+            free_form=False,
         )
         if entry_id or summary:
             return parts
         return _as_journal(lesson, parts)
 
-    def edit(self, lesson: Lesson, edit: "EntryEdit", lines: "LineEdits") -> None:
-        from aggregator.lessons.field_edits import edit_fields
-
+    def edit(self, lesson: Lesson, edit: EntryEdit, lines: LineEdits) -> None:
         edit_fields(lesson, _heading_and_body(lesson)[1], edit, lines)
-
-
-FORM = Entries()
 
 
 def _as_journal(lesson: Lesson, parts: Parts) -> Parts:
     """An entry with neither an ID nor a Summary is a journal's, in a standard file."""
-    journal = form_named("journal").read(lesson)
+    journal = Journal().read(lesson)
     return journal._replace(
         date=parts.date,
         body=parts.body,
@@ -79,14 +91,18 @@ def _as_journal(lesson: Lesson, parts: Parts) -> Parts:
 def _heading_and_body(lesson: Lesson) -> tuple[Heading, Body]:
     log = lesson.log
     heading, *inside = log.headings_in(lesson.start, lesson.end)
-    end = lesson.end + 1 if lesson.end in log.document.glued else lesson.end
     subheadings = [each for each in inside if each.level > heading.level or _section_of(each)]
-    return heading, read_body(log.document, heading.end, end, subheadings)
+    return heading, read_body(log.document, heading.end, lesson.end, subheadings)
 
 
 def _section_of(heading: Heading) -> str:
     """The name of the entry's section that a heading would open, or ""."""
-    name = section_named(heading.text)[0] or vocabulary.words(heading.text[:40])
+    return _section_name(heading.text)
+
+
+@lru_cache(maxsize=1024)
+def _section_name(text: str) -> str:
+    name = section_named(text)[0] or vocabulary.words(text[:40])
     if name in vocabulary.SECTIONS.values() or name in _OTHER_SECTIONS:
         return name
     return ""
@@ -108,6 +124,14 @@ def _title_and_prose(title: str, body: Body) -> str:
     return "\n".join([title, *(lines or [field.value for field in keys[:1]])])
 
 
+def _starts_other_text(line: str, *, after_rule: bool) -> bool:
+    """Whether a line below an entry's fields is a bullet of its own. Only a rule parts a labelled one from them."""
+    if line[0].isspace() or not markdown.LIST_MARKER.match(line) or fields_on_line(line):
+        return False
+    text = markdown.without_marker(line)
+    return after_rule or (not is_label(line) and not leading_date(text) and word_count(text) > 4)
+
+
 class _Splitter:
     def __init__(self, log: Log) -> None:
         self.log = log
@@ -122,7 +146,7 @@ class _Splitter:
         while index < self.count:
             if self._starts_entry(index):
                 after = self._end(index)
-                yield Lesson(self.log, "entries", self.headings[index].at, self.headings[after].at)
+                yield Lesson(self.log, "entries", self.headings[index].at, self._last_line(after))
                 index = after
             else:
                 index += 1
@@ -144,12 +168,11 @@ class _Splitter:
     def _end(self, index: int) -> int:
         """The index of the first heading after the entry."""
         level = self.headings[index].level
-        glued = self.log.document.glued
         sections: set[str] = set()
         noted = after = index + 1
         while after < self.count:
             heading = self.headings[after]
-            if heading.at in glued or split_id(heading.text)[0]:
+            if split_id(heading.text)[0] or (heading.level > level and self._is_another_lesson(after)):
                 break
             if heading.level <= level:
                 sections.update(map(_section_of, self.headings[noted:after]))
@@ -158,6 +181,37 @@ class _Splitter:
                     break
             after += 1
         return after
+
+    def _is_another_lesson(self, index: int) -> bool:
+        """Whether a subheading is a lesson that was appended at the wrong level, and no update of the entry."""
+        heading = self.headings[index]
+        if _section_of(heading) or not (title := read_title(heading.text)).words or _UPDATE.search(title.words):
+            return False
+        lines = self.log.lines[heading.end : self.headings[index + 1].at][:20]
+        labels = {label.role for label in map(label_at_start, lines) if label} & TELLING_ROLES
+        is_apart = self._follows_rule(heading) or _section_of(self.headings[index - 1]) == "metadata"
+        if title.date:
+            return is_apart or len(labels) > 1
+        return is_apart and len(labels) > 1 and word_count(title.words) > 1
+
+    def _last_line(self, after: int) -> int:
+        """Where an entry ends, given the heading after it: bullets that were appended below its fields are not its."""
+        last, end = self.headings[after - 1], self.headings[after].at
+        if _section_of(last) not in _UPKEEP_SECTIONS and not split_id(last.text)[0]:
+            return end
+        lines = self.log.lines
+        is_apart = False
+        for at in range(last.end + 1, end):
+            line = lines[at]
+            if not line or at in self.log.document.fenced:
+                continue
+            if markdown.is_rule(line):
+                is_apart = True
+            elif is_apart or (not lines[at - 1].strip() and _section_of(last) == "metadata"):
+                if _starts_other_text(line, after_rule=is_apart):
+                    return at
+                is_apart = is_apart and line.isspace()
+        return end
 
     def _belongs_to_entry(self, index: int, level: int, sections: set[str]) -> bool:
         """Whether a heading at or above the entry's level is one of its sections, or a line of unfenced output."""

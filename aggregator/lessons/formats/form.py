@@ -1,35 +1,23 @@
-"""What every form of log can do."""
+"""What every form of lesson can do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from aggregator.errors import UserError
-from aggregator.lessons.log import Lesson, Log, Parts
-
-if TYPE_CHECKING:
-    from aggregator.lessons.line_edits import EntryEdit, LineEdits
+from aggregator.lessons.line_edits import EntryEdit, LineEdits
+from aggregator.lessons.log import Lesson, Parts
 
 
 class Form(ABC):
-    """One way in which a log is laid out."""
-
-    @abstractmethod
-    def recognise(self, log: Log) -> bool:
-        """Whether the log is in this form, given that it is in none of those that are tried before it."""
-
-    @abstractmethod
-    def split(self, log: Log) -> Iterable[Lesson]:
-        """The log's lessons, in order and without overlap."""
+    """One way in which a lesson is laid out."""
 
     @abstractmethod
     def read(self, lesson: Lesson) -> Parts:
-        """The lesson's title, date, fields and passages."""
+        """The lesson's title, date, fields and passages, and the traits that tell others how to take them."""
 
-    def edit(self, lesson: Lesson, edit: "EntryEdit", lines: "LineEdits") -> None:
+    def edit(self, lesson: Lesson, edit: EntryEdit, lines: LineEdits) -> None:
         """Make the edit in `lines`. A form with no place for fields refuses."""
         del edit, lines
-        where = f"{lesson.log.path}:{lesson.start + 1}"
+        where = f"{lesson.log.path}:{lesson.line}"
         raise UserError(
             f"the lesson at {where} is not edited, since its form has no fields; use `promote` or `dismiss`"
         )

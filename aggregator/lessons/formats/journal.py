@@ -4,18 +4,11 @@ from aggregator.lessons import labelled
 from aggregator.lessons.dates import Dated
 from aggregator.lessons.formats.form import Form
 from aggregator.lessons.labels import heading_label
-from aggregator.lessons.log import Lesson, Log, Parts
-from aggregator.lessons.outline import commonest_form, lessons_in
+from aggregator.lessons.log import Lesson, Parts
 from aggregator.lessons.titles import leading_date, read_title, without_dateline
 
 
 class Journal(Form):
-    def recognise(self, log: Log) -> bool:
-        return commonest_form(log) == "journal"
-
-    def split(self, log: Log) -> list[Lesson]:
-        return lessons_in(log)
-
     def read(self, lesson: Lesson) -> Parts:
         log = lesson.log
         heading = log.headings_in(lesson.start, lesson.start + 1)[-1]
@@ -27,12 +20,9 @@ class Journal(Form):
         if title.names_work and found:
             words = ""
         date = title.date or opening_date or lesson.date_above
-        heads = labelled.Heads("journal", title.id, words, date, labelled.fields_in(log, heading.end, lesson.end))
+        heads = labelled.Heads(title.id, words, date, labelled.fields_in(log, heading.end, lesson.end))
         summary = labelled.first_paragraph(log, account)
         return labelled.parts_from(heads, found, summary, labelled.advice_in(found, account))
-
-
-FORM = Journal()
 
 
 def _take_dateline(found: list[labelled.Stretch]) -> Dated | None:

@@ -9,20 +9,13 @@ from aggregator.lessons.field_lines import fields_in_cells
 from aggregator.lessons.fields import Body, Field
 from aggregator.lessons.formats.form import Form
 from aggregator.lessons.labels import FIELD, TELLING_ROLES, role_of
-from aggregator.lessons.log import Lesson, Log, Parts, split_id
-from aggregator.lessons.outline import commonest_form, lessons_in
+from aggregator.lessons.log import Lesson, Parts, split_id
 from aggregator.lessons.titles import leading_date
 
 _LINE_BREAK = re.compile(r"<br ?/?>")
 
 
 class Table(Form):
-    def recognise(self, log: Log) -> bool:
-        return commonest_form(log) == "table"
-
-    def split(self, log: Log) -> list[Lesson]:
-        return lessons_in(log)
-
     def read(self, lesson: Lesson) -> Parts:
         at = lesson.start
         row = lesson.log.lines[at]
@@ -38,11 +31,8 @@ class Table(Form):
         body = Body({each.name: [Field(each.value, at)] for each in written}, {})
         date = leading_date(cells[0]) or lesson.date_above
         account = labelled.account_of(found)
-        heads = labelled.Heads("table", split_id(cells[0][:100])[0], "", date, body)
+        heads = labelled.Heads(split_id(cells[0][:100])[0], "", date, body)
         return labelled.parts_from(heads, found, account, labelled.advice_in(found, account))
-
-
-FORM = Table()
 
 
 @lru_cache(maxsize=64)

@@ -8,32 +8,42 @@ from aggregator.lessons.fields import Body, Field, Passage
 from aggregator.lessons.formats.form import Form
 from aggregator.lessons.labels import TELLING_ROLES
 from aggregator.lessons.log import Lesson, Log, Parts, split_id
-from aggregator.lessons.names import front_matter_values, has_log_name, has_log_title, title_of
-from aggregator.lessons.outline import lessons_in
+from aggregator.lessons.names import front_matter_values, has_log_name, has_log_title, is_memory, title_of
+from aggregator.lessons.outline import outline
+from aggregator.lessons.records import is_work_log, notes_in
 from aggregator.lessons.sections import Section, section_tree
-from aggregator.lessons.shapes import has_parts
-from aggregator.lessons.titles import Title, read_title, word_count
+from aggregator.lessons.shapes import has_parts, is_crowded
+from aggregator.lessons.titles import Title, leading_date, read_title, word_count
 from aggregator.lessons.vocabulary import FIELDS, table, words
 from aggregator.markdown.front_matter import front_matter
 
 _FRONT_MATTER_FIELDS = FIELDS | table(
     {"date": "created, created date, created at, date created, date solved", "priority": "severity"}
 )
+_A_COLLECTION = 3
 _LESSON_NAMES = frozenset({"problem type", "symptoms", "symptom", "root cause", "pattern key", "problem"})
 
 
+def is_one_lesson(log: Log) -> bool:
+    """Whether the whole file tells of one thing, and does not collect lessons."""
+    values = front_matter_values(log)
+    if values.get("type") == "feedback" or not _LESSON_NAMES.isdisjoint(values):
+        return True
+    if not any(map(str.strip, log.lines)):
+        return False
+    if split_id(log.stem)[0]:
+        return True
+    if has_log_name(log):
+        return False
+    top = section_tree(log, ())
+    if title_of(log) and len(top.children) == 1:
+        top = top.children[0]
+    if is_memory(log) or "solutions" in log.folders:
+        return not _collects_dated_lessons(top)
+    return not is_work_log(log, list(top.walk())) and log.stem != "memory" and _tells_of_one_thing(top, values)
+
+
 class WholeFile(Form):
-    def recognise(self, log: Log) -> bool:
-        values = front_matter_values(log)
-        if values.get("type") == "feedback" or not _LESSON_NAMES.isdisjoint(values):
-            return True
-        if "solutions" in log.folders or split_id(log.stem)[0]:
-            return any(line.strip() for line in log.lines)
-        return not has_log_name(log) and _is_one_lesson(log, values)
-
-    def split(self, log: Log) -> list[Lesson]:
-        return [Lesson(log, "file", 0, len(log.lines))]
-
     def read(self, lesson: Lesson) -> Parts:
         log = lesson.log
         values = front_matter_values(log)
@@ -46,17 +56,13 @@ class WholeFile(Form):
         account = labelled.first_with_role(found, "problem", "learning") or labelled.account_of(found)
         name = log.path.rpartition("/")[2][: len(log.stem)]
         heads = labelled.Heads(
-            form="file",
             id=title.id or split_id(values.get("id", ""))[0] or _id_in(name),
             title=title.words or _words_in(name),
             date=title.date or find_date(name),
             body=_fields(log, start),
         )
         summary = labelled.first_paragraph(log, account)
-        return labelled.parts_from(heads, found, summary, labelled.advice_in(found, account))
-
-
-FORM = WholeFile()
+        return labelled.parts_from(heads, found, summary, labelled.advice_in(found, account))._replace(whole_file=True)
 
 
 def _title(log: Log, values: dict[str, str]) -> Title:
@@ -66,13 +72,17 @@ def _title(log: Log, values: dict[str, str]) -> Title:
     return read_title((values.get("title") or title_of(log) or values.get("name", ""))[:500])
 
 
-def _is_one_lesson(log: Log, values: dict[str, str]) -> bool:
-    """Whether a file with a name of its own tells of one thing, and does not collect lessons on a topic."""
-    top = section_tree(log)
-    if title_of(log) and len(top.children) == 1:
-        top = top.children[0]
+def _collects_dated_lessons(top: Section) -> bool:
+    dated = sum(bool(leading_date(top.opening(item))) for item in top.of_kind("item"))
+    return dated + sum(bool(child.title.date and not child.role) for child in top.children) >= _A_COLLECTION
+
+
+def _tells_of_one_thing(top: Section, values: dict[str, str]) -> bool:
+    log = top.log
+    if not _is_named_for_one_event(log, values) and (is_crowded(top) or notes_in(top, False) or top.repeated_tag):
+        return False
     if has_parts(top):
-        return True
+        return any(section.of_kind(kind) for section in top.walk() for kind in ("paragraph", "item", "fence", "quote"))
     if not (top.blocks or top.children) or sum(map(_is_whole_lesson, top.children)) >= 2:
         return False
     if _is_named_for_one_event(log, values):
@@ -100,7 +110,7 @@ def _is_one_account(top: Section) -> bool:
     """Whether the text under a title is prose or one run of labels, and no list of lessons."""
     if not top.text or top.children or top.of_kind("row") or has_log_title(top.log):
         return False
-    count = len(lessons_in(top.log))
+    count = len(outline(top.log).lessons)
     if top.labels:
         return count <= 1
     return count == 0 and word_count(top.text) >= 3 and bool(top.of_kind("paragraph"))

@@ -1,0 +1,54 @@
+"""Cuts a log into its lessons, whichever forms it mixes, and says why the rest is none."""
+
+from bisect import bisect_left
+from itertools import islice
+
+from aggregator.errors import UserError
+from aggregator.lessons.formats import FORMS, entries, whole_file
+from aggregator.lessons.log import Aside, Cut, Lesson, Log, Reason
+from aggregator.lessons.names import why_no_log
+from aggregator.lessons.outline import outline
+from aggregator.model import MAX_ENTRIES
+
+
+def cut_log(log: Log) -> Cut:
+    """The log's lessons, in order and without overlap. Entries with IDs are read even from a README."""
+    headed = _within_limit(log, list(islice(entries.find(log), MAX_ENTRIES + 1)))
+    if reason := why_no_log(log):
+        told = [] if headed or reason in (Reason.TEMPLATE, Reason.MEMORY) else _dated_with_advice(log)
+        return Cut(headed or told, [Aside(0, len(log.lines), reason)])
+    if not headed and whole_file.is_one_lesson(log):
+        return Cut([Lesson(log, "file", 0, len(log.lines))], [])
+    firm: list[Lesson] = []
+    loose: list[Lesson] = []
+    for entry in headed:
+        (firm if entries.is_firm(entry) else loose).append(entry)
+    others, asides = outline(log, tuple(firm))
+    lessons = sorted([*firm, *_with_loose_entries(others, loose)], key=lambda lesson: lesson.start)
+    return Cut(_within_limit(log, lessons), asides)
+
+
+def _within_limit(log: Log, lessons: list[Lesson]) -> list[Lesson]:
+    if len(lessons) > MAX_ENTRIES:
+        raise UserError(f"{log.path} has more than {MAX_ENTRIES:,} entries; move old ones out of the logs")
+    return lessons
+
+
+def _dated_with_advice(log: Log) -> list[Lesson]:
+    """What an agent appended to its prompt, or to a guide, is plainly a lesson whatever the file is called."""
+    found = (lesson for lesson in outline(log).lessons if lesson.form == "journal")
+    return [lesson for lesson in found if (parts := FORMS["journal"].read(lesson)).date and parts.advice]
+
+
+def _with_loose_entries(lessons: list[Lesson], loose: list[Lesson]) -> list[Lesson]:
+    """A standard file's dated heading is one entry, unless it stands over several lessons, as a day's heading does."""
+    starts, ends = [lesson.start for lesson in lessons], [lesson.end for lesson in lessons]
+    kept = dict(enumerate(lessons))
+    whole = []
+    for entry in loose:
+        overlapping = range(bisect_left(ends, entry.start + 1), bisect_left(starts, entry.end))
+        if len(overlapping) < 2:
+            whole.append(entry)
+            for index in overlapping:
+                kept.pop(index, None)
+    return [*kept.values(), *whole]

@@ -1,0 +1,70 @@
+"""Records of a piece of work, such as a story or a milestone, which set their lessons apart from what was done."""
+
+import re
+
+from aggregator.lessons import names, topics
+from aggregator.lessons.dates import Dated, find_date
+from aggregator.lessons.labels import ADVICE_ROLES, TELLING_ROLES, heading_label, label_at_start, role_of
+from aggregator.lessons.log import Log, Reason
+from aggregator.lessons.sections import Section
+from aggregator.lessons.titles import word_count
+
+_PIECE_OF_WORK = re.compile(r"\W*(?:[A-Z]{2,10}(?:-[A-Z]\w*)?-\d|(?i:milestone|story|sprint|release)\b|v\d+\.\d)")
+_DATELINE = re.compile(r"\W*(?:date|shipped|completed|finished|released|closed)\b", re.IGNORECASE)
+_A_STORY = 12  # words
+
+
+def is_work_log(log: Log, sections: list[Section]) -> bool:
+    """Whether the file is mainly about the work. A retrospective that sets no lessons apart is all lessons."""
+    if names.is_progress_log(log):
+        return True
+    if names.is_retrospective(log):
+        return any(map(_lists_of_lessons, sections))
+    found = [section for section in sections if section.level > 1 and notes_in(section, False) is Reason.WORK]
+    return len(found) > 1 and sum(section.end - section.start for section in found) * 2 > len(log.lines)
+
+
+def notes_in(section: Section, in_work_log: bool) -> Reason | None:
+    """What the rest of a section is, if it is a record that sets its lessons apart.
+
+    The account of one mistake is no record, however many things were learned from it.
+    """
+    lists = _lists_of_lessons(section)
+    if not lists or topics.names_lessons(section.text):
+        return None
+    if in_work_log:
+        return Reason.WORK
+    parts = [*(child.text for child in section.children), *section.tags.values()]
+    roles = {role_of(name) for name in parts if not topics.names_lessons(name)}
+    if not roles.isdisjoint(("problem", "error", "cause", *ADVICE_ROLES)):
+        return None
+    title = section.title
+    if title.names_work or _PIECE_OF_WORK.match(title.words) or Reason.WORK in map(topics.other_text, parts):
+        return Reason.WORK if section.level > 1 or Reason.WORK in map(topics.other_text, parts) else None
+    is_one_event = "context" in roles or any(role_of(each.text) == "problem" for each in lists) or _has_a_story(section)
+    several = any(len(each.of_kind("item")) > 1 for each in lists)
+    return Reason.NO_TOPIC if title.date and section.level > 1 and several and not is_one_event else None
+
+
+def _lists_of_lessons(section: Section) -> list[Section]:
+    """Its subsections, and the lists under its labels, that are named as lessons."""
+    return [each for each in (*section.children, *section.lists) if topics.names_lessons(each.text)]
+
+
+def _has_a_story(section: Section) -> bool:
+    paragraphs = (block for block in section.of_kind("paragraph") if block not in section.tags)
+    return sum(word_count(section.log.lines[block.start]) for block in paragraphs) >= _A_STORY
+
+
+def tells_of_a_mistake(section: Section) -> bool:
+    """Whether a section among notes on the work has labels for both what happened and what to do."""
+    lines = (line for block in section.blocks for line in section.log.lines[block.start : block.end][:10])
+    roles = {label.role for line in lines if (label := label_at_start(line))}
+    roles |= {heading_label(child.text)[0] for child in section.children}
+    return not roles.isdisjoint(ADVICE_ROLES) and len(roles & TELLING_ROLES) > 1
+
+
+def dateline(section: Section) -> Dated | None:
+    """The date of a record that has none in its heading, as in `**Shipped:** 2026-03-01`."""
+    lines = (line for block in section.blocks[:3] for line in section.log.lines[block.start : block.end][:3])
+    return next((find_date(line[:100]) for line in lines if _DATELINE.match(line)), None)

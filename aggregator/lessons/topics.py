@@ -1,0 +1,107 @@
+"""What a heading or a label says of the text under it: that it is lessons, or which other kind of text."""
+
+import re
+from functools import lru_cache
+
+from aggregator.lessons.log import Reason
+from aggregator.lessons.vocabulary import words
+
+_LESSONS = re.compile(
+    r"(?:\w+ ){0,3}(?:lessons|learnings|takeaways|gotchas|pitfalls|mistakes|insights|corrections|patterns|surprises"
+    r"|discoveries|traps|quirks|inefficiencies|(?:common|recurring|review) (?:findings|issues|problems|bugs))"
+    r"(?: (?:learn(?:ed|t)|discovered|encountered|established|found|made|observed|(?:for|from|to|and|this) .*))?"
+    r"|what (?:(?:i|we|was) learn(?:ed|t)|went (?:wrong|badly|poorly)|was (?:inefficient|hard|difficult)"
+    r"|did ?n[o]?t (?:work|go).*|could (?:be|have|go) .*|to (?:improve|change|avoid|do differently).*)"
+    r"|do not repeat|(?:useful|important) context|(?:notes|tips) for (?:future|next|the next) \w+"
+    r"|(?:lecciones|li[cç][oõ]es)(?: aprendidas)?|aprendiza(?:do|je)s.*|le[cç]ons(?: apprises)?|erkenntnisse"
+    r"|\w{0,4}(?:经验教训|經驗教訓|教训|教訓|踩坑|学び|교훈)\w{0,4}"
+)
+_OTHER_TEXT = {
+    Reason.ABOUT: re.compile(
+        r"(?:(?:new|blank|example|entry|lessons?|learnings?|mistake|log|file|record|error|feature) ){0,2}"
+        r"(?:template|format)(?: (?:for|per|of|to) .*)?|templates|(?:\w+ ){0,2}(?:legend|definitions)"
+        r"|how this \w+ works|usage(?: tips| notes)?|purpose|about(?: this \w+)?|instructions|references|see also"
+        r"|how to (?:use|add|log|write|update|maintain|read)"
+        r"(?: th\w+.*| an? (?:new )?(?:lesson|entry)| lessons| entries)?"
+        r"|curation rules|regras de curadoria|reglas de curaci[oó]n|skill extraction fields|when to log"
+        r"|模板|(?:记录|条目)?(?:格式|方式)|使用说明|テンプレート|フォーマット"
+    ),
+    Reason.INDEX: re.compile(r"(?:table of )?contents|(?:\w+ )?index of .*|index|toc|cross \w+ trends|目录|索引"),
+    Reason.TO_DO: re.compile(r"to ?dos?|next (?:steps|up)|open questions|backlog"),
+    Reason.WORK: re.compile(
+        r"what (?:was|i|we) (?:built|did|done|implemented|changed|shipped|verified|delivered|added)|what shipped"
+        r"|(?:key )?files? (?:changed|modified|created|touched|added|updated|implemented)(?: .*)?"
+        r"|(?:changed|modified|new) files|changes made|change ?log|cost observations|accomplishments|deliverables"
+        r"|(?:work|tasks) (?:done|completed)|completed (?:work|tasks|stories)|acceptance criteria(?: met)?"
+        r"|implementation summary|verification run|test results|(?:修改|变更|改动)的?文件|完成内容"
+    ),
+    Reason.PREFERENCES: re.compile(
+        r"(?:\w+ )?(?:prefer[eê]nc\w+|directives|diretivas|decisions? log|decisions(?: made)?|domain notes)"
+        r"(?: (?:and|do|de|del) .*)?|notas d.*|用户偏好|决策记录"
+    ),
+}
+_WITHDRAWN = re.compile(
+    r"(?:superseded|obsolete|deprecated|outdated|withdrawn|no longer (?:valid|true|relevant|applies|applicable))"
+    r"(?: (?:lessons|learnings|entries|rules|advice))?"
+)
+_ONE_LESSON = re.compile(
+    r"(?:(?:key|new) )?(?:lesson|learning|learn|gotcha|pitfall|insight|takeaway|pattern|til|sign|guardrail)"
+    r"(?: (?:learn(?:ed|t)|discovered|encountered|for .*))?"
+)
+_TAG = re.compile(
+    r"\[(?P<bracketed>[^\W\d][\w ]{1,20}+)(?::[^\]]{0,40}+)?\](?![(\[]):?\s*+"
+    r"|(?:[^\w\s*`\[(]{1,3}\s?)?(?P<bold>\*\*|__)?(?P<name>[^\W\d][\w /]{1,40}?)"
+    r"(?:\s?[:：](?(bold)(?P=bold))|(?(bold)(?P=bold))(?:\s?[:：]|\s[—–-]))(?:\s++|$)"
+)
+_ORDER = re.compile(
+    r"\W*(?:always|never|do|don['’]?t|avoid|use|run|check|prefer|keep|verify|make|ensure|follow|add|pass|call|when|if"
+    r"|before|after)\s+(?!not repeat$)\S",
+    re.IGNORECASE,
+)
+_LONGEST_NAME = 80
+
+
+def _name(text: str) -> str:
+    return words(text[:_LONGEST_NAME].partition("(")[0]).lstrip("0123456789 ")
+
+
+@lru_cache(maxsize=1024)
+def names_lessons(text: str) -> bool:
+    """Whether a heading or a label stands over several lessons, as "Key Lessons" and "Gotchas encountered" do."""
+    name = _name(text)
+    return _LESSONS.fullmatch(name) is not None and not opens_an_order(name)
+
+
+def opens_an_order(text: str) -> bool:
+    """Whether a text starts as advice does, and a topic or a story does not."""
+    return _ORDER.match(text) is not None
+
+
+@lru_cache(maxsize=1024)
+def other_text(text: str) -> Reason | None:
+    """The kind of text under a heading or a label such as "Files changed" or "How to use", which is no lesson."""
+    name = _name(text)
+    return next((reason for reason, names in _OTHER_TEXT.items() if names.fullmatch(name)), None)
+
+
+def names_withdrawn_lessons(text: str) -> bool:
+    """Whether a heading stands over lessons that no longer hold."""
+    return _WITHDRAWN.fullmatch(_name(text)) is not None
+
+
+def split_tag(text: str) -> tuple[str, str]:
+    """The name that a text opens with, as in `[LEARN:db] …`, `**Gotchas:** …` or `Lesson — …`, or "", and the rest."""
+    match = _TAG.match(text)
+    return (words(match["bracketed"] or match["name"]), text[match.end() :]) if match else ("", text)
+
+
+def tags_a_lesson(tag: str) -> bool:
+    """Whether a tag says only that a lesson follows."""
+    return bool(tag) and (names_lessons(tag) or _ONE_LESSON.fullmatch(tag) is not None)
+
+
+def without_lesson_tag(text: str) -> str:
+    """The text less a tag that says only that a lesson follows. Words such as "Test gotchas" say more, and stay."""
+    tag, rest = split_tag(text)
+    opening = tag.removeprefix("key ").partition(" ")[0]
+    return rest if rest and tags_a_lesson(tag) and (tags_a_lesson(opening) or tag == "useful context") else text
