@@ -3,7 +3,7 @@ import os
 import pytest
 
 from aggregator.errors import UserError
-from aggregator.lessons import files, reader
+from aggregator.lessons import cutting, files, reader, unfolding
 from aggregator.lessons import scan as scanning
 from tests.logbook import codes, entry, pattern, scan, write
 

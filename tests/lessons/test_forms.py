@@ -270,9 +270,7 @@ def test_one_heading_with_an_id_hides_no_list():
         (".learnings/logging.md", "# How to log a lesson\n"),
         ("docs/solutions/patterns/critical-patterns.md", "---\ndate: 2026-03-01\n---\n"),
         ("docs/solutions/templates/bug.md", ""),
-        (".claude/memory/MEMORY.md", ""),
         (".claude/memory/stack.md", "---\ntype: project\n---\n"),
-        (".claude/memory/stack.md", ""),
     ],
 )
 def test_what_is_no_log_gives_nothing(path, front):

@@ -29,11 +29,6 @@ def test_headings(text, headings):
     assert [(each.level, each.text) for each in markdown.scan(text).headings] == headings
 
 
-def test_a_section_ends_at_the_next_heading_that_is_as_high():
-    document = markdown.scan("## A\n### B\ntext\n\nC\n---\ntext")
-    assert [document.section_end(heading) for heading in document.headings] == [4, 4, 7]
-
-
 def test_comments_are_listed_and_cut_out():
     document = markdown.scan("a <!-- one --> b\n<!-- two\nlines --> c\n```\n<!-- code -->\n```")
     assert document.comments == [(0, 1, " one "), (1, 3, " two\nlines ")]

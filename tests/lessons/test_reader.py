@@ -270,7 +270,8 @@ def test_the_key_of_an_irregular_entry_is_found(body):
     ],
 )
 def test_what_follows_an_entry_is_no_part_of_it(after):
-    assert one(f"### Summary\nIt broke\n{after}- Pattern-Key: a.b").keys == ()
+    entries, _ = read(f"{HEAD}### Summary\nIt broke\n{after}- Pattern-Key: a.b")
+    assert entries[0].keys == ()
 
 
 @pytest.mark.parametrize("ending", ["", "\n\n---", "\n```\nboom\n```", " <!-- note -->"])
