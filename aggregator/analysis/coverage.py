@@ -59,7 +59,7 @@ def _still_there(tracked: list[tuple[Rule, Tracker]], entries: Sequence[Entry]) 
     """Where a rule was deleted from a list and its comment was not, the next rule has moved up under the comment."""
     distinct = {(id(rule), id(tracker)): (rule, tracker) for rule, tracker in tracked}
     newest = sorted(distinct.values(), key=lambda each: _day(each[1].promoted))[-_MOST_TRACKERS:]
-    return [(rule, tracker) for rule, tracker in newest if not is_unrelated(rule, tracker.key, entries)]
+    return [(rule, tracker) for rule, tracker in newest if not (entries and is_unrelated(rule, tracker.key, entries))]
 
 
 def _tracked(tracked: list[tuple[Rule, Tracker]]) -> ExistingRule:

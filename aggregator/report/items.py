@@ -240,7 +240,8 @@ def _check(outcome: Outcome | None) -> Item:
     if not (outcome and outcome.check):
         return {}
     hits = [{"location": hit.location, "commit": hit.commit, "day": iso_day(hit.when.day)} for hit in outcome.hits]
-    return {"check": {"path": outcome.check.path, "commits_checked": outcome.commits_checked, "hits": hits}}
+    check = outcome.check
+    return {"check": {"path": check.path, "kind": check.kind, "commits_checked": outcome.commits_checked, "hits": hits}}
 
 
 def _existing(existing: ExistingRule | None) -> Item:

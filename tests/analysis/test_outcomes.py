@@ -65,6 +65,7 @@ def test_a_tracker_counts_with_guessing_off_and_a_guess_changes_no_list():
         "text": RULE,
         "since": None,
     }
+    assert guessed["findings"][0].pop("existing_rule")
     assert guessed == plain
     assert "existing_rule" not in pattern(scan(guess_rules=False))
     Path("AGENTS.md").write_text(TRACKED)

@@ -1,5 +1,6 @@
 import pytest
 
+from aggregator.analysis.agenda import make_agenda
 from aggregator.analysis.findings import analyse
 from aggregator.analysis.likeness.groups import Group
 from aggregator.model import LogFile, Origin, Scan
@@ -15,7 +16,8 @@ def repeats(entries, *groups, **options):
     """The repeats that come of given groups, so that likeness plays no part."""
     logs = Scan(Origin(), (LogFile("x.md", "", "", read("".join(entries))[0], ()),), ())
     given = [Group(members, ("term",), "own.name") for members in groups]
-    return analyse(logs, load_settings({"as_of": "2026-04-01", **options}), lambda _: given).repeats
+    settings = load_settings({"as_of": "2026-04-01", **options})
+    return make_agenda(analyse(logs, settings, lambda _: given), logs, settings).groups
 
 
 def test_resolved_lookalikes_are_a_repeat_and_only_advice():
@@ -35,9 +37,9 @@ def test_resolved_lookalikes_are_a_repeat_and_only_advice():
     [
         ([{}, {}], "repeat"),
         ([{"status": "new"}] * 3, "repeat"),
-        ([{"status": "new", "key": "a.b"}] * 3, "repeat"),
-        ([{"task_id": n} for n in "abc"], "ready"),
-        ([{"task_id": n, "key": "a.b"} for n in "abc"], "ready"),
+        ([{"status": "new", "key": "a.b"}] * 3, "approaching"),
+        ([{"task_id": n} for n in "abc"], "repeat"),
+        ([{"task_id": n, "key": "a.b"} for n in "abc"], "repeat"),
         ([{"task_id": n, "key": "a.b", "status": "new"} for n in "abc"], "ready"),
     ],
 )
@@ -59,30 +61,29 @@ def test_a_repeat_that_was_promoted_is_no_finding():
 def test_an_entry_can_be_taken_out_of_a_group():
     entries = [entry(id, key="") for id in IDS[:5]]
     (found,) = repeats(entries, (0, 1, 2), (3, 4), keep_apart=[IDS[1], IDS[4].lower()])
-    assert [each.entry.id for each in found.occurrences] == [IDS[0], IDS[2]]
+    assert [each.entry.id for each in found.members] == [IDS[0], IDS[2]]
 
 
 def test_a_key_resolved_again_and_again_is_a_repeat():
     entries = [entry(id, status="resolved", advice=f"Use {id}") for id in IDS[:2]]
     (found,) = repeats(entries)
-    assert (found.key, found.basis, found.tally.recurrences, found.remedy.proposal.text) == (
+    assert (found.key, found.basis, found.loose.recurrences, found.remedy.proposal.text) == (
         "a.b",
         "key",
         2,
         f"Use {IDS[1]}",
     )
-    assert not found.meets_threshold
-    assert repeats(entries, terminal_statuses=OPEN_RESOLVED) == ()
-    assert repeats([entry(id) for id in IDS[:2]]) == ()
+    assert repeats(entries, terminal_statuses=OPEN_RESOLVED) == []
+    assert repeats([entry(id) for id in IDS[:2]]) == []
     assert [each.basis for each in repeats([entry(id) for id in IDS[:2]], (0, 1))] == ["key"]
-    assert repeats([entry(id, status="promoted") for id in IDS[:2]], (0, 1)) == ()
-    assert repeats([entry(IDS[0], status="resolved", recurrence_count=2)]) == ()
+    assert repeats([entry(id, status="promoted") for id in IDS[:2]], (0, 1)) == []
+    assert repeats([entry(IDS[0], status="resolved", recurrence_count=2)]) == []
 
 
 @pytest.mark.parametrize(("status", "count"), [("promoted", 1), ("wont_fix", 1), ("resolved", 3), ("superseded", 2)])
 def test_only_a_decision_sets_a_repeats_boundary(status, count):
     entries = [entry(IDS[0], key=""), entry(IDS[1], key="", status=status), entry(IDS[2], key="", status="resolved")]
-    assert repeats(entries, (0, 1, 2))[0].tally.recurrences == count
+    assert repeats(entries, (0, 1, 2))[0].loose.recurrences == count
 
 
 @pytest.mark.parametrize(
@@ -92,12 +93,13 @@ def test_only_a_decision_sets_a_repeats_boundary(status, count):
         (["", "b", "a", "x"], "b", 3),
         (["b, a", "a", "c, a", "x"], "a", 3),
         (["", "", "a", "a"], "a", 4),
+        (["b", "a", "a", "x"], "a", 3),
         (["", "", "", "own.name"], "own.name_2", 3),
     ],
 )
 def test_the_suggested_key(keys, suggested, size):
     (found,) = repeats([entry(id, key=key, status="done") for id, key in zip(IDS, keys, strict=False)], (0, 1, 2))
-    assert (found.key, len(found.occurrences), found.shared_terms) == (suggested, size, ("term",))
+    assert (found.key, len(found.members), found.shared_terms) == (suggested, size, ("term",))
 
 
 def test_the_most_pressing_comes_first():
@@ -134,7 +136,7 @@ def test_whether_the_rule_worked():
 
 
 def test_an_undated_resolved_entry_counts_in_a_repeat():
-    assert repeats([entry(f"LRN-00{n}", status="resolved") for n in (1, 2)])[0].tally.recurrences == 2
+    assert repeats([entry(f"LRN-00{n}", status="resolved") for n in (1, 2)])[0].loose.recurrences == 2
 
 
 def test_a_chinese_repeat_is_explained_in_whole_phrases():
@@ -152,7 +154,7 @@ def test_every_group_gets_its_key():
 
 
 def test_a_promoted_key_seen_once_more_is_still_a_repeat():
-    assert repeats([entry(IDS[0], status="promoted"), entry(IDS[1])], (0, 1))[0].tally.recurrences == 1
+    assert repeats([entry(IDS[0], status="promoted"), entry(IDS[1])], (0, 1))[0].loose.recurrences == 1
 
 
 def test_lookalikes_since_a_promotion_come_oldest_first():

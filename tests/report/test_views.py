@@ -30,9 +30,11 @@ def test_the_views_and_the_title_open_with_one_sentence(entries, headline, cli):
 
 
 def test_with_no_known_task_the_days_are_counted(cli):
-    write(*(mistake(n, day) for n, day in enumerate(["20260301", "20260301", "20260304"])), *others())
-    for view in views(cli):
-        assert "seen 3 times on 2 days" in view and "1 task" not in view and "--lineage git" in view
+    days = ["20260301", "20260301", "20260304"]
+    write(*(mistake(n, day, "pending", key="a.b") for n, day in enumerate(days)), *others())
+    for view in views(cli, "--lineage", "declared"):
+        assert "seen 3 times on 2 days" in view and "in 1 task" not in view and "--lineage git" in view
+    assert ["--lineage" in view for view in views(cli)] == [False, False]
 
 
 @pytest.mark.parametrize(
@@ -52,12 +54,12 @@ def test_logs_that_were_not_read_and_files_that_could_not_be_are_named(cli):
     write(
         "We keep finding that staging is behind, and then the tests fail in odd ways. " * 5, path=".learnings/notes.md"
     )
-    assert [".jules" in view and "unread-file" in view for view in views(cli)] == [True, True]
-    assert [(each["form"], each["entries"]) for each in scan(discover=True)["files"]] == [
+    assert [".jules" in view and "unread-file" in view for view in views(cli, "--no-discover")] == [True, True]
+    assert [(each["form"], each["entries"]) for each in scan()["files"]] == [
         ("journal", 1),
         ("entries", 1),
     ]
-    assert "other_logs" not in scan(discover=True)
+    assert "other_logs" not in scan()
     code, out, _ = cli("lint")
     assert (code, "unread-file" in out) == (0, True)
 
