@@ -4,7 +4,6 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 from aggregator.history.differences import Differences
@@ -12,10 +11,10 @@ from aggregator.history.marks import Difference
 from aggregator.history.replay import Replay
 from aggregator.history.repository import Change, ReadObject, Repository, Revision
 from aggregator.history.scope import Scope
-from aggregator.history.timeline import Step, steps
+from aggregator.history.timeline import Step, blobs_at_head, steps
 from aggregator.history.versions import LogVersions
-from aggregator.lessons.files import Found, read_bytes
-from aggregator.model import Diagnostic, Entry, LogFile
+from aggregator.lessons.files import read_bytes
+from aggregator.model import Entry, LogFile
 
 # What the work tree adds comes after every commit.
 _UNCOMMITTED_AT = 2**62
@@ -64,7 +63,7 @@ class _WorkTree:
         self._scope = scope
         self._read = read
         self._data = {path: read_bytes(found) for path, (found, _) in scope.logs.items()}
-        head = {each.path: each.new for step in timeline if step.on_main_line for each in step.revision.changes}
+        head = blobs_at_head(timeline)
         today = {path: _blob_id(data, like=head.get(path, "")) for path, data in self._data.items()}
         self._blobs = {blob: self._data[path] for path, blob in today.items()}
         today |= {path: "" for path in head if scope.is_missing(path)}
@@ -86,17 +85,3 @@ def _blob_id(data: bytes, like: str) -> str:
     blob = hashlib.new("sha256" if len(like) == 64 else "sha1", b"blob %d\0" % len(data), usedforsecurity=False)
     blob.update(data)
     return blob.hexdigest()
-
-
-def add_lineage(
-    root: Path, found: Sequence[Found], files: Sequence[LogFile], differences: Differences
-) -> tuple[list[LogFile], list[Diagnostic]]:
-    """Stands in until scanning.py calls `History`."""
-    from aggregator.history.reader import History
-    from aggregator.settings import Settings
-    from aggregator.state.cache import Cache
-
-    settings = Settings(root=root, lineage="git")
-    history = History(settings, Cache(settings, print), lambda _: None)
-    history._differences = differences
-    return history.of_logs(found, files), history.diagnostics

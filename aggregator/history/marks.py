@@ -84,3 +84,11 @@ class Numbers:
 def _may_have_twins(entry: Entry) -> bool:
     """A dated heading in a standard file is followed by its date, as an entry with an ID is."""
     return entry.id_from_text and not (entry.editable and entry.logged)
+
+
+class Arrivals(NamedTuple):
+    """When each sentence and tracker comment of some instruction files reached the branch, by a digest of it."""
+
+    commits: int  # how many of the commits that changed those files are counted in
+    history: str  # a digest of those commits
+    moments: dict[str, Moment | None]

@@ -1,6 +1,8 @@
 """What a scan asks of git."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -9,10 +11,10 @@ from aggregator.git import GitError, NoHistory
 from aggregator.history.differences import Differences
 from aggregator.history.lineage import trace
 from aggregator.history.repository import Repository
-from aggregator.history.rule_dates import add_dates
+from aggregator.history.rule_dates import date_rules
 from aggregator.history.scope import Scope, Search
-from aggregator.history.work_trees import by_work_tree
-from aggregator.lessons.files import Found, expand
+from aggregator.history.work_trees import by_work_tree, real_path
+from aggregator.lessons.files import Found, expand, shown
 from aggregator.lessons.scan import _reads_usual_places as reads_usual_places
 from aggregator.model import Diagnostic, Entry, LogFile, Progress, Rule
 from aggregator.settings import Settings
@@ -31,6 +33,7 @@ class History:
     def __init__(self, settings: Settings, saved: Cache, progress: Progress) -> None:
         self._settings = settings
         self._saved = saved
+        self._progress = progress
         self._differences = Differences(saved.old.history, progress)
         self._repository = cache(Repository)
         self.diagnostics: list[Diagnostic] = []
@@ -64,9 +67,22 @@ class History:
 
     def of_rules(self, folder: Path, rules: Sequence[Rule]) -> list[Rule]:
         """The rules of a folder, with the days on which they and their tracker comments reached the branch."""
-        if self._settings.lineage == "declared":
-            return list(rules)
-        return add_dates(folder, rules, self._repository)
+        dated: dict[Rule, Rule] = {}
+        by_file: dict[Path, list[Rule]] = defaultdict(list)
+        for rule in rules if self._settings.lineage != "declared" else ():
+            by_file[folder / rule.path].append(rule)
+        files = list(by_file)
+        for top, places in by_work_tree(files).items():
+            if top is None:
+                continue
+            by_path = {real_path(files[at]).relative_to(top).as_posix(): by_file[files[at]] for at in places}
+            name = shown(top, real_path(self._settings.root))
+            with suppress(GitError):  # what keeps git from answering is said of the logs
+                known = self._saved.old.arrivals.get(name)
+                found, arrivals = date_rules(self._repository(top), by_path, known, self._progress)
+                self._saved.keep_arrivals(name, arrivals)
+                dated |= found
+        return [dated.get(rule, rule) for rule in rules]
 
     def _note_unread(self, path: str, error: Exception) -> None:
         unknown = f"tasks and overwritten lessons are unknown because {printable(str(error))}"

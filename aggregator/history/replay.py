@@ -8,7 +8,7 @@ from aggregator.history.credit import credit
 from aggregator.history.dating import Dating
 from aggregator.history.marks import Difference, Mark, Numbers, mark
 from aggregator.history.repository import Change, Revision
-from aggregator.history.rewording import Wording, is_same_lesson, signs
+from aggregator.history.rewording import is_same_lesson, signs
 from aggregator.history.timeline import Step, TaskNames
 from aggregator.history.tracks import Effect, Leaving, Track, Tracks
 from aggregator.model import Entry, Gone, LogFile
@@ -77,13 +77,20 @@ class Replay:
         gone = [track for track in self._tracks.all if track not in present and track.commits and track.latest.commit]
         gone = [track for track in gone if not (track.left and track.left.how == "reverted")]
         gone = _without_earlier_wordings(gone, [track for track in self._tracks.all if track in present])
-        traced = []
+        holders: dict[str, Track | None] = {}
         for log, tracks in zip(logs, of_logs, strict=True):
-            taken = {entry.id for entry in log.entries}
-            pairs = zip(log.entries, tracks, strict=True)
-            entries = (_traced(entry, track, dating, taken) if track else entry for entry, track in pairs)
-            traced.append(replace(log, entries=tuple(entries)))
-        return traced, [_past(track, dating) for track in gone if track.latest.entry.path in read_paths]
+            holders.update(zip((entry.reference for entry in log.entries), tracks, strict=True))
+
+        def traced(entry: Entry, track: Track | None) -> Entry:
+            if track is None:
+                return entry
+            own = entry.reference
+            former_ids = tuple(each for each in track.ids if each != own and holders.get(each, track) is track)
+            return dating.dated(replace(entry, commits=tuple(track.commits), former_ids=former_ids), track)
+
+        pairs = zip(logs, of_logs, strict=True)
+        today = [replace(log, entries=tuple(map(traced, log.entries, tracks))) for log, tracks in pairs]
+        return today, [traced(_as_gone(track), track) for track in gone if track.latest.entry.path in read_paths]
 
     def _tracks_of(self, log: LogFile) -> list[Track | None]:
         numbers = Numbers()
@@ -100,10 +107,9 @@ def _without_earlier_wordings(gone: Sequence[Track], present: Sequence[Track]) -
             holders[sign].append(track)
     kept = []
     for track in reversed(gone):
-        old = Wording(track.latest.entry, -1, keeps_none=True)
         namesakes = (other for sign in _dated_signs(track) for other in holders[sign][:_MOST_NAMESAKES])
         for other in namesakes:
-            if _never_met(track, other) and is_same_lesson(old, Wording(other.latest.entry, -2, keeps_none=True)):
+            if _never_met(track, other) and is_same_lesson(track.latest.entry, other.latest.entry):
                 _join(track, other)
                 break
         else:
@@ -136,15 +142,7 @@ def _join(gone: Track, heir: Track) -> None:
         heir.dated_in |= gone.dated_in
 
 
-def _traced(entry: Entry, track: Track, dating: Dating, taken: set[str]) -> Entry:
-    """`taken` has the entry's own ID, and any that the entry has lost to another."""
-    former_ids = tuple(each for each in track.ids if each not in taken)
-    return dating.dated(replace(entry, commits=tuple(track.commits), former_ids=former_ids), track)
-
-
-def _past(track: Track, dating: Dating) -> Entry:
-    version = track.latest
-    # A lesson that no commit removed was lost when two lines of history were synced.
+def _as_gone(track: Track) -> Entry:
+    """A lesson that no commit removed was lost when two lines of history were synced."""
     how, when = track.left or ("overwritten", None)
-    entry = replace(version.entry, id=version.id, gone=Gone(version.commit, how == "overwritten", when))
-    return _traced(entry, track, dating, {entry.id})
+    return replace(track.latest.as_scanned, gone=Gone(track.latest.commit, how == "overwritten", when))

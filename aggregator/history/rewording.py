@@ -6,6 +6,8 @@ a date and phrases of its own, however many terms the two lessons share.
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -23,85 +25,131 @@ _SHARED_PHRASES = 0.6
 _LONGEST_WORDING = 600
 
 
-class Wording:
-    """A lesson that a commit removed or added."""
+class Place(NamedTuple):
+    """Where in a log a commit removed or added a lesson."""
 
-    def __init__(self, entry: Entry, edit: int, keeps_none: bool, is_truly_dated: bool = False) -> None:
-        self.entry = entry
-        self.edit = edit  # the same for lessons that stand in each other's place
-        self.keeps_none = keeps_none  # its whole log was replaced
-        self.is_truly_dated = is_truly_dated  # its written date is that of its commit, which is days ago
+    edit: int  # the same for lessons that stand in each other's place
+    is_alone: bool = False  # just one lesson was exchanged there, for just one
+    keeps_none: bool = False  # the whole log was replaced
+
+
+@dataclass(eq=False)
+class Wording:
+    """A lesson that a commit removed or added. What is said of its age is for one that was removed."""
+
+    entry: Entry
+    place: Place
+    is_truly_dated: bool = False  # its written date is that of its commit; agents also make dates up
+    is_old: bool = False  # a lesson that was written now would have another date
+    is_draft: bool = False  # it was written on the branch that now changes it
 
     @cached_property
     def terms(self) -> frozenset[str]:
-        entry = self.entry
-        return frozenset(terms(f"{entry.title} {entry.summary[:_LONGEST_WORDING]} {entry.advice[:_LONGEST_WORDING]}"))
+        return frozenset(terms(self._text))
 
     @cached_property
     def phrases(self) -> frozenset[tuple[str, str]]:
-        """Each two neighbouring words of its account. The advice is left out, since a repeat often has the same."""
-        found = words(self.entry.summary[:_LONGEST_WORDING])
-        return frozenset(pairwise(part for word in found for part in (word if is_unspaced(word) else [word])))
+        return _phrases(self._text)
+
+    @cached_property
+    def own_phrases(self) -> frozenset[tuple[str, str]]:
+        """Those of its account alone, since a new lesson on the same problem often has the same advice."""
+        return _phrases(self.entry.summary[:_LONGEST_WORDING])
+
+    @property
+    def _text(self) -> str:
+        entry = self.entry
+        return " ".join(part[:_LONGEST_WORDING] for part in (entry.title, entry.summary, entry.advice, entry.details))
 
 
-class _Pair(NamedTuple):
-    closeness: float
-    is_sure: bool  # it holds even where the whole log was replaced
-    new: Wording
-    old: Wording
+class _Evidence(IntEnum):
+    """How well one lesson passes for a rewording of another."""
+
+    NONE = 0
+    PLACE = 1  # enough where other lessons of the log were left alone
+    TERMS = 2  # enough also where a whole log was rewritten, lesson by lesson
+    SURE = 3
 
 
 def find_rewordings(removed: Sequence[Wording], added: Sequence[Wording]) -> dict[Wording, Wording]:
     """The removed lesson that each added one rewords, where there is one. No removed lesson is given twice."""
     if not (removed and added):
         return {}
-    judged = (_judge(old, new) for old, new in _candidates(removed, added))
-    pairs: list[_Pair] = []
+    judged = [(evidence, old, new) for old, new in _candidates(removed, added) if (evidence := _judge(old, new))]
+    judged.sort(key=lambda pair: (pair[0], _closeness(pair[1], pair[2])), reverse=True)
+    pairs = []
     taken: set[Wording] = set()
-    for pair in sorted(filter(None, judged), key=lambda pair: pair.closeness, reverse=True):
-        if pair.new not in taken and pair.old not in taken:
-            taken.update((pair.new, pair.old))
-            pairs.append(pair)
-    # A log that was replaced by new wordings of several of its lessons was rewritten, not overwritten.
-    in_edit = Counter(pair.new.edit for pair in pairs)
-    return {new: old for _, is_sure, new, old in pairs if is_sure or not new.keeps_none or in_edit[new.edit] > 1}
+    for evidence, old, new in judged:
+        if new not in taken and old not in taken:
+            taken.update((new, old))
+            pairs.append((evidence, old, new))
+    alike = Counter(new.place for evidence, _, new in pairs if evidence >= _Evidence.TERMS)
+    needed = {}
+    for place, count in Counter(new.place for new in added).items():
+        is_rewritten = alike[place] >= max(2, count / 2)
+        needed[place] = _Evidence.PLACE if not place.keeps_none else _Evidence.TERMS if is_rewritten else _Evidence.SURE
+    return {new: old for evidence, old, new in pairs if evidence >= needed[new.place]}
 
 
-def is_same_lesson(old: Wording, new: Wording) -> bool:
+def is_same_lesson(one: Entry, other: Entry) -> bool:
     """Whether two lessons that no one commit exchanged are surely one, such as a lesson and its copy in an archive."""
-    pair = _judge(old, new)
-    return bool(pair and pair.is_sure and _shared(old.terms, new.terms) >= _SHARED_TERMS)
+    old, new = Wording(one, Place(0)), Wording(other, Place(1))
+    return _judge(old, new) == _Evidence.SURE and _shared(old.terms, new.terms) >= _SHARED_TERMS
 
 
-def _judge(old: Wording, new: Wording) -> _Pair | None:
-    """The pair, if the new lesson may be a rewording of the old."""
+def _judge(old: Wording, new: Wording) -> _Evidence:
     one, other = old.entry, new.entry
     same_id = not one.id_from_text and one.id.casefold() == other.id.casefold()
+    other_id = not (same_id or one.id_from_text or other.id_from_text)
     same_title = bool(one.title) and one.title.casefold() == other.title.casefold()
-    same_words = one.evidence == other.evidence and (same_id or one.id_from_text or other.id_from_text)
+    in_place = new.place == old.place and new.place.is_alone
     shared = _shared(old.terms, new.terms)
-    closeness = len(old.terms & new.terms) / (len(old.terms | new.terms) or 1) + same_id + same_words
-    if same_words or (other.count > one.count and (same_id or same_title)):
-        return _Pair(closeness, True, new, old)
-    if one.logged and other.logged and one.logged.day != other.logged.day:
-        return _Pair(closeness, True, new, old) if same_id and not one.id_is_local else None
-    if not (same_id or one.id_from_text or other.id_from_text):
-        is_renumbered = one.logged == other.logged and _shared(old.phrases, new.phrases) >= _SHARED_PHRASES
-        return _Pair(closeness, True, new, old) if is_renumbered else None
-    in_place = old.edit == new.edit
     kept_its_date = old.is_truly_dated and one.logged == other.logged
-    same_file = one.whole_file and other.whole_file and one.path == other.path
-    if same_file or (same_id and not one.id_is_local) or (kept_its_date and (in_place or same_id or same_title)):
-        return _Pair(closeness + 1, True, new, old)
-    if shared < (_SHARED_TERMS_IN_PLACE if in_place or same_id or same_title else _SHARED_TERMS):
-        return _Pair(closeness, False, new, old) if same_id or (same_title and in_place) else None
-    is_sure = kept_its_date or _is_own_title(one, same_title) or _shared(old.phrases, new.phrases) >= _SHARED_PHRASES
-    return _Pair(closeness, is_sure, new, old)
+    has_other_day = bool(one.logged and other.logged and one.logged.day != other.logged.day)
+
+    if (one.evidence == other.evidence and not other_id) or (other.count > one.count and (same_id or same_title)):
+        return _Evidence.SURE
+    if same_id and not one.id_is_local:
+        is_given_out_again = one.logged != other.logged and shared < _SHARED_TERMS
+        return _Evidence.NONE if is_given_out_again else _Evidence.SURE
+    if has_other_day and (old.is_truly_dated or not old.is_draft):
+        return _Evidence.NONE
+    if other_id:
+        is_renumbered = one.logged == other.logged and _keeps_phrases(old, new)
+        return _Evidence.SURE if is_renumbered else _Evidence.NONE
+    if one.whole_file and other.whole_file and one.path == other.path:
+        return _Evidence.SURE
+    has_a_sign = in_place or same_id or same_title
+    if kept_its_date and old.is_old and (has_a_sign or shared >= _SHARED_TERMS_IN_PLACE):
+        return _Evidence.SURE
+    if shared < (_SHARED_TERMS_IN_PLACE if has_a_sign else _SHARED_TERMS):
+        return _Evidence.PLACE if same_id or (same_title and old.place == new.place) else _Evidence.NONE
+    if _keeps_phrases(old, new) or (one.title == other.title and (kept_its_date or _is_own_title(one.title))):
+        return _Evidence.SURE
+    return _Evidence.TERMS
 
 
-def _is_own_title(entry: Entry, same_title: bool) -> bool:
+def _keeps_phrases(old: Wording, new: Wording) -> bool:
+    """Whether either lesson has most of the other's account, in its words and their order."""
+    return any(
+        len(one.own_phrases & other.phrases) >= max(_FEWEST_SHARED_TERMS, _SHARED_PHRASES * len(one.own_phrases))
+        for one, other in ((old, new), (new, old))
+    )
+
+
+def _phrases(text: str) -> frozenset[tuple[str, str]]:
+    """Each two neighbouring words, or characters in a script without spaces."""
+    return frozenset(pairwise(part for word in words(text) for part in (word if is_unspaced(word) else [word])))
+
+
+def _closeness(old: Wording, new: Wording) -> float:
+    same_signs = len(set(signs(old.entry)).intersection(signs(new.entry)))
+    return same_signs + len(old.terms & new.terms) / (len(old.terms | new.terms) or 1)
+
+
+def _is_own_title(title: str) -> bool:
     """A title such as "Note" or "Accessibility" is given to any lesson."""
-    return same_title and len(terms(entry.title)) > _FEWEST_SHARED_TERMS
+    return len(terms(title)) > _FEWEST_SHARED_TERMS
 
 
 def _shared(one: frozenset[Hashable], other: frozenset[Hashable]) -> float:
@@ -114,12 +162,12 @@ def _candidates(removed: Sequence[Wording], added: Sequence[Wording]) -> Iterato
     """For each added lesson, the few removed ones that share the most signs and terms with it."""
     holders = defaultdict(list)
     for old in removed:
-        for sign in (*signs(old.entry), old.edit, *old.terms):
+        for sign in (*signs(old.entry), old.place, *old.terms):
             holders[sign].append(old)
     for new in added:
         by_sign = {old: None for sign in signs(new.entry) for old in holders[sign][:_MOST_HOLDERS]}
         by_terms: Counter[Wording] = Counter()
-        for term in (new.edit, *sorted(new.terms)):
+        for term in (new.place, *sorted(new.terms)):
             if len(holders[term]) <= _MOST_HOLDERS:
                 by_terms.update(holders[term])
         for old in by_sign | dict(by_terms.most_common(_CANDIDATES)):

@@ -1,135 +1,155 @@
-"""When the text of each rule first came into its instruction file."""
+"""When each rule and tracker comment reached the branch."""
 
 import re
-import unicodedata
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
-from aggregator.git import GitError
-from aggregator.history.repository import Repository, literal
-from aggregator.history.timeline import steps
-from aggregator.history.work_trees import by_work_tree, real_path
+from aggregator.history.marks import Arrivals
+from aggregator.history.repository import Repository, Revision, literal
+from aggregator.history.statements import earlier_wordings, letters, sentences, sentences_by_line
+from aggregator.history.timeline import blobs_at_head, steps
+from aggregator.instructions.folder import MAX_FILE_BYTES
+from aggregator.instructions.trackers import read_tracker
 from aggregator.lessons.reader import decode_log
-from aggregator.masking import MASK
-from aggregator.model import Moment, Rule
+from aggregator.lessons.values import digest
+from aggregator.model import Moment, Progress, Rule, Tracker
 
-# The length of the searched text times the number of rules that are searched for, over all versions of a file.
-MAX_SEARCH = 2_000_000_000
-_MAX_VERSION_BYTES = 2**20
-_LINES_AROUND_A_CHANGE = 40
-_MOST_FALSE_STARTS = 20
-_NOT_LETTERS = re.compile(r"[\W_]+")
-_NUMBER_OR_BOX = re.compile(r"\W{0,20}(?:\d{1,9}[.)]|\[[xX]\])")
+# Rules often move between these, and leave one with nothing but an import of the other.
+_USUAL_FILES = ("AGENTS.md", "CLAUDE.md")
+_COMMENT = re.compile(r"<!--((?:(?!<!--).){0,20000}?)-->", re.DOTALL)
 
 
-def add_dates(
-    folder: Path, rules: Sequence[Rule], repository_at: Callable[[Path], Repository] = Repository
-) -> list[Rule]:
-    """The rules of a folder, each with its `since` where git knows it. Faults are reported for the logs, not here."""
-    paths = sorted({rule.path for rule in rules})
-    searches = {path: _Search() for path in paths}
-    for rule in rules:
-        searches[rule.path].look_for(rule)
-    for top, places in by_work_tree(folder / path for path in paths).items():
-        if top is not None:
-            with suppress(GitError):
-                in_tree = {real_path(folder / paths[at]).relative_to(top).as_posix(): paths[at] for at in places}
-                _replay(repository_at(top), {tracked: searches[path] for tracked, path in in_tree.items()})
-    return [replace(rule, since=searches[rule.path].since(rule)) for rule in rules]
+class _Version(NamedTuple):
+    """What one version of an instruction file holds."""
+
+    sentences: dict[str, None]
+    trackers: set[str]
 
 
-def _replay(repository: Repository, searches: Mapping[str, "_Search"]) -> None:
+def date_rules(
+    repository: Repository, rules: Mapping[str, Sequence[Rule]], known: Arrivals | None, progress: Progress
+) -> tuple[dict[Rule, Rule], Arrivals]:
+    """For the rules of each path in a repository, those rules with their dates; and what a later run can start from."""
+    paths = sorted({*rules, *_USUAL_FILES})
     with repository.objects() as read:
-        history = repository.history([literal(path) for path in searches], searches.__contains__, read)
-        for step in steps(history.revisions, repository.parents):
-            for change in step.revision.changes:
-                search = searches.get(history.last_name(change.path))
-                if search and search.wanted and change.new:
-                    search.take(read(change.new), step.revision.moment)
+        history = repository.history(list(map(literal, paths)), paths.__contains__, read)
+        timeline = list(steps(history.revisions, repository.parents))
+        revisions = [step.revision for step in timeline]
+
+        def digest_of(commits: int) -> str:
+            return digest(ascii((paths, history.moved_to, [(each.id, each.parents) for each in revisions[:commits]])))
+
+        if not known or known.history != digest_of(known.commits):
+            known = Arrivals(0, "", {})
+        calendar = _Calendar(dict(known.moments))
+        version = lru_cache(maxsize=2 * len(paths))(lambda blob: _version(read(blob) if blob else b""))
+        for count, revision in enumerate(revisions[known.commits :], known.commits + 1):
+            if count % 50 == 0:
+                progress(f"reading version {count:,} of {len(revisions):,} of the instruction files")
+            calendar.take(revision, {each.path: (version(each.old), version(each.new)) for each in revision.changes})
+        arrivals = Arrivals(len(revisions), digest_of(len(revisions)), dict(calendar.moments))
+        at_head = blobs_at_head(timeline)
+        today = {path: _bytes_of(repository.top / path) for path in {*paths, *at_head}}
+        uncommitted = {path: (version(at_head.get(path, "")), _version(today[path])) for path in sorted(today)}
+    calendar.take(Revision("", [], [], 0), uncommitted)
+    dated: dict[Rule, Rule] = {}
+    for path, of_file in rules.items():
+        dated.update(zip(of_file, calendar.dated(path, today[path], of_file), strict=True))
+    return dated, arrivals
 
 
-def _letters(text: str) -> str:
-    """A text without what formatting changes: Unicode form, case, spacing, line breaks and punctuation."""
-    return _NOT_LETTERS.sub("", unicodedata.normalize("NFKC", text)).casefold()
+def _bytes_of(file: Path) -> bytes:
+    """Nothing for a link, as in history."""
+    try:
+        is_readable = file.is_file() and not file.is_symlink() and file.stat().st_size <= MAX_FILE_BYTES
+        return file.read_bytes() if is_readable else b""
+    except OSError:
+        return b""
 
 
-def _searched_text(rule: Rule) -> str:
-    """A rule's letters, up to anything that was masked in it."""
-    return _letters(rule.text.partition(MASK)[0])
+def _version(data: bytes) -> _Version:
+    text = decode_log(data) if len(data) <= MAX_FILE_BYTES else ""
+    trackers = filter(None, map(_tracker_in, _COMMENT.findall(text)))
+    return _Version(dict.fromkeys(sentences(text)), set(trackers))
 
 
-class _Search:
-    """Looks for the rules of one file in each of its versions in turn."""
-
-    def __init__(self) -> None:
-        self.wanted: set[str] = set()
-        self._found: dict[str, Moment | None] = {}
-        self._lines: list[str] = []
-        self._searched = 0
-
-    def look_for(self, rule: Rule) -> None:
-        if text := _searched_text(rule):
-            self.wanted.add(text)
-
-    def since(self, rule: Rule) -> Moment | None:
-        return self._found.get(_searched_text(rule))
-
-    def take(self, version: bytes, moment: Moment | None) -> None:
-        """Date the rules that this version is the first to hold. Past a limit, the rest stay without a date."""
-        if len(version) > _MAX_VERSION_BYTES:
-            self.wanted.clear()
-            return
-        lines = decode_log(version).split("\n")
-        passage = _Passage(_around_change(self._lines, lines))
-        self._lines = lines
-        self._searched += len(passage.letters) * len(self.wanted)
-        if self._searched > MAX_SEARCH:
-            self.wanted.clear()
-        for text in [text for text in self.wanted if passage.has_line_starting(text)]:
-            self._found[text] = moment
-            self.wanted.remove(text)
+@lru_cache(maxsize=1024)
+def _tracker_in(comment: str) -> str | None:
+    tracker = read_tracker(comment)
+    return _identity(tracker) if tracker else None
 
 
-def _around_change(old: list[str], new: list[str]) -> list[str]:
-    """The lines from the first that changed to the last, with enough on each side to hold a rule whole."""
-    same_start = _same_lines(old, new)
-    same_end = _same_lines(reversed(old), reversed(new))
-    start, end = sorted((same_start, len(new) - same_end))
-    return new[max(start - _LINES_AROUND_A_CHANGE, 0) : end + _LINES_AROUND_A_CHANGE]
+def _identity(tracker: Tracker) -> str:
+    """A comment stays the same while its key and its date do. With another date, it is another promotion."""
+    return f"{tracker.key} {tracker.promoted}"
 
 
-def _same_lines(old: Iterable[str], new: Iterable[str]) -> int:
-    """How many lines two texts begin with in common."""
-    count = 0
-    for one, other in zip(old, new, strict=False):
-        if one != other:
-            break
-        count += 1
-    return count
+class _Calendar:
+    """When each sentence and tracker comment that the files hold so far arrived."""
+
+    def __init__(self, moments: dict[str, Moment | None]) -> None:
+        self.moments = moments
+
+    def take(self, revision: Revision, changes: Mapping[str, tuple[_Version, _Version]]) -> None:
+        """What a commit moves, reformats or rewords keeps its date, whichever of the files it comes from."""
+        removed = [(path, each) for path, (old, new) in changes.items() for each in _only(old.sentences, new.sentences)]
+        added = [(path, each) for path, (old, new) in changes.items() for each in _only(new.sentences, old.sentences)]
+        before = [self.moments.get(_key(path, letters(sentence))) for path, sentence in removed]
+        earlier = dict(earlier_wordings([each for _, each in removed], [each for _, each in added])) if removed else {}
+        kept = {path: set(map(letters, changes[path][1].sentences)) for path in {path for path, _ in removed}}
+        for path, sentence in removed:
+            if letters(sentence) not in kept[path]:
+                self.moments.pop(_key(path, letters(sentence)), None)
+        for place, (path, sentence) in enumerate(added):
+            moment = before[earlier[place]] if place in earlier else revision.committed
+            self.moments.setdefault(_key(path, letters(sentence)), moment)
+        self._take_trackers(revision, changes)
+
+    def _take_trackers(self, revision: Revision, changes: Mapping[str, tuple[_Version, _Version]]) -> None:
+        """A first commit is most often an import, so the date in a comment says more than that commit's."""
+        moved = {}
+        for path, (old, new) in changes.items():
+            moved.update({each: self.moments.pop(_key(path, each), None) for each in old.trackers - new.trackers})
+        now = revision.committed if revision.parents else None
+        for path, (old, new) in changes.items():
+            for each in sorted(new.trackers - old.trackers):
+                self.moments.setdefault(_key(path, each), moved.get(each, now))
+
+    def dated(self, path: str, data: bytes, rules: Iterable[Rule]) -> Iterable[Rule]:
+        """The rules of today's version of a file, with their dates."""
+        placed = [(line, letters(each)) for line, each in sentences_by_line(decode_log(data)) if "<!--" not in each]
+        for rule in rules:
+            trackers = [replace(each, arrived=self.moments.get(_key(path, _identity(each)))) for each in rule.trackers]
+            start = bisect_left(placed, (rule.line, ""))
+            since = self._since(path, rule, (placed[at][1] for at in range(start, len(placed))))
+            yield replace(rule, since=since, trackers=tuple(trackers))
+
+    def _since(self, path: str, rule: Rule, following: Iterable[str]) -> Moment | None:
+        """When half of a rule's order was there. `following` has the letters of each sentence from its line on."""
+        left = length = len(letters(rule.text.partition(" Why: ")[0]))
+        known = []
+        for sentence in following:
+            if left <= 0:
+                break
+            if moment := self.moments.get(_key(path, sentence)):
+                known.append((moment, min(len(sentence), left)))
+            left -= len(sentence)
+        there = 0
+        for moment, size in sorted(known):
+            there += size
+            if 2 * there > length:
+                return moment
+        return None
 
 
-class _Passage:
-    """The letters of some lines, run together, so that a rule is found however its lines are wrapped."""
+def _only(these: Mapping[str, None], others: Mapping[str, None]) -> list[str]:
+    return [each for each in these if each not in others]
 
-    def __init__(self, lines: Iterable[str]) -> None:
-        self._line_starts: set[int] = set()
-        parts = []
-        length = 0
-        for line in lines:
-            self._line_starts.add(length)
-            if marker := _NUMBER_OR_BOX.match(line):
-                self._line_starts.add(length + len(_letters(marker[0])))
-            parts.append(_letters(line))
-            length += len(parts[-1])
-        self.letters = "".join(parts)
 
-    def has_line_starting(self, text: str) -> bool:
-        """Whether the text is here from the start of a line: "Never push" does not hold the rule "Push"."""
-        at = -1
-        for _ in range(_MOST_FALSE_STARTS):
-            at = self.letters.find(text, at + 1)
-            if at < 0 or at in self._line_starts:
-                return at >= 0
-        return False
+def _key(path: str, text: str) -> str:
+    """A digest, so that no text is kept unmasked."""
+    return digest(f"{path} {text}")

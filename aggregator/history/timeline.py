@@ -89,6 +89,11 @@ def steps(revisions: Mapping[str, Revision], parents: Mapping[str, list[str]]) -
             yield Step(revision, commit in on_main_line, commit in syncs, [revisions[each] for each in known])
 
 
+def blobs_at_head(timeline: Iterable[Step]) -> dict[str, str]:
+    """The blob that HEAD has for each path that these steps changed, or "" where it has none."""
+    return {each.path: each.new for step in timeline if step.on_main_line for each in step.revision.changes}
+
+
 def _first_parents(commit: str, parents: Mapping[str, list[str]], done: set[str]) -> list[str]:
     """A commit and its first parents, newest first, as far as they are not done."""
     line = []

@@ -1,13 +1,13 @@
 """Follows each entry through a series of commits, so that moving, rewording or restoring it is no sighting."""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from aggregator.analysis.copies import has_date
 from aggregator.history.marks import Edit, Mark, mark
 from aggregator.history.repository import Revision
-from aggregator.history.rewording import Wording, find_rewordings
+from aggregator.history.rewording import Place, Wording, find_rewordings
 from aggregator.model import Commit, Entry, Moment
 
 
@@ -19,9 +19,9 @@ class Version(NamedTuple):
     commit: str
 
     @property
-    def id(self) -> str:
-        """The ID that a scan of that commit gives it."""
-        return f"{self.entry.id}-{self.mark.number + 1}" if self.mark.number else self.entry.id
+    def as_scanned(self) -> Entry:
+        """The entry with the ID that a scan of that commit gives it."""
+        return replace(self.entry, id=f"{self.entry.id}-{self.mark.number + 1}") if self.mark.number else self.entry
 
 
 class Leaving(NamedTuple):
@@ -106,20 +106,17 @@ class Tracks:
             if track := self.of(version.mark):
                 ended.pop(track, None)
             else:
-                added[Wording(version.entry, at, edits[at].keeps_none)] = version.mark
-        old_tracks = {
-            Wording(track.latest.entry, at, edits[at].keeps_none, is_truly_dated(track, revision.moment)): track
-            for track, at in ended.items()
-        }
+                added[Wording(version.entry, _place(edits, at))] = version.mark
+        old_tracks = {_wording(track, _place(edits, at), revision.moment): track for track, at in ended.items()}
         return {added[new]: old_tracks[old] for new, old in find_rewordings(list(old_tracks), list(added)).items()}
 
     def _remember(self, version: Version, track: Track, revision: Revision) -> None:
         mark = version.mark
+        track.ids[version.as_scanned.reference] = None
         if mark in self._by_mark:
             return
         self._by_mark[mark] = track
         self.writers[mark] = revision.id
-        track.ids[version.id] = None
         track.dated_in.setdefault(mark.logged, revision)
         track.has_keys |= bool(mark.keys)
         for alias in _aliases(mark):
@@ -135,13 +132,22 @@ class Effect(NamedTuple):
     ended: dict[Track, Leaving]
 
 
-def is_truly_dated(track: Track, now: Moment | None) -> bool:
-    """Whether a lesson has the day of its commit, where a new one would have another by now. Many are made up."""
+def _place(edits: Sequence[Edit], at: int) -> Place:
+    edit = edits[at]
+    return Place(at, len(edit.removed) == len(edit.added) == 1, edit.keeps_none)
+
+
+def _wording(track: Track, place: Place, now: Moment | None) -> Wording:
+    """A day either way is left for time zones."""
     logged = track.latest.mark.logged
     committed = track.dated_in[logged].moment
-    if not (logged and committed):
-        return False
-    return abs(logged.day - committed.day) <= 1 and now is not None and now.day - logged.day > 1
+    return Wording(
+        track.latest.entry,
+        place,
+        is_truly_dated=bool(logged and committed and abs(logged.day - committed.day) <= 1),
+        is_old=bool(logged and now and now.day - logged.day > 1),
+        is_draft=not track.commits,
+    )
 
 
 def _leaving(track: Track, revision: Revision, *, is_replaced: bool) -> Leaving:

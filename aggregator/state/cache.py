@@ -8,7 +8,7 @@ from aggregator.analysis.likeness.groups import Group
 from aggregator.analysis.model import Analysis
 from aggregator.errors import UserError
 from aggregator.files import write_atomically
-from aggregator.history.marks import Difference
+from aggregator.history.marks import Arrivals, Difference
 from aggregator.model import Entry, LogFile
 from aggregator.settings import Settings
 from aggregator.state.model import FILE_NAME, Listed, State, UnusableState
@@ -58,6 +58,9 @@ class Cache:
             pairs = zip(before.entries, after.entries, strict=True)
             as_written += [old for old, new in pairs if old.logged != new.logged]
         self.new = replace(self.new, history=history, as_written=tuple(as_written))
+
+    def keep_arrivals(self, work_tree: str, arrivals: Arrivals) -> None:
+        self.new = replace(self.new, arrivals={**self.new.arrivals, work_tree: arrivals})
 
     def find_groups(self, entries: Sequence[Entry], find: FindGroups) -> list[Group]:
         """What `find` gives for these entries: the last run's answer, if its entries and settings were the same."""

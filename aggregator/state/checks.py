@@ -34,7 +34,8 @@ def is_plausible(state: State) -> bool:
     edits = [edit for difference in state.history.values() for edit in difference]
     marks = [mark for edit in edits for mark in edit.removed]
     written = [each.entry for edit in edits for each in edit.added]
-    if not (_are_marks(marks) and _are_entries([*written, *state.as_written])):
+    arrivals = (moment for each in state.arrivals.values() for moment in each.moments.values() if moment)
+    if not (_are_marks(marks) and _are_moments(arrivals) and _are_entries([*written, *state.as_written])):
         return False
     return state.scan is None or _is_scan(state.scan)
 

@@ -54,9 +54,9 @@ def encode(state: State, findings: Analysis) -> bytes:
         document[field.name] = getattr(state, field.name)
     document["occurrences"] = [_provenance(occurrence.entry) for occurrence in findings.occurrences]
     document["boundaries"] = {
-        pattern.key: iso_day(pattern.tally.boundary.moment.day)
+        pattern.key: iso_day(pattern.strict.boundary.moment.day)
         for pattern in findings.patterns
-        if pattern.tally.boundary
+        if pattern.strict.boundary
     }
     return seal(document)
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from aggregator.analysis.likeness.groups import Group
-from aggregator.history.marks import Difference
+from aggregator.history.marks import Arrivals, Difference
 from aggregator.model import Entry, Scan
 
 FILE_NAME = "state.json"
@@ -23,6 +23,7 @@ class State:
     scan: Scan | None = None  # None after a merge, which has no files of its own
     as_written: tuple[Entry, ...] = ()  # the entries that git gave another date, as their logs have them
     history: dict[str, Difference] = field(default_factory=dict)  # what each commit changed in each log
+    arrivals: dict[str, Arrivals] = field(default_factory=dict)  # of the rules, by work tree
     groups_for: str = ""  # a digest of the entries and settings that gave `groups`
     groups: tuple[Group, ...] = ()
     listed: Listed | None = None  # from the last report

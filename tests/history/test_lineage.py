@@ -232,7 +232,7 @@ def test_the_number_of_processes_does_not_follow_the_commits(monkeypatch):
     start = subprocess.Popen.__init__
     monkeypatch.setattr(subprocess.Popen, "__init__", lambda *a, **k: started.append(a) or start(*a, **k))
     assert len(tasks()) == 11
-    assert len(started) <= 4
+    assert len(started) <= 6
 
 
 def test_cached_history_gives_the_same_report():

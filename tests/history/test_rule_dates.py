@@ -1,14 +1,12 @@
-"""Since when git has known each rule."""
+"""When each rule and tracker comment reached the branch."""
 
 import pytest
 
 from aggregator.history import rule_dates
-from aggregator.model import Origin, iso_day, silent
-from aggregator.scanning import read_scan
-from aggregator.settings import Settings
-from aggregator.state.cache import Cache
-from tests.logbook import TOKEN, commit, git, write
+from aggregator.model import iso_day
+from tests.logbook import TOKEN, commit, git, run, write
 
+TRACKER = "<!-- tracker:db.seed promoted:2026-03-02 -->\n"
 SEED, SMALL = "- Seed the database before the browser tests.\n", "- Keep commits small.\n"
 
 
@@ -22,10 +20,20 @@ def save(*texts, day, path="AGENTS.md"):
     commit(day=f"2026-03-{day:02}")
 
 
-def days(lineage="git"):
-    settings = Settings(lineage=lineage)
-    rules = read_scan(settings, Origin(), Cache(settings, silent), silent).rules
-    return [rule.since and int(iso_day(rule.since.day)[-2:]) for rule in rules]
+def day_of(moment):
+    return moment and int(iso_day(moment.day)[-2:])
+
+
+def rules(**options):
+    return run(**{"lineage": "git", **options}).agenda.scan.rules
+
+
+def days(lineage="git", **options):
+    return [day_of(rule.since) for rule in rules(lineage=lineage, **options)]
+
+
+def arrivals():
+    return [day_of(tracker.arrived) for rule in rules() for tracker in rule.trackers]
 
 
 def test_each_rule_dates_from_its_own_commit():
@@ -41,9 +49,12 @@ def test_each_rule_dates_from_its_own_commit():
         "# Rules\n\n## Tests\n\n" + SEED,
         "1. Seed the **database** before\n   the browser tests.\n",
         "<!-- tracker:a.b promoted:2026-03-09 -->\n" + SEED,
+        "- Always seed the test database first, ahead of the browser tests.\n",
+        "Seed the database before the browser tests. See `make seed`.\n",
+        SEED + "  Why: The login page was empty three times, since nobody had made any users for it.\n",
         "\ufeff" + SEED.replace("\n", "\r\n"),
     ],
-    ids=["moved", "reformatted", "tracked", "windows"],
+    ids=["moved", "reformatted", "tracked", "reworded", "extended", "explained", "windows"],
 )
 def test_upkeep_leaves_the_date(later):
     save(SEED, day=1)
@@ -87,14 +98,100 @@ def test_the_edge_of_a_shallow_clone_gives_no_date(here, monkeypatch):
     assert days() == [None, 3]
 
 
-def test_past_the_limit_rules_stay_undated(monkeypatch):
-    monkeypatch.setattr(rule_dates, "MAX_SEARCH", 100)
-    save(SEED, day=1)
-    save(SEED, SMALL, day=5)
-    assert days() == [1, None]
-
-
 def test_another_unicode_form_is_the_same_text():
     save("- Seed the caf\u00e9 table.\n", day=1)
     save("- Seed the cafe\u0301 table.\n", day=9)
     assert days() == [1]
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        ("- Build the server with Node 18.\n", "- Build the server with Node 20.\n"),
+        ("- Never mock the database in tests.\n", "- Mock the database in tests.\n"),
+        (SMALL, SEED),
+    ],
+)
+def test_a_rule_that_replaces_another_is_new(earlier, later):
+    save(earlier, day=1)
+    save(later, day=9)
+    assert days() == [9]
+
+
+def test_a_rewording_that_is_not_committed_keeps_the_date():
+    save(SEED, day=1)
+    write(SEED.replace("Seed", "Always seed"), path="AGENTS.md")
+    assert days() == [1]
+
+
+@pytest.mark.parametrize(
+    "landing",
+    [
+        [("merge", "--no-ff", "-m", "Merge pull request #2 from x/topic", "topic")],
+        [("merge", "--squash", "topic"), ("commit", "-m", "Promote (#2)")],
+        [("rebase", "main", "topic"), ("switch", "main"), ("merge", "--ff-only", "topic")],
+    ],
+    ids=["merge", "squash", "rebase"],
+)
+def test_a_rule_and_its_comment_date_from_their_arrival(landing):
+    save(SMALL, day=1)
+    git("switch", "-c", "topic")
+    save(SMALL, TRACKER, SEED, day=2)
+    git("switch", "main")
+    save("text", day=3, path="other.txt")
+    for words in landing:
+        git(*words, day="2026-03-06")
+    assert (days(), arrivals()) == ([1, 6], [6])
+
+
+def test_a_pull_does_not_date_a_rule_anew():
+    save(SMALL, day=1)
+    git("switch", "-c", "theirs")
+    save(SMALL, TRACKER, SEED, day=2)
+    git("switch", "main")
+    git("merge", "--no-ff", "-m", "Merge branch 'main' of example.com:org/app", "theirs", day="2026-03-20")
+    assert (days(), arrivals()) == ([1, 2], [2])
+
+
+def test_a_comment_arrives_apart_from_its_rule_and_anew_with_another_date():
+    save(SEED, day=1)
+    write(TRACKER, SEED, path="AGENTS.md")
+    assert arrivals() == [None]
+    save(TRACKER, SEED, day=3)
+    save(TRACKER.replace(" -->", " eval:seed -->"), SEED.replace("Seed", "Always seed"), day=5)
+    assert (days(), arrivals()) == ([1], [3])
+    save(TRACKER.replace("03-02", "03-08"), SEED, day=9)
+    assert (days(), arrivals()) == ([1], [9])
+
+
+def test_a_comment_in_the_first_commit_keeps_its_own_date():
+    save(TRACKER, SEED, day=20)
+    assert arrivals() == [None]
+
+
+def test_rules_that_move_to_another_file_keep_their_dates():
+    save(SMALL, day=1, path="CLAUDE.md")
+    save(SMALL, TRACKER, SEED, day=3, path="CLAUDE.md")
+    write("", path="CLAUDE.md")
+    save(TRACKER, SEED, SMALL, day=9)
+    assert (days(), arrivals()) == ([3, 1], [3])
+
+
+def test_a_rule_that_was_away_dates_from_its_return():
+    save(SEED, SMALL, day=1)
+    save(SMALL, day=3)
+    save(SEED, SMALL, day=9)
+    assert days() == [9, 1]
+
+
+def test_the_cache_spares_old_versions_and_changes_no_date(monkeypatch):
+    for day in range(1, 8):
+        save(*(f"- Rule number {number} holds.\n" for number in range(day)), day=day)
+    days(cache_path="../cache")
+    save("- Rule number 2 holds.\n", SEED, day=9)
+    read, version = [], rule_dates._version
+    monkeypatch.setattr(rule_dates, "_version", lambda data: read.append(data) or version(data))
+    assert days(cache_path="../cache") == [3, 9]
+    assert len(set(filter(None, read))) == 2
+    git("commit", "--amend", "--no-edit", day="2026-03-12")
+    assert days(cache_path="../cache") == [3, 12]
