@@ -170,7 +170,8 @@ class Entry:
     def reference(self) -> str:
         """The name under which a decision records it. An author's own number needs its file."""
         if self.id_is_local:
-            return f"{self.path.removeprefix(f'{self.repository}/')}#{self.id}"
+            path = self.path.removeprefix(f"{self.repository}/")
+            return f"{path}#{self.id}".replace(" ", "%20").replace(",", "%2C")  # either would split a setting's item
         return self.label
 
     @property

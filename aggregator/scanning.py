@@ -12,6 +12,7 @@ from aggregator.analysis.merging import Move, Sources, combined, merge_scans, so
 from aggregator.errors import UserError
 from aggregator.history.reader import History
 from aggregator.history.work_trees import by_work_tree, real_path, work_tree
+from aggregator.instructions.upkeep import find_upkeep
 from aggregator.lessons.files import Found
 from aggregator.lessons.scan import likely_logs, other_logs, read_logs
 from aggregator.model import CheckRecord, Entry, LogFile, Origin, Progress, Scan, silent
@@ -95,11 +96,13 @@ def _beside_the_logs(
 ) -> Scan:
     """One repository's rules, reviews and checks, with paths from its own top."""
     top = settings.root / repository.folder
+    rules = instructions.read_rules(top, entries, log, () if repository.folder else settings.into)
     return Scan(
         origin=Origin(),
         files=(),
         diagnostics=(),
-        rules=tuple(history.of_rules(top, instructions.read_rules(top, entries, log))),
+        rules=tuple(history.of_rules(top, rules)),
+        upkeep=find_upkeep(top, rules, with_history=settings.lineage != "declared"),
         reviews=tuple(read_reviews(top)),
         checks=_read_checks(top, settings),
         missing_paths=tuple(instructions.missing_paths(top, entries)),

@@ -1,7 +1,7 @@
 """The options of a scan, from flags, inputs or keywords, and from the repository's settings file."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
@@ -122,13 +122,13 @@ def values_in_file(data: bytes | None) -> dict[str, Any]:
     return checked_file(read_items(data, SETTINGS_FILE), SETTINGS_FILE)
 
 
-def add_dismissed(data: bytes | None, names: Iterable[str]) -> bytes:
-    """A settings file's content (None for no file) with these entry IDs or keys under `dismissed`, each once."""
+def add_dismissed(data: bytes | None, names: Mapping[str, str]) -> bytes:
+    """A settings file's content (None for no file) with these IDs or keys under `dismissed`, each with its remark."""
     from aggregator.settings_file import add_to_list
 
     before = values_in_file(data)
     known = before.get("dismissed", ())
-    new = [name for name in dict.fromkeys(names) if name and name not in known]
+    new = {name: remark for name, remark in names.items() if name and name not in known}
     if not new:
         return data or b""
     changed = add_to_list(data or b"", SETTINGS_FILE, "dismissed", new)

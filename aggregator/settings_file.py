@@ -2,12 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import yaml
 
 from aggregator.errors import UserError
+from aggregator.text import printable
 
 _NOTHING = ("", "~", "null", "Null", "NULL")
 # PyYAML's time grows with the square of the brackets that are open on a line.
@@ -41,21 +42,20 @@ def read_items(data: bytes, name: str) -> list[Item]:
     return list(items.values())
 
 
-def add_to_list(data: bytes, name: str, key: str, values: Iterable[str]) -> bytes:
-    """The file with `values` at the end of the list under `key`, which is added if the file lacks it."""
+def add_to_list(data: bytes, name: str, key: str, values: Mapping[str, str]) -> bytes:
+    """The file with `values`, each with its remark, at the end of the list under `key`, which is added if need be."""
     try:
         text = data.decode()
     except UnicodeDecodeError:
         raise UserError(f"{name} is not UTF-8, so it cannot be changed; save it as UTF-8") from None
-    words = [_quoted(value) for value in values]
     mapping = _compose(text, name)
     if mapping is None:
-        return _add_lines(text, len(text), [f"{key}:", *_bullets(words, 2)]).encode()
+        return _add_lines(text, len(text), [f"{key}:", *_bullets(values, 2)]).encode()
     for key_node, node in mapping.value:
         if key_node.value == key:
-            return _extend(text, key_node, node, words).encode()
+            return _extend(text, key_node, node, values).encode()
     indent = mapping.start_mark.column
-    lines = [f"{' ' * indent}{key}:", *_bullets(words, indent + 2)]
+    lines = [f"{' ' * indent}{key}:", *_bullets(values, indent + 2)]
     return _add_lines(text, mapping.end_mark.index, lines).encode()
 
 
@@ -93,23 +93,21 @@ def _value(node: yaml.Node, place: str) -> str | list[str]:
     raise UserError(f"{place} takes one value or one list; start each setting's line at the margin")
 
 
-def _extend(text: str, key: yaml.Node, node: yaml.Node, words: list[str]) -> str:
-    """The text with `words` added to a value, in the style in which that is written."""
-    end = node.end_mark.index
-    if _is_nothing(node):
-        without_null = text[: node.start_mark.index] + text[end:]
-        return _add_lines(without_null, _line_end(without_null, key), _bullets(words, key.start_mark.column + 2))
-    if isinstance(node, yaml.ScalarNode):
-        inside = end - len(node.style or "")  # before the closing quote
-        return f"{text[:inside]}, {', '.join(words)}{text[inside:]}"
-    if not node.value:
-        return text[: end - 1] + ", ".join(words) + text[end - 1 :]
-    last = node.value[-1]
-    if isinstance(node, yaml.SequenceNode) and node.flow_style:
-        return f"{text[: last.end_mark.index]}, {', '.join(words)}{text[last.end_mark.index :]}"
-    line_start = text.rfind("\n", 0, last.start_mark.index) + 1
-    indent = text[line_start : last.start_mark.index].find("-")
-    return _add_lines(text, _line_end(text, last), _bullets(words, indent))
+def _extend(text: str, key: yaml.Node, node: yaml.Node, values: Mapping[str, str]) -> str:
+    """The text with `values` added to a list. One in brackets is written out, to make room for the remarks."""
+    if isinstance(node, yaml.SequenceNode) and not node.flow_style:
+        last = node.value[-1]
+        line_start = text.rfind("\n", 0, last.start_mark.index) + 1
+        indent = text[line_start : last.start_mark.index].find("-")
+        return _add_lines(text, _line_end(text, last), _bullets(values, indent))
+    if isinstance(node, yaml.SequenceNode):
+        gap_ends = [*(item.start_mark.index for item in node.value), node.end_mark.index][1:]
+        gaps = [text[item.end_mark.index : end] for item, end in zip(node.value, gap_ends, strict=True)]
+        old = {item.value: " ".join(re.findall(r"#\s*(.*)", gap)) for item, gap in zip(node.value, gaps, strict=True)}
+    else:
+        old = {} if _is_nothing(node) else dict.fromkeys(re.findall(r"[^,\s]+", node.value), "")
+    bare = text[: node.start_mark.index].rstrip() + text[node.end_mark.index :]
+    return _add_lines(bare, _line_end(bare, key), _bullets({**old, **values}, key.start_mark.column + 2))
 
 
 def _line_end(text: str, node: yaml.Node) -> int:
@@ -128,8 +126,9 @@ def _add_lines(text: str, at: int, lines: list[str]) -> str:
     return before + "".join(line + newline for line in lines) + text[at:]
 
 
-def _bullets(words: list[str], indent: int) -> list[str]:
-    return [f"{' ' * indent}- {word}" for word in words]
+def _bullets(values: Mapping[str, str], indent: int) -> list[str]:
+    remarks = {value: f" # {printable(remark.strip())}" if remark.strip() else "" for value, remark in values.items()}
+    return [f"{' ' * indent}- {_quoted(value)}{remark}" for value, remark in remarks.items()]
 
 
 def _quoted(value: str) -> str:

@@ -90,7 +90,7 @@ def test_explain_shows_copies_and_cuts_a_long_list_short(cli):
         (["report", "--output", ".learnings/LEARNINGS.md"], "is one of the logs"),
         (["report", "--from-state", "x" * 300], "there is no state at"),
         (["report", "--output", "x" * 300], "cannot write"),
-        (["promote", "a.b", "--into", "x" * 300], "cannot read"),
+        (["promote", "a.b", "--into", "x" * 300 + ".md"], "cannot read"),
         (["dismiss"], "name a KEY, or give --stale"),
         (["dismiss", "a.b", "--stale"], "--stale takes no key"),
         (["promote", "a.b", "--key", "a, b"], "--key cannot be"),

@@ -150,24 +150,24 @@ def test_a_link_out_of_the_root_a_pipe_and_the_other_suffix_are_refused(tmp_path
         ("---\narea: a\n...\n", "---\narea: a\ndismissed:\n  - B\n...\n"),
         ("  area: a\n", "  area: a\n  dismissed:\n    - B\n"),
         ("dismissed: # none\narea: a\n", "dismissed: # none\n  - B\narea: a\n"),
-        ("dismissed: null\n", "dismissed: \n  - B\n"),
+        ("dismissed: null\n", "dismissed:\n  - B\n"),
         ("dismissed:\n- A # why\n\n# Area\narea: a\n", "dismissed:\n- A # why\n- B\n\n# Area\narea: a\n"),
         ("\ufeffdismissed:\n    -   A", "\ufeffdismissed:\n    -   A\n    - B\n"),
-        ("dismissed: [] # none\n", "dismissed: [B] # none\n"),
-        ("dismissed: [\n  A, # why\n]\n", "dismissed: [\n  A, B, # why\n]\n"),
-        ("dismissed: A # why\n", "dismissed: A, B # why\n"),
-        ("dismissed: 'A'\n", "dismissed: 'A, B'\n"),
+        ("dismissed: [] # none\n", "dismissed: # none\n  - B\n"),
+        ("dismissed: [\n  A, # why\n]\n", "dismissed:\n  - A # why\n  - B\n"),
+        ("dismissed: A # why\n", "dismissed: # why\n  - A\n  - B\n"),
+        ("dismissed: 'A'\n", "dismissed:\n  - A\n  - B\n"),
         ("dismissed: [B]\n", "dismissed: [B]\n"),
     ],
 )
 def test_dismissing_keeps_the_rest_of_the_file(before, after):
-    assert add_dismissed(before.encode(), ["B", "B"]) == after.encode()
+    assert add_dismissed(before.encode(), {"B": ""}) == after.encode()
 
 
 @pytest.mark.parametrize("start", [None, b"dismissed: []\n"])
 def test_odd_names_come_back_as_they_were(start):
     names = ("a: b", "#c", "null", "-d", "*e", 'f"\\', "g\ncache-path: h", "键.名", "i, j]", "ERRORS.md:12", "k\u2028")
-    assert values_in_file(add_dismissed(start, names)) == {"dismissed": names}
+    assert values_in_file(add_dismissed(start, dict.fromkeys(names, "x\narea: y"))) == {"dismissed": names}
 
 
 @pytest.mark.parametrize(
@@ -175,4 +175,4 @@ def test_odd_names_come_back_as_they_were(start):
 )
 def test_a_file_that_cannot_be_added_to_safely_is_refused(content):
     with pytest.raises(UserError, match=SETTINGS_FILE):
-        add_dismissed(content, ["B"])
+        add_dismissed(content, {"B": ""})

@@ -69,6 +69,10 @@ class Decisions:
             for tracker in self._by_source.get((record.repository, name), ()):
                 if _is_promoted_by(record, tracker):
                     record = _promoted(record, tracker)
+        if len(record.keys) > 1:
+            # A status would close all its keys, so `dismiss` records KEY@ID, and the lesson loses that key.
+            kept = [key for key in record.keys if not self.is_dismissed(f"{key}@{name}" for name in record.names)]
+            record = replace(record, keys=tuple(kept)) if kept else replace(record, status="wont_fix")
         if record.status not in PROMOTED_STATUSES and self.is_dismissed((*record.names, *record.keys)):
             return replace(record, status="wont_fix")
         return record

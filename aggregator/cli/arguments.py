@@ -10,6 +10,7 @@ COMMANDS = {
     "report": "say which problems recur, and propose a rule for each",
     "promote": "print a patch that adds a rule where the agents read it, and closes its entries",
     "dismiss": "print a patch that closes a key's entries with no rule",
+    "retire": "print a patch that takes a rule and its check out, and leaves its entries closed",
     "review": "print a worksheet on which an agent says which lessons are one problem, or record its verdicts",
     "explain": "show each sighting, copy and task behind a finding",
     "init": "print a patch that adds the workflow, the settings file and, if there is none, a log",
@@ -71,6 +72,7 @@ def _parsers() -> tuple[_Parser, dict[str, _Parser]]:
     _add_review_options(commands["review"])
     _add_enforce_options(commands["enforce"])
     _add_check_options(commands["check"])
+    commands["retire"].add_argument("key", metavar="KEY|PATH:LINE", help="a promoted key, or the place of any rule")
     commands["explain"].add_argument("key", metavar="KEY", help="a key from the report")
     commands["keys"].add_argument("--only", metavar="KEY", action="append", default=[], help="just this repeat")
     commands["init"].add_argument(
@@ -105,7 +107,7 @@ def _add_report_options(command: _Parser) -> None:
 def _add_promote_options(command: _Parser) -> None:
     command.add_argument("key", metavar="KEY", help=_KEY)
     command.add_argument("--rule", metavar="TEXT", default="", help="write these words, even if a rule seems to exist")
-    into = "write the rule to this file; may be repeated (default: the files that reach your agents)"
+    into = "write the rule to this file; may be repeated (default: the setting, else the files that agents read)"
     command.add_argument("--into", metavar="FILE", action="append", default=[], help=into)
     command.add_argument("--key", dest="new_key", metavar="NAME", default="", help="give the entries this key")
     command.add_argument("--eval", action="store_true", help="also write an eval case, and its row in the index")

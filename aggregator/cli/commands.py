@@ -32,6 +32,7 @@ def run_command(arguments: Namespace) -> int:
         "report": _report,
         "promote": _promote,
         "dismiss": _dismiss,
+        "retire": _retire,
         "review": _review,
         "enforce": _enforce,
         "explain": _explain,
@@ -144,6 +145,12 @@ def _enforce(arguments: Namespace) -> int:
         write(enforce.brief(arguments, _scan(arguments)).encode())
         return 0
     return _print_patch(enforce.changes(arguments, _scan(arguments)))
+
+
+def _retire(arguments: Namespace) -> int:
+    from aggregator.changes.retire import retire
+
+    return _print_patch(retire(_scan(arguments).agenda, arguments.key))
 
 
 def _keys(arguments: Namespace) -> int:

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 
 from aggregator.analysis.model import ExistingRule, Occurrence, Problem, repositories_of
 from aggregator.analysis.remedies import needs_a_check
+from aggregator.analysis.wording import needs_own_words
 from aggregator.model import Rule, Scan, Upkeep
 from aggregator.settings import Settings, flag
 from aggregator.text import printable
@@ -58,7 +59,8 @@ class Steps:
         return self._on_rule(rule.repository, "enforce", rule.location, _option("--key", key or _key_for(rule)))
 
     def promote(self, problem: Problem) -> list[str]:
-        return self.decide("promote", problem.key, (*problem.occurrences, *problem.lookalikes))
+        more = ("--rule", "") if not problem.members or needs_own_words(problem.remedy) else ()
+        return self.decide("promote", problem.key, (*problem.occurrences, *problem.lookalikes), more)
 
     def dismiss(self, problem: Problem) -> list[str]:
         return self.decide("dismiss", problem.key, problem.strict.occurrences)
