@@ -267,10 +267,8 @@ def _cell(text: str) -> str:
 
 
 def _case_text(case: Case) -> str:
-    checks = [
-        f"target: {_yaml(file.path)}\ncontains: {_quoted(_phrase(case.rule, file.new))}\nexpect: found"
-        for file in case.promoted_to
-    ]
+    phrases = {file.path: _phrase(case.rule, file.new or b"") for file in case.promoted_to}
+    checks = [f"target: {_yaml(path)}\ncontains: {_quoted(phrase)}\nexpect: found" for path, phrase in phrases.items()]
     evidence = [shorten(printable(line), 300) for line in case.evidence[-_MOST_EVIDENCE:]]
     return _CASE.format(
         id=case.id,

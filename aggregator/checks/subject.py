@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from aggregator.analysis.agenda import Agenda
 from aggregator.analysis.lookup import find_problem
-from aggregator.changes.lookup import checked_key
+from aggregator.changes.logs import checked_key
 from aggregator.changes.rules import find_rule
 from aggregator.errors import UserError
 from aggregator.model import Entry, Rule

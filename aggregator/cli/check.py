@@ -17,6 +17,8 @@ def check(arguments: Namespace) -> int:
         say(f"{arguments.base or 'this project'} has no checks; 'learning-aggregator enforce KEY' starts one")
     view = views.as_json if arguments.format == "json" else views.as_text
     write(view(judgement).encode())
+    if arguments.staged and any(hit.check.blocking and not hit.line for hit in judgement.hits):
+        say("what is staged has no message yet; to excuse a file there, commit with SKIP=learning-aggregator-check")
     if judgement.unreadable and not arguments.warn_unreadable:
         return 2
     return int(any(hit.check.blocking or arguments.rule for hit in judgement.hits))
