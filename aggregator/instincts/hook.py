@@ -7,8 +7,8 @@ import json
 import os
 import sys
 
-from aggregator.instincts import agents
-from aggregator.instincts.agents.call import Call, Event, Moment, UnknownShape, parse_object
+from aggregator.instincts import agents, guards
+from aggregator.instincts.agents.call import Call, Event, Json, Moment, UnknownShape, parse_object
 from aggregator.instincts.capture import home
 from aggregator.instincts.capture.hints import hints_for
 from aggregator.instincts.capture.observe import encode, envelope, observe
@@ -16,7 +16,7 @@ from aggregator.instincts.capture.project import Project, native
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from aggregator.instincts.agents.call import Json
+    from collections.abc import Callable
 
 PAYLOAD_BYTES = 64_000_000
 # A folder with a file for each agent, which grows by one byte with each payload that is skipped.
@@ -58,10 +58,8 @@ def respond(data: bytes, folder: str | None = None, now: str | None = None, agen
     if event.moment == Moment.OTHER:
         return ""
     project = Project(folder or agents.project_folder(event) or native(event.origin.folder) or ".")
-    text = _handle(event, project)
-    if not text:
-        return ""
-    return json.dumps(agents.answer(event, text)) + "\n"
+    answer = _handle(event, project)
+    return f"{json.dumps(answer)}\n" if answer else ""
 
 
 def _parse(data: bytes) -> Json:
@@ -90,16 +88,38 @@ def _skip(agent: str, reason: str) -> None:
         home.append(home.path(SKIPPED, agent), b"\n")
 
 
-def _handle(event: Event, project: Project) -> str:
-    """Record the event, and return the text for the agent."""
-    if event.moment == Moment.START:
-        if event.borrowed and _has_own_hooks(event.origin.agent, project):
-            # Those give the briefing.
-            return ""
-        return _briefing(event, project)
+def _handle(event: Event, project: Project) -> Json | None:
+    """Record the event, and return the answer for the client."""
+    if event.moment == Moment.BEFORE_COMMAND:
+        reason = guards.reason_to_stop(event.command, project)
+        return agents.refusal(event, reason) if reason else None
     if event.moment == Moment.STOP:
         _end_turn(event, project)
+        return None
+    if event.moment == Moment.AFTER_CALLS:
+        text = "\n\n".join(filter(None, (_unless_it_fails(part, event, project) for part in (_hints, _broken_checks))))
+    elif event.borrowed and _has_own_hooks(event.origin.agent, project):
+        # Those give the briefing.
+        return None
+    else:
+        text = _briefing(event, project)
+    return agents.answer(event, text) if text else None
+
+
+def _unless_it_fails(part: Callable[[Event, Project], str], event: Event, project: Project) -> str:
+    """A fault in one part of the answer does not cost the other."""
+    try:
+        return part(event, project)
+    except Exception as error:
+        home.note_trouble(f"{type(error).__name__}: {error}")
         return ""
+
+
+def _broken_checks(event: Event, project: Project) -> str:
+    return guards.broken_by(event.calls, project)
+
+
+def _hints(event: Event, project: Project) -> str:
     hints = [hint for call in event.calls for hint in _record_call(call, project)]
     if not hints:
         return ""

@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from aggregator.errors import UserError
+from aggregator.instincts import places
 from aggregator.instincts.agents.call import Call, Origin, UnknownShape, parse_object
 from aggregator.instincts.agents.transcripts import Recording
 from aggregator.instincts.capture import home, observe
@@ -58,7 +59,7 @@ class Reading:
         self._project_at = cache(Project)
 
     def add_named(self, file: Path) -> FileReport:
-        """Read a file that the user named. Raises `UserError` if nothing in it can be understood."""
+        """Read a file that the user named. Raises `UserError` or `OSError` if nothing in it can be understood."""
         report = FileReport(file)
         for number, call in _calls(file, report):
             self._add(call, number, report)
@@ -114,6 +115,9 @@ def record(ledger: Ledger, reading: Reading) -> dict[bytes, Observation]:
     """Add the calls that are not known yet to the log, and return them by their lines."""
     for project in set(reading.projects.values()):
         ledger.add_project(project.id, project.root)
+        # A project that has moved is noted when its instincts follow it.
+        if not places.earlier(project, ledger.roots()):
+            places.note(project)
     _count_skipped(ledger, reading.reports)
     written = {observe.encode(line).rstrip(b"\n"): log.observation(line) for line in only_new(reading.calls, ledger)}
     if written:
@@ -147,6 +151,9 @@ def _calls(file: Path, report: FileReport) -> Iterator[tuple[int, Call]]:
             calls = recording.read(row)
         except UnknownShape as error:
             report.skip(number, str(error))
+            continue
+        except Exception as error:
+            report.skip(number, f"could not be read ({type(error).__name__})")
             continue
         report.understood += 1
         for call in calls:

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from aggregator.errors import UserError
-from aggregator.instincts.agents.call import Moment, field, objects
+from aggregator.instincts.agents.call import Json, Moment, field, objects
 from aggregator.instincts.agents.clients import Client, Hook
-from aggregator.instincts.agents.settings_file import Json, SettingsFile
+from aggregator.instincts.agents.settings_file import SettingsFile
 
 _MODULE = "aggregator.instincts.hook"
 _PROGRAM = f"import sys;sys.path.append(sys.argv[1]);from {_MODULE} import main;main()"
@@ -136,7 +136,7 @@ def _command(client: Client, hook: Hook) -> str:
     """The shell command of a hook. With Python or the package gone, its exit status must still not block the agent."""
     # Tool calls skip `site`. The other events need the installed packages, but not the project's folder or variables.
     flags = ["-E", "-P"]
-    if hook.moment == Moment.AFTER_CALLS:
+    if hook.moment in (Moment.BEFORE_COMMAND, Moment.AFTER_CALLS):
         flags = ["-I", "-S"]
     words = [Path(sys.executable).as_posix(), *flags, "-c", _PROGRAM, Path(__file__).parents[2].as_posix()]
     # Other clients run Claude Code's hooks too, so those go by the shape of each payload.

@@ -19,6 +19,7 @@ class Imported:
 
     def __init__(self, line: Json, call: Call) -> None:
         call.output = call.old_text = ""
+        call.original, call.replacements = None, ()
         call.new_text = call.new_text[:ID_TEXT_CHARS]
         self.line = line
         self.call = call

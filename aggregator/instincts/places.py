@@ -41,7 +41,7 @@ def earlier(project: Project, roots: dict[str, str]) -> list[Earlier]:
     for root, place in known:
         if place.id == project.id or not _was_this_project(root, place, project):
             continue
-        has_come_here = root == project.main or place.made == _made(project)
+        has_come_here = root == project.main or place.made == _made(project.main)
         others = [other for other, seen in known if seen.id == place.id and other != project.main]
         still_used = any(Path(other).is_dir() and Project(other).id == place.id for other in others)
         found[place.id] = Earlier(place.id, still_used or not has_come_here)
@@ -50,9 +50,9 @@ def earlier(project: Project, roots: dict[str, str]) -> list[Earlier]:
 
 def _was_this_project(root: str, place: _Place, project: Project) -> bool:
     """Whether the repository that was in a folder has gone from there, or changed its ID, and is the project's."""
-    if root != project.main and Path(root, ".git").exists():
+    if root != project.main and Path(root, ".git").exists() and _made(root) == place.made:
         return False
-    if place.made and place.made == _made(project):
+    if place.made and place.made == _made(project.main):
         return True
     if place.commit:
         return _git(project, "cat-file", "-t", place.commit) == "commit"
@@ -65,9 +65,9 @@ def note(project: Project) -> None:
         return
     places = _read()
     before = places.get(project.main)
-    if before and before.commit and (before.id, before.made) == (project.id, _made(project)):
+    if before and before.commit and (before.id, before.made) == (project.id, _made(project.main)):
         return
-    now = _Place(project.id, _made(project), _git(project, "rev-parse", "--verify", "--quiet", "HEAD"))
+    now = _Place(project.id, _made(project.main), _git(project, "rev-parse", "--verify", "--quiet", "HEAD"))
     if now != before:
         # A clone that has moved here is no longer where it was.
         moved = {root for root, place in places.items() if place.made == now.made and not Path(root).exists()}
@@ -84,10 +84,10 @@ def _read() -> dict[str, _Place]:
         return {}
 
 
-def _made(project: Project) -> str:
+def _made(root: str) -> str:
     """The time of a file that git writes once, with the repository."""
     with suppress(OSError):
-        return str(Path(project.main, ".git", "description").stat().st_mtime_ns)
+        return str(Path(root, ".git", "description").stat().st_mtime_ns)
     return ""
 
 

@@ -95,11 +95,29 @@ def import_calls(options: Namespace, project: Project, now: str) -> str:
 
 
 def _read_named(reading: importer.Reading, files: list[Path]) -> None:
-    reports = [reading.add_named(file) for file in files]
+    """Read the files, passing over any that cannot be read. Raises `UserError` if none can."""
+    faults = []
+    for file in files:
+        try:
+            reading.add_named(file)
+        except (UserError, OSError) as error:
+            faults.append(_fault(file, error))
+    if len(faults) == len(files) and not reading.calls:
+        _warn(faults[:-1])
+        raise UserError(faults[-1])
     reading.claim_strangers()
-    for report in reports:
-        if report.skipped:
-            console.warn(report.warning())
+    _warn(faults + [report.warning() for report in reading.reports if report.skipped])
+
+
+def _fault(file: Path, error: UserError | OSError) -> str:
+    return f"{file}: {error.strerror}" if isinstance(error, OSError) else str(error)
+
+
+def _warn(warnings: list[str]) -> None:
+    for warning in warnings[:_MOST_WARNINGS]:
+        console.warn(warning)
+    if len(warnings) > _MOST_WARNINGS:
+        console.warn(f"{counted(len(warnings) - _MOST_WARNINGS, 'more file')} could not be read in full")
 
 
 def _read_found(reading: importer.Reading, clients: list[Client]) -> int:
@@ -115,13 +133,10 @@ def _read_found(reading: importer.Reading, clients: list[Client]) -> int:
                 if report.skipped:
                     warnings.append(report.warning())
             except (UserError, OSError) as error:
-                warnings.append(str(error))
+                warnings.append(_fault(file, error))
             text = f"{client.title}: read {number:,} of {counted(len(files), 'transcript')}"
             console.progress(text, is_last=number == len(files))
-    for warning in warnings[:_MOST_WARNINGS]:
-        console.warn(warning)
-    if len(warnings) > _MOST_WARNINGS:
-        console.warn(f"{counted(len(warnings) - _MOST_WARNINGS, 'more file')} could not be read in full")
+    _warn(warnings)
     return total
 
 
@@ -129,6 +144,8 @@ def _totals(new: int, reading: importer.Reading) -> str:
     text = f"Learned from {counted(new, 'tool call')} in {counted(len(reading.projects), 'session')}"
     if new < len(reading.calls):
         text += f"; {len(reading.calls) - new:,} known already"
+    if skipped := sum(report.skipped for report in reading.reports):
+        text += f"; {counted(skipped, 'line')} skipped"
     return f"{text}.\n"
 
 

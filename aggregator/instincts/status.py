@@ -5,13 +5,15 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from aggregator.checks.reading import read_folder
 from aggregator.errors import UserError
 from aggregator.instincts import hook, importer
-from aggregator.instincts.agents.call import field
+from aggregator.instincts.agents.call import Moment, field
 from aggregator.instincts.agents.clients import CLIENTS, Client
 from aggregator.instincts.briefing import recall
 from aggregator.instincts.capture import home
 from aggregator.instincts.capture.project import Project
+from aggregator.instincts.guards.compiling import EDIT_KINDS
 from aggregator.instincts.install import Installation, install_command
 from aggregator.instincts.learning import confidence
 from aggregator.instincts.learning.learner import catch_up
@@ -31,6 +33,7 @@ def report(project: Project, now: str) -> Iterator[Line]:
     yield "Store", home.path().rstrip("/\\")
     for client in CLIENTS.values():
         yield from _hooks(client, project)
+    yield from _checks(project)
     if off := home.why_not_learning():
         yield "Learning", f"off: {off}"
     else:
@@ -79,10 +82,24 @@ def _missing_hooks(client: Client, found: list[Installation], scope: str) -> Ite
     for wanted in missing:
         if wanted.event in events:
             gains.append(f"more tools for {wanted.event}")
+        elif wanted.moment == Moment.BEFORE_COMMAND:
+            gains.append(f"{wanted.event} (while that is missing, no check can stop a command)")
         else:
             gains.append(wanted.event)
     command = install_command(client, scope)
     yield "Update", f"{client.title}: installing again would add {', '.join(gains)}; run `{command}`"
+
+
+def _checks(project: Project) -> Iterator[Line]:
+    checks, unreadable = read_folder(Path(project.root))
+    if checks:
+        edits = sum(check.kind in EDIT_KINDS for check in checks)
+        commands = [check for check in checks if check.kind == "command"]
+        blocking = sum(check.blocking for check in commands)
+        applied = f"{edits} to edits and {len(commands)} to commands ({blocking} blocking)"
+        yield "Checks", f"{len(checks)}, of which the hooks apply {applied}"
+    for check in unreadable:
+        yield "Problem", f"{check.source} cannot be read, and so checks nothing: {check.reason}"
 
 
 def _last_calls() -> Iterator[Line]:

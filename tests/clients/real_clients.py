@@ -225,3 +225,81 @@ def test_hooks_in_the_projects_settings(kind, machine):
     client.session(client.shell("sh -c 'exit 3'"))
     assert outcomes(machine) == [("sh -c 'exit 3'", "fail")]
     assert_no_trouble(machine)
+
+
+def add_checks(machine):
+    checks = {
+        "never": {
+            "message": "Leave that folder alone.",
+            "blocking": True,
+            "command": {"program": "mkdir", "words": ["no"]},
+        },
+        "rather": {"message": "Prefer the task runner.", "command": {"program": "sh", "words": ["build.sh"]}},
+        "naive": {"message": "Use an aware time.", "paths": ["*.py"], "line": "utcnow"},
+    }
+    for key, fields in checks.items():
+        write(machine.project / f".learning-aggregator/checks/{key}.yml", json.dumps(fields))
+
+
+def assert_checks_are_met(client, machine, as_step=lambda step: step):
+    add_checks(machine)
+    steps = [
+        client.shell("mkdir yes && mkdir no"),
+        client.shell("sh build.sh && mkdir told"),
+        client.create("a.py", "a = utcnow()"),
+        client.create("b.py", "b = 1"),
+        client.edit("b.py", "b = 1", "b = utcnow()"),
+    ]
+    requests = client.session(*map(as_step, steps))
+    assert [(machine.project / name).exists() for name in ("yes", "no", "told")] == [False, False, True]
+    first_heard = [
+        next(number for number, request in enumerate(requests) if words in request)
+        for words in ("Leave that folder alone.", "Prefer the task runner.", "`a.py:1`", "`b.py:1`")
+    ]
+    assert first_heard == [1, 2, 3, 5]
+    assert "Use an aware time." in requests[3]
+
+
+@each_client
+def test_a_blocking_check_stops_a_command_and_the_others_are_told_at_once(kind, machine):
+    assert_checks_are_met(installed(kind, machine), machine)
+    machine.pos("import")
+    assert dict(outcomes(machine))["mkdir yes && mkdir no"] == "interrupted"
+    assert_no_trouble(machine)
+
+
+def test_checks_under_codexs_scripts(machine):
+    client = installed(Codex, machine)
+    client.use_default_model()
+    assert_checks_are_met(client, machine, lambda step: ("exec", f"await tools.{step[0]}({json.dumps(step[1])})"))
+    machine.pos("import")
+    assert dict(outcomes(machine))["mkdir yes && mkdir no"] == "interrupted"
+    assert_no_trouble(machine)
+
+
+def test_checks_under_copilot_with_only_claudes_hooks(machine):
+    machine.pos("install", "--scope", "project")
+    assert_checks_are_met(Copilot(machine), machine)
+
+
+@each_client
+def test_a_fault_of_ours_stops_no_command(kind, machine):
+    client = installed(kind, machine)
+    add_checks(machine)
+    client.session(client.shell("mkdir no"))
+    [cache] = (machine.home / ".productionos/instincts/cache/checks").iterdir()
+    write(cache, json.dumps(json.loads(cache.read_text()) | {"commands": 1}))
+    client.session(client.shell("mkdir no"))
+    assert (machine.project / "no").exists()
+    assert "TypeError" in machine.pos("status")
+
+
+@pytest.mark.parametrize("switch", ["[features]\nhooks = false\n", "enabled = false\n"])
+def test_status_knows_when_codexs_hooks_are_off(machine, switch):
+    client = installed(Codex, machine)
+    config = machine.home / ".codex/config.toml"
+    text = config.read_text()
+    write(config, text + switch if "[" in switch else text.replace("trusted_hash", f"{switch}trusted_hash"))
+    client.session(client.shell("sh build.sh"))
+    assert outcomes(machine) == []
+    assert "are off" in machine.pos("status")

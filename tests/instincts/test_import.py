@@ -107,14 +107,15 @@ def test_bad_lines_are_skipped_and_named(pos, recorded, tmp_path):
     ],
     ids=range(5),
 )
-def test_an_unusable_file_is_refused_before_anything_is_learned(pos, recorded, tmp_path, monkeypatch, text, cause):
+def test_an_unusable_file_is_named_and_costs_no_other(pos, recorded, tmp_path, monkeypatch, text, cause):
     monkeypatch.setattr(importer, "LINE_CHARS", 4000)
     if text:
         (tmp_path / "bad").write_text(text)
-    pos("import", write_lines(tmp_path / "p.jsonl", recorded), tmp_path / "bad", status=2)
-    assert cause in pos.errors
-    assert pos.errors.count("\n") == 1
-    assert pos.instincts() == {}
+    for others, status in (([], 2), ([write_lines(tmp_path / "p.jsonl", recorded)], 0)):
+        pos("import", tmp_path / "bad", *others, status=status)
+        assert cause in pos.errors
+        assert pos.errors.count("\n") == 1
+    assert pos.confidence("lint-errcheck") == 0.65
 
 
 def test_sessions_stay_with_their_projects(pos, recorded, tmp_path):

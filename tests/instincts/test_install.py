@@ -35,8 +35,9 @@ def test_install_adds_once_and_uninstall_leaves_the_same_bytes(settings, capsys,
     assert "already" in capsys.readouterr().out
     hooks = json.loads(settings.read_bytes())["hooks"]
     assert {event: len(groups) for event, groups in hooks.items()} == {
-        **dict.fromkeys(("PreToolUse", "SessionStart", "PostToolUse", "PostToolUseFailure"), 1),
+        **dict.fromkeys(("SessionStart", "PostToolUse", "PostToolUseFailure"), 1),
         **dict.fromkeys(("PostToolBatch", "SubagentStart"), 1),
+        "PreToolUse": 2,
         "Stop": 2,
     }
     assert cli.main(["uninstall"]) == 0

@@ -8,11 +8,7 @@ from __future__ import annotations
 
 import os
 
-from aggregator.instincts.agents.call import field
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from aggregator.instincts.agents.call import Event, Json
+from aggregator.instincts.agents.call import Event, Json, Moment, Origin, field
 
 NAMES = ("claude", "codex", "gemini", "copilot")
 _GEMINI_EVENTS = ("BeforeTool", "AfterTool", "BeforeAgent", "AfterAgent", "BeforeModel", "AfterModel", "PreCompress")
@@ -55,6 +51,9 @@ def _is_number(value: object) -> bool:
 
 def read_payload(payload: Json, now: str, agent: str = "") -> Event:
     """The event in a hook's payload, which happened at the time `now`. Raises `UnknownShape`."""
+    if "cursor_version" in payload:
+        # Cursor runs Claude Code's hooks too. We have not seen how it reports a call, so we take nothing from it.
+        return Event(Origin("cursor", field(payload, "session_id", str), "", now), "", Moment.OTHER)
     agent = agent or sender(payload)
     if agent == "codex":
         from aggregator.instincts.agents.codex import read_payload as read
@@ -79,3 +78,13 @@ def answer(event: Event, text: str) -> Json:
     if event.origin.agent == "copilot":
         return {"additionalContext": text}
     return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}}
+
+
+def refusal(event: Event, reason: str) -> Json:
+    """What a hook prints to stop a command. None ever allows one, which would skip the user's own permission prompt."""
+    if event.origin.agent == "gemini":
+        return {"decision": "deny", "reason": reason}
+    decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+    if event.origin.agent == "copilot":
+        return decision
+    return {"hookSpecificOutput": {"hookEventName": event.name, **decision}}

@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    Json = dict[str, Any]
+Json = dict[str, "Any"]
 
 
 class Kind:
@@ -19,6 +19,7 @@ class Kind:
     WRITE = "write"  # writes a whole file
     READ = "read"
     SEARCH = "search"
+    OTHER = "other"  # of interest only when it was given a wrong parameter
 
 
 class Outcome:
@@ -29,6 +30,7 @@ class Outcome:
     DENIED = "denied"  # it was not allowed to run
     INTERRUPTED = "interrupted"  # a person stopped it, or the client cancelled it
     UNFINISHED = "unfinished"  # it timed out, or went on in the background
+    UNREPORTED = "unreported"  # it ran, and its output is known, but not its status
     UNKNOWN = "unknown"
 
 
@@ -56,11 +58,14 @@ class Moment:
     """When in a session a hook runs."""
 
     START = "start"  # of a session or a subagent
+    BEFORE_COMMAND = "before-command"
     AFTER_CALLS = "after-calls"
     STOP = "stop"
     OTHER = "other"
 
 
+# How our own refusal of a command opens. Each client quotes it in its message for the call.
+REFUSAL = "pos-instincts stopped this command"
 # How much of an edit's text goes into an ID that we make.
 ID_TEXT_CHARS = 200
 # Exit codes that say how a command was stopped: by `timeout`, or by the signals INT, KILL and TERM.
@@ -96,14 +101,16 @@ class Call:
     command = ""
     # As the client gave it: whole, or from `origin.cwd`.
     path = ""
+    # What an edit took out and what it put in. For a write, these are the whole file's.
     old_text = ""
     new_text = ""
+    # Each text that an edit replaced, with its replacement, in order. A patch's have their lines of context.
+    replacements: tuple[tuple[str, str], ...] = ()
+    # The whole file before the call, if the client tells it.
+    original: str | None = None
     created = False
-    # Whether a read asked for only part of the file.
-    partial = False
     outcome = Outcome.UNKNOWN
     cause = ""
-    exit_code: int | None = None
     # What a command printed, without the client's wrapping; or the client's message for a call that did not pass.
     output = ""
     # Only from transcripts: a time before the call began, where the client gives its hooks no ID;
@@ -127,8 +134,19 @@ class Call:
         """The ID that a hook at that time makes for this call, where the client gives none."""
         return f"{time} {self.kind} {self.command or self.path} {self.new_text[:ID_TEXT_CHARS]}"
 
+    def replaces(self, replacements: list[tuple[str, str]]) -> None:
+        self.replacements = tuple(replacements)
+        self.old_text = "\n".join(old for old, _ in replacements)
+        self.new_text = "\n".join(new for _, new in replacements)
+
+    def had(self, original: object) -> None:
+        """Note what the client says the file held before, if that is a text."""
+        if isinstance(original, str):
+            self.original = original
+            if self.kind == Kind.WRITE:
+                self.old_text = original
+
     def exited(self, code: int, output: str) -> None:
-        self.exit_code = code
         self.output = output
         if code == 0:
             self.outcome = Outcome.PASSED
@@ -148,6 +166,8 @@ class Event:
 
     # Whether the hook was installed for another agent, whose settings this client also reads.
     borrowed = False
+    # The command that is about to run.
+    command = ""
 
     def __init__(self, origin: Origin, name: str, moment: str, calls: list[Call] | None = None) -> None:
         self.origin = origin
@@ -156,20 +176,28 @@ class Event:
         self.calls = calls or []
 
 
+def before(origin: Origin, name: str, kind: str, given: object) -> Event:
+    """The event for a call that is about to run, which is of interest only if it is a command."""
+    if kind != Kind.SHELL:
+        return Event(origin, name, Moment.OTHER)
+    event = Event(origin, name, Moment.BEFORE_COMMAND)
+    event.command = field(as_input(given), "command", str)
+    return event
+
+
 def checked(call: Call) -> list[Call]:
-    """The call, unless it names no command or file. Clients refuse such a call, so a pass is of an unknown shape."""
-    if call.command or call.path or call.kind == Kind.SEARCH:
+    """The call, if it names a command or a file, or had a wrong parameter. Clients let no other such call pass."""
+    if call.command or call.path or call.kind == Kind.SEARCH or call.cause == Cause.BAD_INPUT:
         return [call]
-    if call.outcome == Outcome.PASSED:
+    if call.outcome == Outcome.PASSED and call.kind != Kind.OTHER:
         raise UnknownShape("is a tool call without a command or a path")
     return []
 
 
 def kind_of(tool: object, kinds: dict[str, str]) -> str:
-    """The tool's kind, or empty for a tool of no interest."""
     if not isinstance(tool, str):
         raise UnknownShape("names no tool")
-    return kinds.get(tool, "")
+    return kinds.get(tool, Kind.OTHER)
 
 
 def as_input(given: object) -> Json:

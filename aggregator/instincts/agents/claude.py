@@ -5,15 +5,18 @@ from __future__ import annotations
 import os
 
 from aggregator.instincts.agents.call import (
+    REFUSAL,
     Call,
     Cause,
     Event,
+    Json,
     Kind,
     Moment,
     Origin,
     Outcome,
     UnknownShape,
     as_input,
+    before,
     cause_in,
     checked,
     field,
@@ -21,10 +24,6 @@ from aggregator.instincts.agents.call import (
     number,
     objects,
 )
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from aggregator.instincts.agents.call import Json
 
 NAME = "claude"
 TOOLS = {
@@ -39,7 +38,7 @@ TOOLS = {
     "Glob": Kind.SEARCH,
 }
 _MOMENTS = {"SessionStart": Moment.START, "SubagentStart": Moment.START, "Stop": Moment.STOP, "SessionEnd": Moment.STOP}
-_BEFORE_THE_CALL = ("PreToolUse", "PermissionRequest", "PermissionDenied")
+_ABOUT_PERMISSION = ("PermissionRequest", "PermissionDenied")
 
 _ERROR_TAG = "<tool_use_error>"
 # How the client's message opens when a call did not run to its end.
@@ -58,6 +57,7 @@ _NOT_RUN = (
     ("Claude requested permissions", Outcome.DENIED, Cause.APPROVAL),
     ("PreToolUse:", Outcome.DENIED, Cause.HOOK),
     ("Hook PreToolUse:", Outcome.DENIED, Cause.HOOK),
+    (REFUSAL, Outcome.DENIED, Cause.HOOK),
     ("Command timed out", Outcome.UNFINISHED, ""),
 )
 _FILE_FAULTS = {
@@ -87,21 +87,21 @@ def read_payload(payload: Json, now: str) -> Event:
         return Event(origin, name, Moment.AFTER_CALLS, _finished(payload, origin))
     if name == "PostToolBatch":
         return Event(origin, name, Moment.AFTER_CALLS, _never_run(payload, origin))
-    if "tool_name" in payload and name not in _BEFORE_THE_CALL:
+    if name == "PreToolUse":
+        return before(origin, name, kind_of(payload.get("tool_name"), TOOLS), payload.get("tool_input"))
+    if "tool_name" in payload and name not in _ABOUT_PERMISSION:
         raise UnknownShape("is a tool call whose hook_event_name is not PostToolUse or PostToolUseFailure")
     return Event(origin, name, _MOMENTS.get(name, Moment.OTHER))
 
 
 def _finished(payload: Json, origin: Origin) -> list[Call]:
     call = _call_in(payload, origin)
-    if call is None:
-        return []
     if payload.get("is_interrupt"):
         call.ended(Outcome.INTERRUPTED)
     elif payload["hook_event_name"] == "PostToolUseFailure":
         set_error(call, field(payload, "error", str))
     else:
-        set_response(call, as_input(payload["tool_input"]), payload.get("tool_response"))
+        set_response(call, payload.get("tool_input"), payload.get("tool_response"))
         call.origin = origin.moved(_folder_before(call.command, origin.cwd))
     return checked(call)
 
@@ -122,28 +122,24 @@ def _never_run(payload: Json, origin: Origin) -> list[Call]:
     calls = []
     for item in objects(payload, "tool_calls"):
         message = field(item, "tool_response", str)
-        refused = message.startswith(_ERROR_TAG) or _why_not_run(message)
-        if refused and (call := _call_in(item, origin)):
+        if message.startswith(_ERROR_TAG) or _why_not_run(message):
+            call = _call_in(item, origin)
             set_error(call, message)
             calls += checked(call)
     return calls
 
 
-def _call_in(item: Json, origin: Origin) -> Call | None:
+def _call_in(item: Json, origin: Origin) -> Call:
     return begin(origin, item.get("tool_name"), item.get("tool_input"), field(item, "tool_use_id", str))
 
 
-def begin(origin: Origin, tool: object, given: object, id: str) -> Call | None:
-    """The call with what the tool was given, or None for a tool of no interest."""
-    kind = kind_of(tool, TOOLS)
-    if not kind:
-        return None
-    given = as_input(given)
-    call = Call(origin, kind, str(tool), id)
+def begin(origin: Origin, tool: object, given: object, id: str) -> Call:
+    """The call with what the tool was given."""
+    call = Call(origin, kind_of(tool, TOOLS), str(tool), id)
     if call.kind == Kind.SHELL:
-        call.command = field(given, "command", str)
-    elif call.kind != Kind.SEARCH:
-        _set_file(call, given)
+        call.command = field(as_input(given), "command", str)
+    elif call.kind not in (Kind.SEARCH, Kind.OTHER):
+        _set_file(call, as_input(given))
     return call
 
 
@@ -151,22 +147,19 @@ def _set_file(call: Call, given: Json) -> None:
     call.path = field(given, "file_path", str) or field(given, "notebook_path", str)
     if call.kind == Kind.EDIT:
         changes = objects(given, "edits") or [given]
-        call.old_text = "\n".join(field(change, "old_string", str) for change in changes)
-        call.new_text = "\n".join(field(change, "new_string", str) for change in changes)
+        call.replaces([(field(each, "old_string", str), field(each, "new_string", str)) for each in changes])
     elif call.kind == Kind.WRITE:
         call.new_text = field(given, "content", str)
-    else:
-        call.partial = "offset" in given or "limit" in given
 
 
-def set_response(call: Call, given: Json, response: object) -> None:
+def set_response(call: Call, given: object, response: object) -> None:
     """End a call that the client reports as a success."""
     if call.kind == Kind.SHELL:
-        _set_shell_response(call, given, response)
+        _set_shell_response(call, as_input(given), response)
         return
     call.ended(Outcome.PASSED)
-    if call.kind == Kind.WRITE and isinstance(response, dict):
-        call.old_text = field(response, "originalFile", str)
+    if isinstance(response, dict):
+        call.had(response.get("originalFile"))
         call.created = response.get("type") == "create"
 
 
@@ -178,11 +171,8 @@ def _set_shell_response(call: Call, given: Json, response: object) -> None:
         call.ended(Outcome.INTERRUPTED, output)
     elif _went_on(given, response, output):
         call.ended(Outcome.UNFINISHED, output)
-    elif response.get("returnCodeInterpretation"):
-        # The client takes status 1 of grep, diff and the like for an answer, and does not give the status.
-        call.ended(Outcome.PASSED, output)
     else:
-        call.exited(0, output)
+        call.ended(Outcome.PASSED, output)
 
 
 def _went_on(given: Json, response: Json, output: str) -> bool:
@@ -206,7 +196,7 @@ def set_error(call: Call, message: str) -> None:
         _set_exit(call, code, rest)
     elif reason := _why_not_run(message):
         call.ended(reason[0], message, reason[1])
-    elif call.kind != Kind.SHELL:
+    elif call.kind != Kind.SHELL or cause_in(message, _FILE_FAULTS) == Cause.BAD_INPUT:
         call.ended(Outcome.FAILED, message, cause_in(message, _FILE_FAULTS))
     elif tagged:
         call.ended(Outcome.UNKNOWN, message)
@@ -229,4 +219,6 @@ def _why_not_run(message: str) -> tuple[str, str] | None:
     for opening, outcome, cause in _NOT_RUN:
         if message.startswith(opening):
             return outcome, cause
+    if message.startswith("File ") and "permission settings" in message.partition("\n")[0]:
+        return Outcome.DENIED, Cause.SETTINGS
     return None

@@ -6,13 +6,11 @@ import shutil
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from aggregator.instincts.agents import claude, codex, copilot, gemini
-from aggregator.instincts.agents.call import Moment, field
+from aggregator.instincts.agents.call import Json, Kind, Moment, field
 
-Json = dict[str, Any]
-_SECONDS = {Moment.START: 15, Moment.AFTER_CALLS: 5, Moment.STOP: 30}
+_SECONDS = {Moment.START: 15, Moment.BEFORE_COMMAND: 5, Moment.AFTER_CALLS: 5, Moment.STOP: 30}
 
 
 @dataclass(frozen=True)
@@ -22,6 +20,10 @@ class Hook:
     event: str
     moment: str
     tools: tuple[str, ...] = ()
+
+
+def _shells(tools: dict[str, str]) -> tuple[str, ...]:
+    return tuple(tool for tool, kind in tools.items() if kind == Kind.SHELL)
 
 
 class Client:
@@ -84,6 +86,7 @@ class Claude(Client):
     hooks = (
         Hook("SessionStart", Moment.START),
         Hook("SubagentStart", Moment.START),
+        Hook("PreToolUse", Moment.BEFORE_COMMAND, _shells(claude.TOOLS)),
         Hook("PostToolUse", Moment.AFTER_CALLS, tuple(claude.TOOLS)),
         Hook("PostToolUseFailure", Moment.AFTER_CALLS, tuple(claude.TOOLS)),
         Hook("PostToolBatch", Moment.AFTER_CALLS),
@@ -100,6 +103,7 @@ class Codex(Client):
     hooks = (
         Hook("SessionStart", Moment.START),
         Hook("SubagentStart", Moment.START),
+        Hook("PreToolUse", Moment.BEFORE_COMMAND, _shells(codex.TOOLS)),
         Hook("PostToolUse", Moment.AFTER_CALLS, tuple(codex.TOOLS)),
         Hook("Stop", Moment.STOP),
     )
@@ -107,20 +111,29 @@ class Codex(Client):
     after_install = 'Codex runs no hook until you trust it: start `codex`, and choose "Review hooks" when it asks.'
 
     def obstacle(self, file: Path, settings: Json, places: list[tuple[str, int]]) -> str:
-        """Codex notes each hook that its user has trusted, by its file and its place there."""
+        """Codex notes each hook that its user has trusted or switched off, by its file and its place there."""
+        config_file = self.folder() / "config.toml"
         try:
-            config = tomllib.loads((self.folder() / "config.toml").read_text("utf-8-sig"))
+            config = tomllib.loads(config_file.read_text("utf-8-sig"))
         except FileNotFoundError:
             config = {}
-        except (OSError, ValueError, RecursionError):
-            return ""
-        trusted = field(field(config, "hooks", dict), "state", dict)
-        prefixes = (f"{file}:", f"{file.resolve()}:")
-        noted = {key.removeprefix(prefix) for key in trusted for prefix in prefixes if key.startswith(prefix)}
-        noted = {key.rpartition(":")[0].replace("_", "") for key in noted}
-        if all(f"{event.lower()}:{index}" in noted for event, index in places):
-            return ""
-        return self.after_install
+        except (OSError, ValueError, RecursionError) as error:
+            return f"{config_file} cannot be read ({error}), so it is not known whether Codex runs the hooks"
+        profile = field(field(config, "profiles", dict), field(config, "profile", str), dict)
+        features = field(config, "features", dict) | field(profile, "features", dict)
+        if features.get("hooks", features.get("codex_hooks")) is False:
+            return f"Codex's hooks are off: [features] in {config_file} sets them to false"
+        states = {}
+        for key, state in field(field(config, "hooks", dict), "state", dict).items():
+            noted, _, place = key.rpartition(":")[0].replace("\\", "/").rpartition(f"/{file.name}:")
+            if Path(noted, file.name).resolve() == file.resolve() and isinstance(state, dict):
+                states[place.replace("_", "")] = state
+        ours = {event: states.get(f"{event.lower()}:{index}", {}) for event, index in places}
+        if off := [event for event, state in ours.items() if state.get("enabled") is False]:
+            return f"Codex's hooks for {', '.join(off)} are off: {config_file} has enabled = false for them"
+        if not all("trusted_hash" in state for state in ours.values()):
+            return self.after_install
+        return ""
 
 
 class Gemini(Client):
@@ -131,6 +144,7 @@ class Gemini(Client):
     transcript_patterns = ("tmp/*/chats/**/*.jsonl",)
     hooks = (
         Hook("SessionStart", Moment.START),
+        Hook("BeforeTool", Moment.BEFORE_COMMAND, _shells(gemini.TOOLS)),
         Hook("AfterTool", Moment.AFTER_CALLS, tuple(gemini.TOOLS)),
         Hook("AfterAgent", Moment.STOP),
     )
@@ -158,6 +172,7 @@ class Copilot(Client):
     hooks = (
         Hook("sessionStart", Moment.START),
         Hook("subagentStart", Moment.START),
+        Hook("preToolUse", Moment.BEFORE_COMMAND, _shells(copilot.TOOLS)),
         Hook("postToolUse", Moment.AFTER_CALLS),
         Hook("postToolUseFailure", Moment.AFTER_CALLS),
         Hook("agentStop", Moment.STOP),
@@ -166,7 +181,10 @@ class Copilot(Client):
     blank = {"version": 1}
 
     def entry(self, hook: Hook, command: str) -> Json:
-        return {"type": "command", "bash": command, "timeoutSec": _SECONDS[hook.moment]}
+        entry: Json = {"type": "command", "bash": command, "timeoutSec": _SECONDS[hook.moment]}
+        if hook.tools:
+            entry["matcher"] = "|".join(hook.tools)
+        return entry
 
 
 CLIENTS: dict[str, Client] = {client.name: client for client in (Claude(), Codex(), Gemini(), Copilot())}

@@ -10,12 +10,14 @@ import time
 from aggregator.instincts.agents.call import (
     Call,
     Event,
+    Json,
     Kind,
     Moment,
     Origin,
     Outcome,
     UnknownShape,
     as_input,
+    before,
     checked,
     field,
     kind_of,
@@ -23,13 +25,10 @@ from aggregator.instincts.agents.call import (
     parse_object,
 )
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from aggregator.instincts.agents.call import Json
-
 NAME = "codex"
 TOOLS = {"Bash": Kind.SHELL, "apply_patch": Kind.EDIT}
 PATCH_FAILED = "apply_patch verification failed"
+BLOCKED_BY_A_HOOK = "blocked by PreToolUse hook"
 _MOMENTS = {"SessionStart": Moment.START, "SubagentStart": Moment.START, "Stop": Moment.STOP, "SessionEnd": Moment.STOP}
 _HEAD_BYTES = 4096
 # How much of the transcript's end each try reads. A call's row holds its output, and may not be written yet.
@@ -50,6 +49,8 @@ def read_payload(payload: Json, now: str) -> Event:
     )
     if name == "PostToolUse":
         return Event(origin, name, Moment.AFTER_CALLS, _finished(payload, origin, transcript))
+    if name == "PreToolUse":
+        return before(origin, name, kind_of(payload.get("tool_name"), TOOLS), payload.get("tool_input"))
     if name == "Stop":
         return Event(origin, name, Moment.STOP, _failed_patches(origin, _tail(transcript, _TAIL_BYTES[0])))
     if "tool_response" in payload:
@@ -59,7 +60,7 @@ def read_payload(payload: Json, now: str) -> Event:
 
 def _finished(payload: Json, origin: Origin, transcript: str) -> list[Call]:
     kind = kind_of(payload.get("tool_name"), TOOLS)
-    if not kind:
+    if kind == Kind.OTHER:
         return []
     id = field(payload, "tool_use_id", str)
     command = field(as_input(payload.get("tool_input")), "command", str)
@@ -78,7 +79,7 @@ def _finished(payload: Json, origin: Origin, transcript: str) -> list[Call]:
         # Recording it as unknown would keep a later import from adding the true outcome.
         raise UnknownShape("is a command whose exit code is not in the transcript")
     else:
-        call.ended(Outcome.UNKNOWN, response)
+        call.ended(Outcome.UNREPORTED, response)
     return missed + checked(call)
 
 
@@ -102,7 +103,7 @@ def ended_patch(origin: Origin, patch: str, id: str, result: str) -> list[Call]:
         return patches.applied(origin, patch, id)
     if first_line.startswith((PATCH_FAILED, "Exit code: ")):
         return patches.not_applied(origin, patch, id, Outcome.FAILED, result)
-    if "rejected" in first_line:
+    if "rejected" in first_line or BLOCKED_BY_A_HOOK in first_line:
         return patches.not_applied(origin, patch, id, Outcome.DENIED, result)
     if "aborted" in first_line:
         return patches.not_applied(origin, patch, id, Outcome.INTERRUPTED, result)

@@ -6,12 +6,14 @@ from aggregator.instincts.agents.call import (
     Call,
     Cause,
     Event,
+    Json,
     Kind,
     Moment,
     Origin,
     Outcome,
     UnknownShape,
     as_input,
+    before,
     cause_in,
     checked,
     field,
@@ -19,10 +21,6 @@ from aggregator.instincts.agents.call import (
     number,
     parse_object,
 )
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from aggregator.instincts.agents.call import Json
 
 NAME = "copilot"
 TOOLS = {
@@ -72,6 +70,8 @@ def read_payload(payload: Json, now: str) -> Event:
     origin = Origin(NAME, session, field(payload, "cwd", str), now, _text(payload, "agentId", "agent_id"))
     if name in ("PostToolUse", "PostToolUseFailure"):
         event = Event(origin, name, Moment.AFTER_CALLS, _finished(payload, origin))
+    elif name == "PreToolUse":
+        event = before(origin, name, kind_of(_tool(payload), TOOLS), _given(payload))
     else:
         event = Event(origin, name, _MOMENTS.get(name, Moment.OTHER))
     event.borrowed = "hook_event_name" in payload
@@ -79,6 +79,8 @@ def read_payload(payload: Json, now: str) -> Event:
 
 
 def _event_name(payload: Json) -> str:
+    if "toolName" in payload and "error" not in payload and not any("result" in key.lower() for key in payload):
+        return "PreToolUse"
     for key, name in _EVENTS_BY_KEY.items():
         if key in payload:
             return name
@@ -93,22 +95,33 @@ def _text(mapping: Json, *keys: str) -> str:
     return ""
 
 
-def _finished(payload: Json, origin: Origin) -> list[Call]:
+def _tool(payload: Json) -> str:
     tool = _text(payload, "toolName", "tool_name")
-    tool = _FROM_CLAUDE.get(tool, tool)
-    if not kind_of(tool or None, TOOLS):
-        return []
-    given = payload.get("toolArgs", payload.get("tool_input"))
+    if not tool:
+        raise UnknownShape("names no tool")
+    return _FROM_CLAUDE.get(tool, tool)
+
+
+def _given(payload: Json) -> object:
+    return payload.get("toolArgs", payload.get("tool_input"))
+
+
+def _finished(payload: Json, origin: Origin) -> list[Call]:
     result = field(payload, "toolResult", dict) or field(payload, "tool_result", dict)
     text = _text(result, "textResultForLlm", "text_result_for_llm") or field(payload, "error", str)
     status = _text(result, "resultType", "result_type")
     if not status and "error" in payload:
         status = "failure"
-    return ended_calls(origin, tool, given, status, text)
+    return ended_calls(origin, _tool(payload), _given(payload), status, text)
 
 
 def ended_calls(origin: Origin, tool: str, given: object, status: str, text: str) -> list[Call]:
     """The calls for one run of a tool, from Copilot's word for how it ended and the text that the model was given."""
+    if tool not in TOOLS:
+        call = Call(origin, Kind.OTHER, tool)
+        if status == "failure":
+            _set_error(call, status, text)
+        return checked(call)
     if status not in ("success", "failure", "denied", "rejected", "timeout"):
         raise UnknownShape("is a tool call whose result has an unknown form")
     if patch := _patch(given):
@@ -152,9 +165,9 @@ def _begin(origin: Origin, tool: str, given: Json) -> Call:
         call.command = field(given, "command", str)
     elif call.kind != Kind.SEARCH:
         call.path = field(given, "path", str)
-        call.old_text = field(given, "old_str", str)
-        call.new_text = _text(given, "new_str", "file_text")
-        call.partial = "view_range" in given
+        call.new_text = field(given, "file_text", str)
+    if call.kind == Kind.EDIT:
+        call.replaces([(field(given, "old_str", str), field(given, "new_str", str))])
     return call
 
 
@@ -177,7 +190,7 @@ def _set_error(call: Call, status: str, message: str) -> None:
         call.ended(Outcome.DENIED, message, cause)
     elif status == "timeout":
         call.ended(Outcome.UNFINISHED, message)
-    elif call.kind == Kind.SHELL:
+    elif call.kind == Kind.SHELL and cause_in(message, _FILE_FAULTS) != Cause.BAD_INPUT:
         call.ended(Outcome.UNKNOWN, message)
     else:
         call.ended(Outcome.FAILED, message, cause_in(message, _FILE_FAULTS))

@@ -9,22 +9,20 @@ from aggregator.instincts.agents.call import (
     Call,
     Cause,
     Event,
+    Json,
     Kind,
     Moment,
     Origin,
     Outcome,
     UnknownShape,
     as_input,
+    before,
     cause_in,
     checked,
     field,
     kind_of,
     number,
 )
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from aggregator.instincts.agents.call import Json
 
 NAME = "gemini"
 TOOLS = {
@@ -67,6 +65,8 @@ def read_payload(payload: Json, now: str) -> Event:
     origin = Origin(NAME, field(payload, "session_id", str), field(payload, "cwd", str), now)
     if name == "AfterTool":
         return Event(origin, name, Moment.AFTER_CALLS, _finished(payload, origin))
+    if name == "BeforeTool":
+        return before(origin, name, kind_of(payload.get("tool_name"), TOOLS), payload.get("tool_input"))
     if "tool_response" in payload:
         raise UnknownShape("is a tool call whose hook_event_name is not AfterTool")
     return Event(origin, name, _MOMENTS.get(name, Moment.OTHER))
@@ -74,39 +74,37 @@ def read_payload(payload: Json, now: str) -> Event:
 
 def _finished(payload: Json, origin: Origin) -> list[Call]:
     call = begin(origin, payload.get("tool_name"), payload.get("tool_input"))
-    if call is None:
-        return []
     response = field(payload, "tool_response", dict)
     if response.get("error"):
         set_error(call, field(field(response, "error", dict), "message", str))
-    elif "llmContent" in response:
+    elif "llmContent" in response or call.kind == Kind.OTHER:
         set_result(call, field(response, "llmContent", str), field(response, "returnDisplay", dict))
     else:
         raise UnknownShape("is a tool call whose result has an unknown form")
     return checked(call)
 
 
-def begin(origin: Origin, tool: object, given: object) -> Call | None:
-    """The call with what the tool was given, or None for a tool of no interest."""
-    kind = kind_of(tool, TOOLS)
-    if not kind:
-        return None
+def begin(origin: Origin, tool: object, given: object) -> Call:
+    """The call with what the tool was given."""
+    call = Call(origin, kind_of(tool, TOOLS), str(tool))
+    if call.kind in (Kind.SEARCH, Kind.OTHER):
+        return call
     given = as_input(given)
-    call = Call(origin, kind, str(tool))
-    if kind == Kind.SHELL:
+    if call.kind == Kind.SHELL:
         call.command = field(given, "command", str)
         if folder := field(given, "dir_path", str) or field(given, "directory", str):
             call.origin = origin.moved(os.path.normpath(os.path.join(origin.cwd, folder)))
-    elif kind != Kind.SEARCH:
+    else:
         _set_file(call, given)
     return call
 
 
 def _set_file(call: Call, given: Json) -> None:
     call.path = field(given, "file_path", str) or field(given, "absolute_path", str)
-    call.old_text = field(given, "old_string", str)
-    call.new_text = field(given, "new_string", str) or field(given, "content", str)
-    call.partial = any(key in given for key in ("start_line", "end_line", "offset", "limit"))
+    if call.kind == Kind.EDIT:
+        call.replaces([(field(given, "old_string", str), field(given, "new_string", str))])
+    else:
+        call.new_text = field(given, "content", str)
 
 
 def set_result(call: Call, text: str, shown: Json) -> None:
@@ -116,8 +114,7 @@ def set_result(call: Call, text: str, shown: Json) -> None:
         return
     call.ended(Outcome.PASSED)
     call.created = shown.get("isNewFile") is True
-    if call.kind == Kind.WRITE:
-        call.old_text = field(shown, "originalContent", str)
+    call.had(shown.get("originalContent"))
 
 
 def _set_shell_result(call: Call, text: str) -> None:
@@ -153,7 +150,7 @@ def set_error(call: Call, message: str) -> None:
     """End a call that the client reports as an error. For a command, that means that it did not run."""
     if cause := cause_in(message, _DENIALS):
         call.ended(Outcome.DENIED, message, cause)
-    elif call.kind == Kind.SHELL:
+    elif call.kind == Kind.SHELL and cause_in(message, _FILE_FAULTS) != Cause.BAD_INPUT:
         call.ended(Outcome.UNKNOWN, message)
     else:
         call.ended(Outcome.FAILED, message, cause_in(message, _FILE_FAULTS))

@@ -8,6 +8,7 @@ TOOL = "apply_patch"
 _HEADINGS = ("*** Add File", "*** Update File", "*** Delete File")
 _MOST_FILES = 100
 _FAULTS = {
+    "PreToolUse hook": Cause.HOOK,
     "Failed to find": Cause.NO_MATCH,
     "No such file": Cause.NO_FILE,
     "invalid patch": Cause.BAD_INPUT,
@@ -49,6 +50,8 @@ def _calls(origin: Origin, patch: str, id: str) -> list[Call]:
         heading, _, path = line.partition(": ")
         if heading in _HEADINGS and path.strip():
             sections.append((heading, path.strip(), []))
+        elif heading == "*** Move to" and sections:
+            sections[-1] = (sections[-1][0], path.strip(), sections[-1][2])
         elif sections:
             sections[-1][2].append(line)
     calls = []
@@ -56,11 +59,27 @@ def _calls(origin: Origin, patch: str, id: str) -> list[Call]:
         call = Call(origin, Kind.EDIT, TOOL, id and f"{id} {place}")
         call.path = path
         set_texts(call, lines)
+        call.replacements = _hunks(lines)
         if heading == "*** Add File":
             call.kind = Kind.WRITE
             call.created = True
         calls.append(call)
     return calls
+
+
+def _hunks(lines: list[str]) -> tuple[tuple[str, str], ...]:
+    """The text of each hunk before and after, with its context."""
+    hunks: list[list[str]] = [[]]
+    for line in lines:
+        if line.startswith(("@@", "***")):
+            hunks.append([])
+        else:
+            hunks[-1].append(line)
+    return tuple((_side(hunk, "+"), _side(hunk, "-")) for hunk in hunks if any(hunk))
+
+
+def _side(hunk: list[str], without: str) -> str:
+    return "".join(f"{line[1:]}\n" for line in hunk if not line.startswith(without))
 
 
 def set_texts(call: Call, diff: list[str]) -> None:

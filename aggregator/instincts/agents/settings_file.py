@@ -3,12 +3,11 @@
 import json
 import re
 from pathlib import Path
-from typing import Any
 
 from aggregator.errors import UserError
 from aggregator.files import write_atomically
+from aggregator.instincts.agents.call import Json
 
-Json = dict[str, Any]
 MOST_BYTES = 10_000_000
 _STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]++|\\.)*+"?|//[^\r\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 _BETWEEN_VALUES = re.compile(r"[\s,:]*")

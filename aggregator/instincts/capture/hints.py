@@ -11,7 +11,7 @@ from aggregator.instincts.capture.project import digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from aggregator.instincts.capture.observe import Json
+    from aggregator.instincts.agents.call import Json
 
 _MOST = 3
 

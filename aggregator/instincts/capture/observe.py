@@ -5,16 +5,10 @@ from __future__ import annotations
 import json
 from functools import lru_cache
 
-from aggregator.instincts.agents.call import Call, Cause, Kind, Origin, Outcome
+from aggregator.instincts.agents.call import REFUSAL, Call, Cause, Json, Kind, Origin, Outcome
 from aggregator.instincts.capture.project import Project, digest
 from aggregator.masking import MASK, mask
 from aggregator.masking.plain import hidden_values, is_name, plain_path
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    Json = dict[str, Any]
 
 VERSION = 1
 COMMAND_CHARS = 1000
@@ -55,11 +49,14 @@ def observe(call: Call, project: Project) -> Json | None:
     if call.kind == Kind.READ and call.outcome == Outcome.PASSED:
         return None
     line = envelope(call.origin, project, "search", _OUTCOMES.get(call.outcome, "unknown"))
-    if call.kind == Kind.SHELL:
+    if call.command and call.cause != Cause.BAD_INPUT:
         line |= _command(call, project)
-    elif call.kind != Kind.SEARCH:
+    elif call.path:
         line |= _file_call(call, project.relative(call.path[:COMMAND_CHARS], call.origin.cwd))
-    if call.outcome == Outcome.DENIED and call.cause in _STANDING_DENIALS:
+    if call.cause == Cause.BAD_INPUT and (found := _wrong_parameters(call)):
+        line["signatures"] = found
+    # What one of our own checks stopped is known already.
+    if call.outcome == Outcome.DENIED and call.cause in _STANDING_DENIALS and REFUSAL not in call.output:
         line |= {"outcome": "denied", "signatures": [f"denied:{call.cause}"]}
     line["id"] = line_id(call.id)
     return {key: value for key, value in line.items() if value}
@@ -134,6 +131,11 @@ def _command(call: Call, project: Project) -> Json:
     line: Json = {"event": "bash", "cmd": command, "folder": _stored_path(project.folder(call.origin.cwd))}
     if call.outcome in (Outcome.PASSED, Outcome.FAILED):
         line["outcome"], line["signatures"] = _judge(typed, command, call.output, call.outcome == Outcome.FAILED)
+    elif call.outcome == Outcome.UNREPORTED:
+        # As where another step follows it, the output may show a failure. It cannot show a pass.
+        outcome, found = _judge(typed, f"{command}\ntrue", call.output, False)
+        if outcome == "fail":
+            line |= {"outcome": outcome, "signatures": found}
     return line
 
 
@@ -176,6 +178,12 @@ def _secrets_in(typed: str) -> list[str]:
 def _hidden(text: str, masked: str) -> list[str]:
     """What was masked, but for a value that also stands in plain sight, as `postgres` may."""
     return [value for value in hidden_values(text, masked) if len(value) >= _SHORTEST_SECRET and value not in masked]
+
+
+def _wrong_parameters(call: Call) -> list[str]:
+    from aggregator.instincts.capture.complaints import wrong_parameters
+
+    return list(filter(_is_plain_name, wrong_parameters(call.tool, call.output)))
 
 
 def _file_call(call: Call, file: str) -> Json:

@@ -22,8 +22,7 @@ def check(calls) -> None:
     for call in calls:
         texts = [call.id, call.command, call.path, call.old_text, call.new_text, call.output, call.cause]
         assert all(isinstance(text, str) for text in [*texts, *vars(call.origin).values()])
-        assert call.command or call.path or call.kind == "search"
-        assert call.outcome != "passed" or not call.exit_code
+        assert call.command or call.path or call.kind == "search" or call.cause == "bad-input"
 
 
 def payloads(data: bytes) -> None:

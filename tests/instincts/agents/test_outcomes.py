@@ -10,18 +10,18 @@ from aggregator.instincts.agents.call import UnknownShape
 from tests.instincts.agents.recorded import FOLDER, NOW, OTHERS, calls_from, calls_in, rows
 
 SCRIPT = [
-    ("shell", "python a.py", "failed", 127, ""),
-    ("shell", "python3 -c 'print(42)'", "passed", 0, ""),
-    ("shell", "echo quiet; exit 3", "failed", 3, ""),
-    ("edit", "a.py", "passed", None, ""),
-    ("edit", "a.py", "failed", None, "no-match"),
-    ("write", "b.py", "passed", None, ""),
+    ("shell", "python a.py", "failed", ""),
+    ("shell", "python3 -c 'print(42)'", "passed", ""),
+    ("shell", "echo quiet; exit 3", "failed", ""),
+    ("edit", "a.py", "passed", ""),
+    ("edit", "a.py", "failed", "no-match"),
+    ("write", "b.py", "passed", ""),
 ]
 PATCH = "*** Begin Patch\n*** Update File: a.py\n@@\n-x\n+y\n*** Add File: b.py\n+z\n*** End Patch\n"
 
 
 def summary(call):
-    return call.kind, call.command or Path(call.path).name, call.outcome, call.exit_code, call.cause
+    return call.kind, call.command or Path(call.path).name, call.outcome, call.cause
 
 
 def check_script(calls):
@@ -66,7 +66,9 @@ def test_every_recorded_payload_is_known_for_its_clients(agent, monkeypatch):
 def test_claudes_recorded_payloads():
     calls = [call for payload in rows("claude", "hook-payloads") for call in calls_from(payload)]
     assert [
-        (call.tool, call.outcome, call.cause) for call in calls if call.outcome != "passed" and not call.exit_code
+        (call.tool, call.outcome, call.cause)
+        for call in calls
+        if call.outcome != "passed" and (call.kind, call.outcome) != ("shell", "failed")
     ] == [
         ("Read", "failed", "no-file"),
         ("Edit", "failed", "many-matches"),
@@ -273,15 +275,15 @@ def test_codexs_commands(parts, outcomes):
     [
         (
             "apply_patch verification failed: Failed to find expected lines in /my app/a.py:\nx",
-            [("edit", "a.py", "failed", None, "no-match")],
+            [("edit", "a.py", "failed", "no-match")],
         ),
         (
             "apply_patch verification failed: Failed to read file to update /app/b.py: No such file or directory",
-            [("edit", "b.py", "failed", None, "no-file")],
+            [("edit", "b.py", "failed", "no-file")],
         ),
         (
             "exec_command failed: Rejected(`/bin/bash -lc 'touch a'` rejected: policy forbids commands",
-            [("shell", "touch a", "denied", None, "settings")],
+            [("shell", "touch a", "denied", "settings")],
         ),
         ("TypeError: x is not a function", []),
     ],
@@ -289,6 +291,51 @@ def test_codexs_commands(parts, outcomes):
 def test_a_call_that_ended_a_codex_script(error, expected):
     output = [{"text": "Script failed\nOutput:\n"}, {"text": f"Script error:\n{error}"}]
     assert [summary(call) for call in calls_in(codex_rows(asked("a", "exec"), answered("a", output)))] == expected
+
+
+def scripted(script, printed, *between):
+    call = {"type": "custom_tool_call", "call_id": "a", "name": "exec", "input": script}
+    return codex_rows(call, *between, answered("a", [{"text": "Script completed\nOutput:\n"}, {"text": printed}]))
+
+
+ONE_COMMAND = 'const r = await tools.exec_command({cmd: "make \\"a\\"", workdir: "web"}); text(r);'
+
+
+@pytest.mark.parametrize(
+    ("printed", "outcome"), [('{"exit_code": 2, "output": "no"}', "failed"), ("built", "unreported")]
+)
+def test_a_codex_script_whose_command_has_no_row_of_its_own(printed, outcome):
+    [call] = calls_in(scripted(ONE_COMMAND, printed))
+    assert (call.command, call.origin.cwd, call.outcome) == ('make "a"', "/app/web", outcome)
+    assert [call.command for call in calls_in(scripted(ONE_COMMAND, printed, completed("b", 0)))] == ["make"]
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        ONE_COMMAND * 2,
+        "await tools.exec_command({cmd: command})",
+        'await tools.exec_command({cmd: "make " + task})',
+        "await tools.apply_patch(patch)",
+    ],
+)
+def test_a_codex_script_that_cannot_be_read_is_not_passed_over_in_silence(script):
+    with pytest.raises(UnknownShape, match="script"):
+        calls_in(scripted(script, "built"))
+
+
+def test_a_wrong_parameter_of_any_tool_is_a_call_and_its_other_calls_are_none():
+    error = "<tool_use_error>InputValidationError: The required parameter `todos` is missing</tool_use_error>"
+    for tool in ("TodoWrite", "Read", "Bash"):
+        [call] = calls_in(claude_rows(tool, {}, error, True))
+        assert (call.tool, call.outcome, call.cause) == (tool, "failed", "bad-input")
+    assert calls_in(claude_rows("TodoWrite", {}, "done", False) + claude_rows("WebFetch", {}, "404", True)) == []
+
+
+@pytest.mark.parametrize("event", ["preToolUse", "postToolUse", "postToolUseFailure", "sessionStart", "stop"])
+def test_cursors_payloads_are_no_error_and_no_call(event):
+    payload = {"hook_event_name": event, "cursor_version": "3.0", "tool_name": "Shell", "tool_output": "{}"}
+    assert agents.read_payload(payload, NOW).moment == "other"
 
 
 def test_a_codex_subagent_is_part_of_its_parents_session():
@@ -302,7 +349,7 @@ def codex(**more):
 
 
 def test_a_codex_command_without_a_transcript_did_not_pass():
-    assert calls_from(codex(transcript_path=None))[0].outcome == "unknown"
+    assert calls_from(codex(transcript_path=None))[0].outcome == "unreported"
 
 
 def test_a_codex_hook_finds_the_exit_code_behind_a_long_output_and_where_the_session_began(tmp_path):
@@ -310,7 +357,7 @@ def test_a_codex_hook_finds_the_exit_code_behind_a_long_output_and_where_the_ses
     long["item"]["aggregated_output"] = "x" * 1_000_000
     (tmp_path / "t").write_text("".join(f"{json.dumps(row)}\n" for row in codex_rows(long, completed("b", 0))))
     [call] = calls_from(codex(transcript_path=str(tmp_path / "t")))
-    assert (call.exit_code, call.origin.cwd, call.origin.folder) == (2, "/app/web", "/app")
+    assert (call.outcome, call.origin.cwd, call.origin.folder) == ("failed", "/app/web", "/app")
 
 
 @pytest.mark.parametrize(

@@ -117,12 +117,27 @@ def test_codex_hooks_keep_their_places_and_are_left_for_the_user_to_trust(run):
     run("install", "--agent", "codex")
     assert json.loads(file.read_text())["hooks"]["Stop"][1:] == [THEIR_HOOK]
 
-    def trusted(*places):
-        put(".codex/config.toml", "".join(f'[hooks.state."{file}:{place}:0"]\n' for place in places))
-        return "until you trust it" not in run("status")
 
-    assert not trusted("stop:1")
-    assert trusted("session_start:0", "subagent_start:0", "post_tool_use:0", "stop:0")
+@pytest.mark.parametrize(
+    ("top", "state", "events", "said"),
+    [
+        ("", "", 5, None),
+        ("[features]\nhooks = true\n", "enabled = true", 5, None),
+        ("", "", 4, "until you trust it"),
+        ("", "enabled = false", 5, "PreToolUse, PostToolUse, Stop are off"),
+        ("[features]\nhooks = false\n", "", 5, "hooks are off"),
+        ("features.codex_hooks = false\n", "", 5, "hooks are off"),
+        ('profile = "p"\n[profiles.p.features]\nhooks = false\n', "", 5, "hooks are off"),
+        ("[features\n", "", 5, "cannot be read"),
+    ],
+)
+def test_status_says_why_codex_would_run_no_hook(run, top, state, events, said):
+    run("install", "--agent", "codex")
+    names = ["session_start", "subagent_start", "post_tool_use", "stop", "pre_tool_use"][:events]
+    table = '[hooks.state."{}:{}:0:0"]\ntrusted_hash = "sha256:0"\n{}\n'
+    put(".codex/config.toml", top + "".join(table.format(Path.home() / FILES["codex"], name, state) for name in names))
+    problems = [line for line in run("status").splitlines() if line.startswith("Problem")]
+    assert [said in line for line in problems] == ([True] if said else [])
 
 
 @pytest.mark.parametrize(

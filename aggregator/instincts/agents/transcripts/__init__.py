@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from aggregator.instincts import agents
-from aggregator.instincts.agents.call import Call, UnknownShape
+from aggregator.instincts.agents.call import Call, Json, Moment, UnknownShape
 from aggregator.instincts.agents.transcripts.claude import ClaudeReader
 from aggregator.instincts.agents.transcripts.codex import CodexReader
 from aggregator.instincts.agents.transcripts.copilot import CopilotReader
 from aggregator.instincts.agents.transcripts.gemini import GeminiReader
-from aggregator.instincts.agents.transcripts.reader import Json, Reader, time_of
+from aggregator.instincts.agents.transcripts.reader import Reader, time_of
 
 
 class Recording:
@@ -34,6 +34,8 @@ class Recording:
     def _read_payload(self, row: Json) -> list[Call]:
         self.agent = agents.sender(row)
         event = agents.read_payload(row, "", self.agent)
+        if event.moment == Moment.OTHER:
+            return []
         time = time_of(row)
         if not event.origin.session:
             raise UnknownShape("has no session_id")

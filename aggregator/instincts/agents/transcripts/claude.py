@@ -4,15 +4,15 @@ from aggregator.instincts.agents import claude
 from aggregator.instincts.agents.call import (
     Call,
     Cause,
+    Json,
     Origin,
     Outcome,
     UnknownShape,
-    as_input,
     checked,
     field,
     objects,
 )
-from aggregator.instincts.agents.transcripts.reader import Json, time_of
+from aggregator.instincts.agents.transcripts.reader import time_of
 
 _ROWS_WITHOUT_A_SESSION = ("summary", "file-history-snapshot", "file-history-delta")
 _UUID_CHARS = 32
@@ -50,13 +50,11 @@ class ClaudeReader:
         subagent = field(row, "agentId", str)
         origin = Origin(self.agent, session, cwd, time_of(row), subagent, self._first_folders.get(session, ""))
         call = claude.begin(origin, use.get("name"), use.get("input"), id)
-        if call is None:
-            return []
         call.may_be_copy = len(field(row, "uuid", str)) >= _UUID_CHARS
         if result.get("is_error"):
             _set_error(call, _text(result), field(row, "toolDenialKind", str))
         else:
-            claude.set_response(call, as_input(use["input"]), _response(row, _text(result)))
+            claude.set_response(call, use.get("input"), _response(row, _text(result)))
         return checked(call)
 
 

@@ -1,5 +1,6 @@
 """Codex's transcripts. A call's end is an `item_completed` event, or else the text that the model was given."""
 
+import json
 import os
 import re
 import shlex
@@ -11,6 +12,7 @@ from aggregator.instincts.agents import codex, patches
 from aggregator.instincts.agents.call import (
     Call,
     Cause,
+    Json,
     Kind,
     Origin,
     Outcome,
@@ -21,12 +23,23 @@ from aggregator.instincts.agents.call import (
     field,
     parse_object,
 )
-from aggregator.instincts.agents.transcripts.reader import Json, time_of
+from aggregator.instincts.agents.transcripts.reader import time_of
 
 _SHELL_TOOLS = ("exec_command", "shell", "shell_command")
 _SHELLS = ("bash", "sh", "zsh", "dash", "fish", "pwsh", "powershell")
-_DENIALS = {"policy forbids": Cause.SETTINGS, "by user": Cause.USER, "approval": Cause.APPROVAL}
+_DENIALS = {
+    codex.BLOCKED_BY_A_HOOK: Cause.HOOK,
+    "policy forbids": Cause.SETTINGS,
+    "by user": Cause.USER,
+    "approval": Cause.APPROVAL,
+}
 _REJECTED = re.compile(r"exec_command failed: [^`]{0,100}`(.{1,2000}?)` rejected: ")
+_BLOCKED = re.compile(rf"{codex.BLOCKED_BY_A_HOOK}: .* Command: (.+)", re.DOTALL)
+# A script's calls of the tools that we learn from, and one whose command is written out.
+_SCRIPTED = re.compile(rf"\btools\.(?:{'|'.join(_SHELL_TOOLS)}|{patches.TOOL})\s*\(")
+_STRING = r'("(?:[^"\\]++|\\.)*+")\s*[,}]'
+_SCRIPTED_COMMAND = re.compile(rf'\(\s*{{\s*"?(?:cmd|command)"?\s*:\s*{_STRING}')
+_SCRIPTED_FOLDER = re.compile(rf'\bworkdir"?\s*:\s*{_STRING}')
 _EXIT = re.compile(r"^(?:Process exited with code|Exit code:) (-?[0-9]{1,10})$", re.MULTILINE)
 _RUNNING = re.compile(r"^Process running with session ID ([0-9]+)$", re.MULTILINE)
 
@@ -42,6 +55,8 @@ class CodexReader:
         # By process: the call ID of a command that outlasted its call, and what it has printed.
         self._running: dict[str, tuple[str, str]] = {}
         self._finished: set[str] = set()
+        # The scripts during which no command or patch has had a row of its own.
+        self._unreported: set[str] = set()
 
     def knows(self, row: Json) -> bool:
         return isinstance(row.get("payload"), dict) and isinstance(row.get("type"), str)
@@ -55,6 +70,7 @@ class CodexReader:
             self._cwd = field(part, "cwd", str) or self._cwd
         elif part.get("type") in ("function_call", "custom_tool_call"):
             self._waiting[field(part, "call_id", str)] = part
+            self._unreported.add(field(part, "call_id", str))
         elif part.get("type") in ("function_call_output", "custom_tool_call_output"):
             calls = self._read_output(row, field(part, "call_id", str), _text(part))
         elif part.get("type") == "item_completed":
@@ -83,6 +99,8 @@ class CodexReader:
 
     def _read_item(self, row: Json, item: Json) -> list[Call]:
         id = field(item, "id", str)
+        if item.get("type") in ("CommandExecution", "FileChange"):
+            self._unreported.clear()
         if id in self._finished:
             return []
         if item.get("type") == "FileChange" and id not in self._waiting and item.get("status") == "completed":
@@ -105,9 +123,8 @@ class CodexReader:
             patch = field(asked, "input", str) or field(as_input(asked.get("arguments")), "input", str)
             self._finished.add(id)
             return codex.ended_patch(self._origin(row), patch, id, text)
-        if error := codex.script_error(text):
-            origin = self._origin(row)
-            return codex.failed_in_script(origin, id, text) + _denied_in_script(origin, id, error)
+        if tool not in (*_SHELL_TOOLS, "write_stdin"):
+            return self._read_script(row, id, text)
         printed = ""
         if tool == "write_stdin":
             process = str(as_input(asked.get("arguments")).get("session_id"))
@@ -120,13 +137,41 @@ class CodexReader:
             return []
         return self._end_command(row, id, header, printed + output)
 
+    def _read_script(self, row: Json, id: str, text: str) -> list[Call]:
+        """The calls of a script that have no rows of their own. Only a lone command can be told from its output."""
+        if error := codex.script_error(text):
+            origin = self._origin(row)
+            if refused := codex.failed_in_script(origin, id, text) + _denied_in_script(origin, id, error):
+                return refused
+        asked = self._waiting.get(id, {})
+        script = field(asked, "input", str) or field(asked, "arguments", str)
+        used = list(_SCRIPTED.finditer(script))
+        if not used or id not in self._unreported:
+            return []
+        written = _SCRIPTED_COMMAND.match(script, used[0].end() - 1)
+        if len(used) > 1 or not written or not text.startswith("Script completed"):
+            raise UnknownShape("is a script whose calls have no rows of their own")
+        folder = _SCRIPTED_FOLDER.search(script, written.end(1))
+        call = Call(self._origin(row, _literal(folder[1]) if folder else ""), Kind.SHELL, "Bash", id)
+        call.command = _literal(written[1])
+        output = text.partition("\nOutput:\n")[2]
+        # A script prints either what the command did, or the tool's whole result.
+        result = parse_object(output)
+        if type(result.get("exit_code")) is int and "output" in result:
+            call.exited(result["exit_code"], field(result, "output", str))
+        elif "session_id" in result and "output" in result:
+            return []
+        else:
+            call.ended(Outcome.UNREPORTED, output)
+        return checked(call)
+
     def _end_command(self, row: Json, id: str, header: str, output: str) -> list[Call]:
         given = as_input(self._waiting[id].get("arguments"))
         call = Call(self._origin(row, field(given, "workdir", str)), Kind.SHELL, "Bash", id)
         call.command = _command(given.get("cmd", given.get("command")))
         if ended := _EXIT.search(header):
             call.exited(int(ended[1]), output)
-        elif "rejected" in header[:200].lower():
+        elif "rejected" in header[:200].lower() or codex.BLOCKED_BY_A_HOOK in header[:200]:
             call.ended(Outcome.DENIED, header, cause_in(header, _DENIALS))
         elif "aborted" in header[:200]:
             call.ended(Outcome.INTERRUPTED, header)
@@ -136,6 +181,13 @@ class CodexReader:
             raise UnknownShape("is a command whose result has no exit code")
         self._finished.add(id)
         return checked(call)
+
+
+def _literal(quoted: str) -> str:
+    try:
+        return str(json.loads(quoted))
+    except ValueError:
+        raise UnknownShape("is a script whose command has escapes that JSON does not") from None
 
 
 def _text(part: Json) -> str:
@@ -163,12 +215,12 @@ def _command(given: object) -> str:
 
 def _denied_in_script(origin: Origin, id: str, error: str) -> list[Call]:
     """The command that the error quotes as rejected. One with escapes in the quote cannot be told for sure."""
-    quoted = _REJECTED.match(error)
-    if not quoted or "\\" in quoted[1]:
-        return []
     call = Call(origin, Kind.SHELL, "Bash", id)
-    with suppress(ValueError):
-        call.command = _command(shlex.split(quoted[1]))
+    if blocked := _BLOCKED.search(error[:10_000]):
+        call.command = blocked[1].strip()
+    elif (quoted := _REJECTED.match(error)) and "\\" not in quoted[1]:
+        with suppress(ValueError):
+            call.command = _command(shlex.split(quoted[1]))
     call.ended(Outcome.DENIED, error, cause_in(error, _DENIALS))
     return checked(call)
 

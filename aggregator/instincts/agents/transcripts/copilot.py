@@ -1,8 +1,8 @@
 """Copilot CLI's transcripts: a stream of events, with one for a call's start and one for its end."""
 
 from aggregator.instincts.agents import copilot
-from aggregator.instincts.agents.call import Call, Origin, UnknownShape, field, kind_of
-from aggregator.instincts.agents.transcripts.reader import Json, time_of
+from aggregator.instincts.agents.call import Call, Json, Origin, UnknownShape, field
+from aggregator.instincts.agents.transcripts.reader import time_of
 from aggregator.instincts.times import seconds_before
 
 # A subagent's rows are written late, so a call may seem to start after its hook has run.
@@ -39,8 +39,8 @@ class CopilotReader:
 
     def _finish(self, start: Json, end: Json) -> list[Call]:
         asked = field(start, "data", dict)
-        if not kind_of(asked.get("toolName"), copilot.TOOLS):
-            return []
+        if not field(asked, "toolName", str):
+            raise UnknownShape("names no tool")
         if not self._session:
             raise UnknownShape("is a tool call with no session.start row before it")
         origin = Origin(self.agent, self._session, self._cwd, time_of(end), field(end, "agentId", str), self._folder)

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from aggregator.instincts.agents import gemini
-from aggregator.instincts.agents.call import Call, Origin, Outcome, UnknownShape, checked, field, objects
-from aggregator.instincts.agents.transcripts.reader import Json, time_of
+from aggregator.instincts.agents.call import Call, Json, Origin, Outcome, UnknownShape, checked, field, objects
+from aggregator.instincts.agents.transcripts.reader import time_of
 from aggregator.instincts.times import instant
 
 _MESSAGE_TYPES = ("user", "gemini", "info", "warning", "error")
@@ -62,8 +62,6 @@ class GeminiReader:
             raise UnknownShape("is a tool call with no sessionId row before it")
         origin = Origin(self.agent, self._session, self._folder, time_of(record), self._subagent)
         call = gemini.begin(origin, record.get("name"), record.get("args"))
-        if call is None:
-            return []
         call.started = self._since or origin.time
         _end(call, record)
         return checked(call)

@@ -1,11 +1,9 @@
 """What the readers of transcripts have in common."""
 
-from typing import Any, Protocol
+from typing import Protocol
 
-from aggregator.instincts.agents.call import Call, UnknownShape
+from aggregator.instincts.agents.call import Call, Json, UnknownShape
 from aggregator.instincts.times import instant
-
-Json = dict[str, Any]
 
 
 class Reader(Protocol):
