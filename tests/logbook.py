@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -59,6 +60,12 @@ def write(*entries, path=".learnings/LEARNINGS.md"):
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_bytes("".join(entries).encode())
     return file
+
+
+def copy_sample():
+    """Puts the sample project into the working directory, away from this repository's own history."""
+    shutil.copytree(ROOT / "examples/.learnings", ".learnings")
+    shutil.copy(ROOT / "examples/AGENTS.md", ".")
 
 
 def read(text, path="LEARNINGS.md"):

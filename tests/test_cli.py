@@ -15,7 +15,7 @@ from aggregator import __version__
 from aggregator.cli.arguments import SCAN_OPTIONS, SCAN_SWITCHES
 from aggregator.settings import OPTIONS, Settings
 from aggregator.settings_schema import SettingsSchema
-from tests.logbook import ROOT, TOKEN, entry, scan, write
+from tests.logbook import ROOT, copy_sample, TOKEN, entry, scan, write
 
 AS_OF = ("--as-of", "2026-04-01")
 READY = entry("LRN-20260301-001", recurrence_count=3, task_id="a, b")
@@ -27,8 +27,8 @@ def program(*words, code="import runpy; runpy.run_module('aggregator')", **optio
 
 
 @pytest.mark.parametrize("words", [["report"], ["explain", "money.float_arithmetic"]], ids=lambda words: words[0])
-def test_the_views_of_the_example(words, cli, monkeypatch):
-    monkeypatch.chdir(ROOT / "examples")
+def test_the_views_of_the_example(words, cli):
+    copy_sample()
     assert cli(*words, *AS_OF) == (0, (ROOT / f"tests/report/{words[0]}.txt").read_text(encoding="utf-8"), "")
 
 

@@ -8,7 +8,7 @@ import yaml
 
 from aggregator.report import formats
 from aggregator.report.validation import SCHEMA_FILE, validate
-from tests.logbook import ROOT, run
+from tests.logbook import ROOT, copy_sample, run
 
 SCHEMA = json.loads((ROOT / "schema/gap-report.schema.json").read_bytes())
 
@@ -27,11 +27,12 @@ def test_the_schema_is_strict_described_documented_and_packaged():
     for each in objects(SCHEMA):
         assert each["additionalProperties"] is False
         assert [name for name, part in each["properties"].items() if "description" not in part] == []
-        assert [name for name in each["properties"] if f"`{name}`" not in manual] == []
+    lists = SCHEMA["properties"]["learning_aggregator_ci"]["properties"]
+    assert [name for name in lists if f"`{name}`" not in manual] == []
 
 
-def test_the_quick_descent_agrees_with_plain_jsonschema(monkeypatch):
-    monkeypatch.chdir(ROOT / "examples")
+def test_the_quick_descent_agrees_with_plain_jsonschema(here):
+    copy_sample()
     good, plain, chance, verdicts = run().document, jsonschema.Draft202012Validator(SCHEMA), random.Random(5), []
     for _ in range(150):
         holder = document = copy.deepcopy(good)

@@ -1,0 +1,6 @@
+message: Use datetime.now(UTC).
+paths: ["api/**/*.py"]
+line: datetime\.now\(\)
+examples:
+  bad: ["start = datetime.now()"]
+  good: ["start = datetime.now(UTC)"]
