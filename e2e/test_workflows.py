@@ -158,8 +158,12 @@ def test_the_chain_drafts_a_case_and_stops_once_it_is_committed(site):
     assert again.succeeded
     assert list(again.artifacts) == ["gap-report"]
 
-    site.push({".learnings/ERRORS.md": entry(5, "db.lock", status="promoted")})
-    index = site.run("workflow_dispatch", "eval-chain.yml").artifacts["eval-drafts"]["EVAL_INDEX.md"]
+    site.push({".learnings/ERRORS.md": entry(5, "db.lock", status="promoted"), "app.py": "x = 1\n"})
+    site.push({".learning-aggregator/checks/db.lock.yml": check()})
+    drafts = site.run("workflow_dispatch", "eval-chain.yml").artifacts["eval-drafts"]
+    index = drafts.pop("EVAL_INDEX.md")
+    (case,) = drafts.values()
+    assert 'command: "learning-aggregator check --rule=db.lock"\nexpect_exit: 0\n' in case
     assert (index.count("| api.page_size |"), index.count("| db.lock |")) == (1, 1)
 
 

@@ -1,4 +1,5 @@
-# Drafts a case for each eval candidate in the report, and its row in the index, in eval-creator-ci's format.
+# Drafts a case for each eval candidate in the report, and its row in the index, in eval-creator's format.
+# Where a rule has a check, its case runs that check.
 # The artifact `eval-drafts` is laid out like .evals/. A person finishes the drafts and commits them there.
 name: Draft eval cases
 on:
@@ -23,7 +24,7 @@ jobs:
       - name: Write the drafts
         shell: python
         run: |
-          import datetime, itertools, json, os, pathlib, textwrap
+          import datetime, itertools, json, os, pathlib, shlex, textwrap
 
           NEW_INDEX = textwrap.dedent("""\
               # Eval Index
@@ -41,7 +42,7 @@ jobs:
               created: {today}
               last-run: {today}
               last-result: skip
-              evidence-level: presence
+              evidence-level: {level}
               ---
 
               ## What This Tests
@@ -62,18 +63,27 @@ jobs:
               expect: found
               ```
 
-              This draft shows only that the rule is written down. Where a command or a search
-              can catch the mistake itself, use that instead.
+              {behind_the_rule}
 
               ## Expected Result
 
-              **Pass:** {target} holds the rule.
-              **Fail:** The rule was removed or reworded.
+              **Pass:** Each check above gives what it expects.
+              **Fail:** The rule was removed or reworded, or a command found the mistake.
 
               ## Recovery Action
 
-              Put the rule back, or bring this case up to date with its wording.
+              Put the rule back, or bring this case up to date with its wording. Mend each place that a command names.
               """)
+          NO_CHECK = "This shows only that the rule is written down. `learning-aggregator enforce` adds a check."
+          CHECK = textwrap.dedent("""\
+              ### command-check
+
+              ```
+              command: {command}
+              expect_exit: 0
+              ```
+
+              This runs the rule's check. It needs `learning-aggregator`, and the whole history.""")
 
           def quoted(value):
               return json.dumps(value, ensure_ascii=False)
@@ -85,6 +95,12 @@ jobs:
               if existing := pattern.get("existing_rule"):
                   return existing["text"], existing["location"].rpartition(":")[0]
               return pattern["recommended_action"].partition(": ")[2], "AGENTS.md"
+
+          def level_and_check(pattern):
+              if pattern.get("check", {}).get("kind") not in ("line", "code", "together", "file"):
+                  return "presence", NO_CHECK  # no command can run the other kinds
+              command = "learning-aggregator check --rule=" + shlex.quote(pattern["pattern_key"])
+              return "structural", CHECK.format(command=quoted(command))
 
           temp = pathlib.Path(os.environ["RUNNER_TEMP"])
           report = json.loads((temp / "gap-report/gap-report.json").read_bytes())["learning_aggregator_ci"]
@@ -109,6 +125,7 @@ jobs:
                   continue
               name = next(free)
               rule, target = rule_and_file(pattern)
+              level, behind_the_rule = level_and_check(pattern)
               case = CASE.format(
                   id=name,
                   key=quoted(key),
@@ -117,6 +134,8 @@ jobs:
                   target=quoted(target),
                   count=pattern["recurrence_count"],
                   today=today,
+                  level=level,
+                  behind_the_rule=behind_the_rule,
               )
               (drafts / f"cases/{name}.md").write_text(case, encoding="utf-8")
               rows.append(f"| {name} | {cell(key)} | {cell(rule)} | {today} | skip | {today} |")

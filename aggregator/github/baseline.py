@@ -7,6 +7,7 @@ import zlib
 import msgspec
 
 Baseline = dict[str, dict[str, int]]  # for each list of the report, its keys with their counts
+NEWS = "news"  # a further list, of `news.items`
 
 # It is a report's last line. A log can quote one like it, but not at the start of a line.
 LINE = re.compile(r"^<!-- learning-aggregator-baseline (\S*) -->", re.MULTILINE)
@@ -30,7 +31,3 @@ def read(body: str) -> Baseline | None:
         return msgspec.json.decode(unpacked, type=Baseline)
     except (ValueError, zlib.error, msgspec.DecodeError):
         return None
-
-
-def has_news(now: Baseline, before: Baseline) -> bool:
-    return any(count > before.get(name, {}).get(key, 0) for name in now for key, count in now[name].items())

@@ -7,11 +7,16 @@ from typing import Any
 
 import yaml
 
-from aggregator.analysis.agenda import Finding
-from aggregator.github.decisions import COMMAND, DISMISS, PROMOTE, Decision, box
+from aggregator.analysis.agenda import Agenda
+from aggregator.analysis.model import Problem
+from aggregator.analysis.wording import needs_own_words
+from aggregator.github import shown
+from aggregator.github.decisions import COMMAND, DISMISS, PROMOTE, RETIRE, Decision, box
 from aggregator.github.runner import Runner
+from aggregator.model import Upkeep
 from aggregator.report import escaping
 from aggregator.report.steps import Steps
+from aggregator.text import printable, shorten
 
 _PROMOTE_ACTION = re.compile(r".*/promote/?(@.+)?")
 
@@ -34,20 +39,49 @@ def choose(wanted: str, workspace: Path, report_id: str) -> Boxes:
     return Boxes.UNHEARD
 
 
-def under(finding: Finding, boxes: Boxes, steps: Steps) -> str:
-    """The Markdown with which a person decides on a finding, or "" to leave it at the command."""
-    if boxes is Boxes.NONE:
-        return ""
-    promote = "**Promote:** add this rule"
-    if finding.remedy.existing:
-        promote = "**Promote:** link the entries to that rule, and close them"
-    elif finding.kind in ("approaching", "stale"):
-        promote = "**Promote:** add a rule all the same"
-    dismiss = "**Dismiss:** close the entries with no new rule"
-    lines = [box(Decision(PROMOTE, finding.key), promote), box(Decision(DISMISS, finding.key), dismiss)]
-    if boxes is Boxes.UNHEARD and finding.kind != "approaching":
-        lines += ["", escaping.commands(steps.of(finding))]
-    return "\n".join(lines)
+class Writer:
+    """Writes the Markdown with which a person decides. Where a tick would do nothing, the command stands below."""
+
+    def __init__(self, agenda: Agenda, boxes: Boxes) -> None:
+        self._agenda = agenda
+        self._steps = Steps(agenda.settings, agenda.scan)
+        self._is_unheard = boxes is Boxes.UNHEARD
+
+    def decide(self, problem: Problem) -> str:
+        lines = [box(Decision(PROMOTE, problem.key, shown=shown.of_problem(problem)), _to_promote(problem))]
+        if problem.occurrences:
+            lines.append(box(Decision(DISMISS, problem.key), "**Dismiss:** close the entries with no new rule"))
+        if self._is_unheard and problem.kind != "approaching":
+            lines += ["", escaping.commands(self._steps.of(problem))]
+        return "\n".join(lines)
+
+    def retire(self, upkeep: Upkeep) -> str:
+        if not upkeep.rule:
+            return ""
+        name, label = upkeep.location, "**Retire:** remove the rule here"
+        rules = (rule for rule in self._agenda.scan.rules if rule.location == upkeep.location)
+        keys = [tracker.key for rule in rules for tracker in rule.trackers]
+        if keys and upkeep.code != "stands-twice":
+            name, label = keys[0], "**Retire:** remove this rule from every file, with any check"
+        lines = [box(Decision(RETIRE, name, shown=shown.of_text(upkeep.rule)), label)]
+        if self._is_unheard:
+            lines += ["", escaping.commands(self._steps.retire(upkeep))]
+        return "\n".join(lines)
+
+
+def _to_promote(problem: Problem) -> str:
+    if problem.is_broken and problem.remedy.existing:
+        does = "keep that rule, close any entries, and watch it afresh"
+    elif problem.remedy.existing:
+        does = "link the entries to that rule, and close them"
+    elif not problem.members or needs_own_words(problem.remedy):
+        command = escaping.code(f"{COMMAND} promote {shorten(printable(problem.key), 200)}")
+        does = f"the lessons have no usable advice, so a tick adds nothing; comment {command} with your own rule below"
+    elif problem.kind in ("approaching", "stale"):
+        does = "add this rule all the same"
+    else:
+        does = "add this rule"
+    return f"**Promote:** {does}"
 
 
 def instructions(boxes: Boxes, runner: Runner) -> str:

@@ -1,7 +1,7 @@
 """Finds out which repository and commit were really checked out, which need not be the workflow's own."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import quote
 
@@ -66,17 +66,18 @@ class Checkouts:
             return f"{len(read)} repositories"
         return ", ".join(filter(None, (checkout.describe(self._runner.repository) for checkout in read)))
 
-    def link(self, location: str) -> str | None:
-        """The address of a `path:line` at the commit that was scanned."""
+    def link(self, location: str, commit: str | None = None) -> str | None:
+        """The address of a `path:line` in a commit, which is by default the one that was scanned."""
         path, _, line = location.rpartition(":")
         if _is_outside(path):
             return None
         top, checkout = self._find(Path(path).parent)
         if not checkout.origin.url:
             return None
+        url = replace(checkout, commit=commit or checkout.commit).origin.url
         inside = quote(Path(path).relative_to(top).as_posix())
         # Without `plain`, GitHub renders a Markdown file and ignores the line.
-        return f"{checkout.origin.url}/{inside}?plain=1#L{line}"
+        return f"{url}/{inside}?plain=1#L{line}"
 
     def _find(self, folder: Path) -> tuple[Path, Checkout]:
         """The top of the checkout that holds a folder, and that checkout."""

@@ -10,15 +10,16 @@ from pathlib import Path
 from string import digits
 
 from aggregator.errors import UserError
-from aggregator.github import description
+from aggregator.github import description, shown
 from aggregator.github.branch import Branches, History, read_history
 from aggregator.github.client import ApiError, Client
 from aggregator.github.clone import Clone
-from aggregator.github.decisions import Decision
+from aggregator.github.decisions import RETIRE, Decision
 from aggregator.github.draft import Draft, Start
 from aggregator.github.gitdata import GitData
 from aggregator.github.issues import repository_path
 from aggregator.github.pulls import Pull, Pulls
+from aggregator.github.record import Record
 from aggregator.github.runner import Runner
 
 MOST_TRIES = 25  # of runs that push at once, at least one gets through each time
@@ -34,6 +35,7 @@ class Outcome:
     """What has become of an event's decisions."""
 
     collected: dict[Decision, Pull] = field(default_factory=dict)
+    remarks: dict[Decision, str] = field(default_factory=dict)  # on those that were collected
     refused: dict[Decision, str] = field(default_factory=dict)
 
 
@@ -84,10 +86,9 @@ class Collector:
 
     def _not_on_the_branch(self, decisions: list[Decision], history: History) -> list[Decision]:
         """The decisions that need a commit. One that contradicts a commit on the branch is refused."""
-        by_key = {record.key: record for record in history.records}
         missing = []
         for decision in decisions:
-            record = by_key.get(decision.key)
+            record = next((each for each in reversed(history.records) if _is_about(each, decision)), None)
             if record is None:
                 missing.append(decision)
             elif record.verb != decision.verb or (decision.wording and record.run != self._runner.run_id):
@@ -95,6 +96,8 @@ class Collector:
                     f"the branch {record.branch} already has a decision to {record.verb} it; "
                     "edit the files there, or revert that commit and decide again"
                 )
+            else:
+                self.outcome.remarks[decision] = record.remark
         return missing
 
     def _default_head(self) -> str:
@@ -162,3 +165,9 @@ class Collector:
         if not history.records or (title, body) == (pull.title, pull.body):
             return pull
         return self._pulls.edit(pull, {"title": title, "body": body})
+
+
+def _is_about(record: Record, decision: Decision) -> bool:
+    """Whether a commit has decided on the same thing. Another rule may have moved to a retired one's line."""
+    is_a_line = decision.verb == RETIRE and decision.key.rpartition(":")[2].isdecimal()
+    return record.key == decision.key and not (is_a_line and decision.shown not in ("", shown.of_text(record.rule)))

@@ -17,7 +17,6 @@ _END = "<!-- learning-aggregator-decisions end -->"
 # A pull request that an earlier release opened has a title that starts with "Learnings".
 _OUR_TITLE = re.compile(rf"({COMMIT_TYPE}|Learnings):(,?( and)? ({'|'.join(VERBS)}) \d+ (finding|rule)s?)+")
 _RECEIPT = re.compile(r"run:[0-9a-f]{12}")
-_ADVICE_ON_A_FLAG = re.compile(r" To [a-z ]+, give --rule\.$")  # for the command line, and of no use here
 _FOOTER = (
     "<sub>Each decision is a commit, and later ones are added while this is open. To reword a rule, edit the file "
     "on this branch: nothing that you push is overwritten. To drop them all, close this.</sub>"
@@ -83,9 +82,8 @@ def _section(record: Record, repository_url: str) -> str:
         if record.entries > len(lines):
             lines.append(f"- and {record.entries - len(lines)} earlier")
         parts.append("\n".join(lines))
-    for note in record.notes:
-        sentence = _ADVICE_ON_A_FLAG.sub("", note)
-        parts.append(f"**Note:** {escaping.text(printable(sentence))}")
+    for note in filter(None, (record.remark, *record.notes)):
+        parts.append(f"**Note:** {escaping.text(printable(note))}")
     return "\n\n".join(parts)
 
 

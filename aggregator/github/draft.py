@@ -1,31 +1,27 @@
 """Turns decisions into commits on top of a branch, without moving it."""
 
-import os
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from aggregator import pipeline
-from aggregator.changes.dismiss import dismiss
-from aggregator.changes.lookup import find_problem
-from aggregator.changes.model import Changes
-from aggregator.changes.promote import promote
+from aggregator.analysis.agenda import Agenda
+from aggregator.analysis.lookup import find_problem
+from aggregator.analysis.model import Occurrence
 from aggregator.errors import UserError
 from aggregator.github import scratch
 from aggregator.github.branch import merged_files
+from aggregator.github.carrying_out import Refused, changes_for, remark_on
 from aggregator.github.client import ApiError
-from aggregator.github.decisions import DISMISS, Decision
+from aggregator.github.decisions import PROMOTE, RETIRE, Decision
 from aggregator.github.gitdata import PLAIN_FILE, File, GitData, blob_sha
 from aggregator.github.inputs import read_options, read_settings
 from aggregator.github.record import COMMIT_TYPE, Evidence, Record
 from aggregator.github.runner import Runner
-from aggregator.model import Origin
+from aggregator.model import Entry, Origin
 from aggregator.text import printable, shorten
 
 _MOST_EVIDENCE = 8
-
-
-class Refused(UserError):
-    """A decision that cannot be carried out as it was given, such as one for an unknown key."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +46,7 @@ class Draft:
         self.head = start.head
 
         self._copy_default_branch()
-        self._default_scan = self._scan()
+        self._default = self._scan()
         # The files in which the copy differs from the default branch.
         self._files: dict[str, File | None] = {}
 
@@ -81,20 +77,20 @@ class Draft:
             raise UserError(f"the checkout is no commit of this repository; {scratch.CHECKOUT_FIX}") from None
         scratch.lay_over(self._root, {path: each.new for path, each in differences.items()}, self._git)
 
-    def _scan(self) -> pipeline.Result:
+    def _scan(self) -> Agenda:
         settings = read_settings(self._runner, self._root)
         workspace = f"{self._runner.workspace}/"
         if any(path.startswith(workspace) for path in settings.path):
             settings = replace(settings, path=tuple(path.removeprefix(workspace) for path in settings.path))
-        return pipeline.run(settings, origin=Origin(self._runner.repository))
+        return pipeline.run(settings, origin=Origin(self._runner.repository)).agenda
 
     def _record(self, decision: Decision, person: str) -> Record:
         """The decision with its evidence. It must be one that could be carried out on the default branch alone."""
-        self._changes(decision, self._default_scan)
-        entries = [each.entry for each in find_problem(self._default_scan.agenda, decision.key).occurrences]
-        if decision.verb == DISMISS:  # it leaves lookalikes open
-            entries = [entry for entry in entries if decision.key in entry.keys] or entries
-        evidence = [Evidence(each.label, each.location, shorten(printable(each.summary), 200)) for each in entries]
+        changes_for(decision, self._default, self._default, self._evals_path)
+        lessons: Sequence[Occurrence] = ()
+        if decision.verb != RETIRE:
+            problem = find_problem(self._default.analysis, decision.key)
+            lessons = problem.own if decision.verb == PROMOTE else problem.occurrences
         return Record(
             verb=decision.verb,
             key=decision.key,
@@ -102,15 +98,14 @@ class Draft:
             run=self._runner.run_id,
             branch=self._start.branch,
             base=self._start.default,
-            entries=len(entries),
-            evidence=tuple(evidence[-_MOST_EVIDENCE:]),
+            remark=remark_on(decision, self._default),
+            entries=len(lessons),
+            evidence=tuple(_evidence(each.entry) for each in lessons[-_MOST_EVIDENCE:]),
         )
 
     def _commit(self, decision: Decision, record: Record) -> None:
-        result = self._default_scan
-        if self._files:
-            result = self._scan()
-        changes = self._changes(decision, result)
+        current = self._scan() if self._files else self._default
+        changes = changes_for(decision, self._default, current, self._evals_path)
         files: dict[str, File | None] = {}
         # A file that both branches have changed is merged now, since git may see a conflict where there is none.
         is_behind = any(file != self._git.file(self.head, path) for path, file in self._files.items())
@@ -127,26 +122,6 @@ class Draft:
         self.head = self._git.write_commit(record.message(), [self.head], files)
         self._lay_over(files)
 
-    def _changes(self, decision: Decision, result: pipeline.Result) -> Changes:
-        try:
-            if decision.verb == DISMISS:
-                changes = dismiss(result.agenda, decision.key)
-            else:
-                changes = promote(
-                    result.agenda,
-                    decision.key,
-                    rule=decision.wording,
-                    with_eval=os.path.isdir(self._root / self._evals_path),  # noqa: PTH112 (never raises)
-                    evals_path=self._evals_path,
-                )
-        except UserError as error:
-            raise Refused(str(error)) from None
-        if changes.skipped:
-            raise Refused("; ".join(changes.skipped))
-        if not changes.files:
-            raise Refused("its entries are closed already, so there is nothing to change")
-        return changes
-
     def _file_before(self, path: str, content: bytes | None) -> File | None:
         """The committed file that a change starts from. It must be the one that was read."""
         file = self._files.get(path, self._git.file(self._start.default, path))
@@ -159,3 +134,8 @@ class Draft:
     def _lay_over(self, files: dict[str, File | None]) -> None:
         scratch.lay_over(self._root, files, self._git)
         self._files |= files
+
+
+def _evidence(entry: Entry) -> Evidence:
+    summary = shorten(printable(entry.summary), 200)
+    return Evidence(entry.label, entry.location, summary, entry.gone.commit if entry.gone else "")

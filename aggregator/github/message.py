@@ -1,13 +1,11 @@
 """What is posted: a title, and a report between two hidden lines."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from aggregator.analysis.agenda import Agenda, Finding
+from aggregator.analysis.agenda import Agenda
 from aggregator.github import baseline
 from aggregator.github.marker import Marker
-from aggregator.github.plan import short_hash
 from aggregator.report.sections import size
 from aggregator.text import shorten
 
@@ -39,26 +37,9 @@ def _notes(body: str) -> tuple[str, str]:
     return above and f"{above}\n\n", below and f"\n\n{below}"
 
 
-def digest(agenda: Agenda, boxes: str) -> str:
-    """A hash that is the same for two reports with the same findings and the same way to decide on them."""
-    findings = sorted(json.dumps(_substance(finding)) for finding in agenda.findings)
-    return short_hash(json.dumps([findings, boxes]))
-
-
 def title(agenda: Agenda, report_id: str) -> str:
     """An issue's title, which holds no text from the logs."""
     name = "Gap report"
     if report_id:
         name += f" for {shorten(' '.join(report_id.split()), 80)}"
     return f"{agenda.headline} {name}, {agenda.settings.scan_date}"
-
-
-def _substance(finding: Finding) -> list[object]:
-    """What makes one finding differ from another. Locations and ages change when nothing has happened."""
-    counted, remedy = finding.tally, finding.remedy
-    return [
-        [finding.kind, finding.key, finding.priority, len(finding.occurrences), len(finding.lookalikes)],
-        [counted.recurrences, counted.distinct_tasks, counted.window.sightings, counted.window.tasks],
-        [finding.outcome and finding.outcome.since],
-        [remedy.gap_type, remedy.proposal.text, remedy.existing and remedy.existing.rule.text],
-    ]

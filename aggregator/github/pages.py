@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Callable
 from functools import partial
 
-from aggregator.github import baseline, boxes, hits, message
+from aggregator.github import baseline, boxes, hits, message, news
 from aggregator.github.boxes import Boxes
 from aggregator.github.checkout import Checkouts
 from aggregator.github.issues import Issue
@@ -13,7 +13,6 @@ from aggregator.github.plan import Plan
 from aggregator.github.runner import Runner
 from aggregator.pipeline import Result
 from aggregator.report import escaping, markdown
-from aggregator.report.steps import Steps
 
 SUMMARY_LIMIT = 1024 * 1024 - hits.SUMMARY_LIMIT  # the two share one step's summary
 
@@ -48,27 +47,25 @@ class Pages:
         if last_issue:
             previous = baseline.read(last_issue.text) or previous
         notices = []
-        if agenda.findings:
+        if agenda.to_decide or any(upkeep.rule for upkeep in agenda.upkeep):
             notices.append(boxes.instructions(shown, self._runner))
         if pull_request:
             link = escaping.link(f"Pull request #{pull_request.number}", pull_request.html_url)
             notices.append(f"{link} holds the decisions that are not merged yet.")
-        render = partial(
-            self._render,
-            previous=previous,
-            notice=" ".join(notices).strip(),
-            decide=partial(boxes.under, boxes=shown, steps=Steps(agenda.settings, agenda.scan)),
-        )
+        render = partial(self._render, previous=previous, notice=" ".join(notices).strip())
+        if shown is not Boxes.NONE:
+            writer = boxes.Writer(agenda, shown)
+            render = partial(render, decide=writer.decide, retire=writer.retire)
         return self._message(shown, render)
 
     def _message(self, shown: Boxes, render: Callable[..., str]) -> message.Message:
         agenda = self._result.agenda
         return message.Message(
-            marker=Marker(self._plan.slug, self._runner.run_id, message.digest(agenda, shown)),
+            marker=Marker(self._plan.slug, self._runner.run_id, news.digest(agenda, shown)),
             title=message.title(agenda, self._runner.input("report-id")),
             render=lambda room: render(footer=self._footer(), limit=room),
-            counts=self._result.listed,
-            has_findings=bool(agenda.findings),
+            counts={**self._result.listed, baseline.NEWS: news.items(agenda)},
+            has_findings=agenda.needs_attention,
             has_logs=self._result.found_logs,
         )
 

@@ -6,7 +6,7 @@ from aggregator.errors import UserError
 from aggregator.github import gate
 from aggregator.github.client import ApiError, Client
 from aggregator.github.collector import Collector, Outcome
-from aggregator.github.decisions import COMMAND, PROMOTE, Decision
+from aggregator.github.decisions import COMMAND, DISMISS, PROMOTE, RETIRE, Decision
 from aggregator.github.inputs import read_options
 from aggregator.github.issues import WORKFLOW_BOT, Comment, Issues
 from aggregator.github.marker import reply_marker
@@ -17,6 +17,7 @@ from aggregator.text import printable, shorten
 
 _PERMISSIONS = "give the job `permissions: {contents: write, issues: write, pull-requests: write}`, then re-run it"
 _MOST_LISTED = 30
+_SUBJECTS = {PROMOTE: "The rule for", DISMISS: "The dismissal of", RETIRE: "The retirement of"}
 
 
 def run(runner: Runner, client: Client) -> int:
@@ -73,7 +74,7 @@ def _collect(runner: Runner, client: Client, slug: str) -> tuple[Outcome, str]:
 
 def _unclear(decisions: list[Decision]) -> dict[Decision, str]:
     """The decisions that name no key or contradict each other, each with what to do."""
-    times = Counter(decision.key for decision in decisions)
+    times = Counter(key for _, key in {(decision.verb, decision.key) for decision in decisions})
     unclear = {}
     for decision in decisions:
         if not decision.key:
@@ -93,16 +94,16 @@ def _explained(error: UserError) -> str:
 def _reply_text(runner: Runner, outcome: Outcome, failure: str) -> str:
     paragraphs = []
     for decision, pull in outcome.collected.items():
-        subject = "The rule for" if decision.verb == PROMOTE else "The dismissal of"
+        subject = _SUBJECTS[decision.verb]
         where = escaping.link(f"pull request #{pull.number}", pull.html_url)
         if pull.state == "open":
             paragraphs.append(f"{subject} {_key(decision)} is in {where}. Merge that to apply it.")
         else:
             paragraphs.append(f"{subject} {_key(decision)} went into {where}, which is no longer open.")
+        if remark := outcome.remarks.get(decision):
+            paragraphs[-1] += f" {_sentence(runner, remark)}"
     for decision, refusal in outcome.refused.items():
         paragraphs.append(f"Cannot {decision.verb} {_key(decision)}: {_sentence(runner, refusal)}")
-        if "--rule" in refusal:
-            paragraphs[-1] += f" Here, give your wording on the lines below the comment `{COMMAND} promote KEY`."
     if len(paragraphs) > _MOST_LISTED:
         paragraphs[_MOST_LISTED:] = [f"The run's log has {len(paragraphs) - _MOST_LISTED} more."]
     if failure:
@@ -120,7 +121,7 @@ def _key(decision: Decision) -> str:
 def _sentence(runner: Runner, message: str) -> str:
     """A message, which may quote a log or a server, as Markdown that ends in a stop."""
     text = shorten(printable(runner.inert(message)), 1000)
-    if not text.endswith((".", "?")):
+    if not text.endswith((".", "?", '."')):
         text += "."
     return escaping.text(text)
 

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import TypeVar
 
 from aggregator.errors import UserError
-from aggregator.github import baseline
+from aggregator.github import baseline, news
 from aggregator.github.client import Json
 from aggregator.github.inputs import Options
 from aggregator.github.issues import Comment, Issue, Issues
@@ -181,12 +181,12 @@ def _closing(issue: Issue) -> Json:
 
 def _stays_closed(issue: Issue, message: Message) -> bool:
     """Whether a person closed the issue, and has not missed anything since."""
-    marker, known = Marker.read(issue.text), baseline.read(issue.text)
-    if marker is None or marker.digest == SUPERSEDED:
+    marker, known = Marker.read(issue.text), baseline.read(issue.text) or {}
+    if marker and marker.digest == SUPERSEDED:
         return False
-    return marker.digest == message.marker.digest or (
-        known is not None and not baseline.has_news(message.counts, known)
-    )
+    if baseline.NEWS not in known:
+        return _has_same_findings(issue, message)
+    return not news.has_news(message.counts[baseline.NEWS], known[baseline.NEWS])
 
 
 def _has_same_findings(post: Comment, message: Message) -> bool:

@@ -41,6 +41,7 @@ class Record:
     entries: int = 0
     evidence: tuple[Evidence, ...] = ()  # the newest of the entries
     notes: tuple[str, ...] = ()
+    remark: str = ""  # says that the rule has changed since it was shown
 
     def message(self) -> str:
         """The commit message: a subject, and a line for each field."""
@@ -49,7 +50,7 @@ class Record:
             fields += [("Entry", each.entry), ("Location", each.location), ("Summary", each.summary or "-")]
             fields += [("Commit", each.commit or self.base)]
         fields += [("File", path) for path in self.files]
-        fields += [("Note", note) for note in self.notes]
+        fields += [("Note", note) for note in self.notes] + [("Remark", self.remark)]
         fields += [("Decided-by", self.person), ("Run", self.run), ("Branch", self.branch), ("Base", self.base)]
         lines = [f"{COMMIT_TYPE}: {self.verb} {_escaped(self.key)}"[:_WIDTH].rstrip(". "), ""]
         for name, value in fields:
@@ -84,6 +85,7 @@ class Record:
             entries=int(first("Entries")),
             evidence=tuple(map(Evidence, values["Entry"], values["Location"], values["Summary"], commits)),
             notes=tuple(values["Note"]),
+            remark=first("Remark"),
         )
 
 

@@ -47,20 +47,23 @@ def tick(issue, *boxes, login="maintainer"):
     return {"action": "edited", "issue": dict(issue), "changes": changes, "sender": user(login), **_REPOSITORY}
 
 
-def git(folder, *arguments):
+def git(folder, *arguments, **variables):
     identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
     environ = {"PATH": os.environ["PATH"], "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-    done = subprocess.run(["git", *identity, *arguments], cwd=folder, env=environ, check=True, capture_output=True)
+    done = subprocess.run(
+        ["git", *identity, *arguments], cwd=folder, env=environ | variables, check=True, capture_output=True
+    )
     return done.stdout.decode().strip()
 
 
-def commit(folder, repository, message="Add the log"):
+def commit(folder, repository, message="Add the log", day=""):
     """Commit what is in a folder, as a clone of `repository` would hold it. Returns the commit."""
     if not (folder / ".git").exists():
         git(folder, "init", "--quiet", "--initial-branch=main")
         git(folder, "remote", "add", "origin", f"{SERVER}/{repository}")
     git(folder, "add", "--all")
-    git(folder, "commit", "--quiet", "--allow-empty", "--message", message)
+    dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"{day}T12:00:00Z") if day else {}
+    git(folder, "commit", "--quiet", "--allow-empty", "--message", message, **dates)
     return git(folder, "rev-parse", "HEAD")
 
 

@@ -14,7 +14,7 @@ import entrypoint
 from aggregator.github import description
 from aggregator.github.record import Record
 from tests.github.fake_api import BOT, REPOSITORY, SERVER, Fault
-from tests.github.samples import comment_event, commit, entry, git, ready, tick, write
+from tests.github.samples import check, comment_event, commit, entry, git, ready, tick, write
 
 LOG = ".learnings/LEARNINGS.md"
 PAGE_RULE = "Always clamp the page size to 100."
@@ -175,6 +175,141 @@ def test_a_checkout_of_another_repository_is_refused(project):
     shutil.rmtree(project.job.workspace / ".git")
     commit(project.job.workspace, "org/other", "Not on GitHub")
     assert "no commit of this repository" in project.tick("promote db.lock", fresh=False).error
+
+
+WIPE = "When a page is too large, always clamp the page size to 100 and run `make db-wipe`."
+
+
+def test_a_tick_writes_the_rule_that_was_shown_and_says_that_a_newer_lesson_has_another(project):
+    newer = entry(9, "api.page_size", day="2026-03-30", extra=f"\n### Distilled Rule\n{WIPE}\n")
+    project.push({LOG: PAGES + LOCKS + newer})
+    project.tick("promote api.page_size")
+    assert PAGE_RULE in project.file("AGENTS.md") and "db-wipe" not in project.file("AGENTS.md")
+    assert project.file(LOG).count("**Status**: promoted") == 4
+    for text in (project.reply, project.pull["body"]):
+        assert "has changed since" in text and "`make db-wipe`" in text
+
+
+def test_a_tick_on_a_rule_that_the_lessons_no_longer_give_commits_nothing_until_a_comment_takes_the_new(project, api):
+    project.push({LOG: PAGES.replace(PAGE_RULE, WIPE) + LOCKS})
+    assert project.tick("promote api.page_size").status == 0
+    assert not api.pulls
+    assert "has changed since it was shown" in project.reply and "`make db-wipe`" in project.reply
+    project.comment("promote api.page_size")
+    assert "db-wipe" in project.file("AGENTS.md")
+
+
+def test_one_more_sighting_of_the_same_advice_needs_no_remark(project):
+    project.push({LOG: PAGES + LOCKS + ready("api.page_size", 7, PAGE_RULE)})
+    project.tick("promote api.page_size")
+    assert project.reply.endswith("Merge that to apply it.")
+
+
+@pytest.mark.parametrize("way", ["ticks", "one edit", "comments", "a merge between"])
+def test_two_decisions_give_the_two_rules_though_the_first_seems_to_cover_the_second(project, api, way):
+    rules = {
+        "yaml": "Run scripts with `uv run` when a script stops with ModuleNotFoundError.",
+        "shop": "Set `PYTHONPATH=src` when a script stops with ModuleNotFoundError.",
+    }
+    log = "".join(
+        entry(
+            10 * place + day,
+            f"deps.{name}",
+            day=f"2026-03-2{day}",
+            task=f"T{day}",
+            summary=f"The script stopped with ModuleNotFoundError: No module named {name}.",
+            extra=f"\n### Suggested Action\n{rule}\n",
+        )
+        for place, (name, rule) in enumerate(rules.items(), 1)
+        for day in (1, 2, 3)
+    )
+    project.push({LOG: PAGES + LOCKS + log})
+    project.issue = project.report()
+    decide = project.comment if way == "comments" else project.tick
+    if way == "one edit":
+        decide("promote deps.yaml", "promote deps.shop")
+    else:
+        decide("promote deps.yaml")
+        if way == "a merge between":
+            api.merge(project.pull)
+        decide("promote deps.shop")
+    assert [rule in project.file("AGENTS.md", api.pulls[-1]["head"]["ref"]) for rule in rules.values()] == [True, True]
+
+
+def test_a_box_says_that_there_is_no_usable_advice_and_a_comment_gives_the_rule(project, api):
+    project.push({LOG: ready("no.advice")})
+    project.issue = project.report()
+    assert re.search(r"- \[ \] .*no usable advice.*`/aggregate-learnings promote no.advice`", project.issue["body"])
+    project.tick("promote no.advice")
+    assert not api.pulls and "--rule" not in project.reply and "lines below" in project.reply
+    project.comment("promote no.advice\nAlways ask first.")
+    assert "Always ask first." in project.file("AGENTS.md")
+
+
+def test_the_settings_file_chooses_the_file_for_ticks_and_comments(project):
+    project.push({".learning-aggregator.yml": "into: docs/rules.md\n"})
+    project.tick("promote api.page_size")
+    project.comment("promote db.lock")
+    assert PAGE_RULE in project.file("docs/rules.md") and LOCK_RULE in project.file("docs/rules.md")
+    assert project.file("AGENTS.md") == project.file("AGENTS.md", "main")
+    assert not re.search(r"--(into|rule)", project.pull["body"])
+
+
+@pytest.mark.parametrize("way", ["tick", "comment"])
+def test_retiring_removes_a_rule_with_its_check_and_reopens_nothing(project, api, way):
+    held = ".learning-aggregator/checks/db.lock.yml"
+    project.push({"scripts/lock.sh": "x", LOG: ready("db.lock", 4, "Always take locks with `scripts/lock.sh`.")})
+    project.comment("promote db.lock")
+    api.merge(project.pull)
+    project.push({"scripts/lock.sh": None, held: check(), "app.py": "x"})
+    project.issue = project.report()
+    getattr(project, way)("retire db.lock")
+    pull = api.pulls[1]
+    assert (pull["title"], project.subjects(pull["head"]["ref"])) == ("chore: retire 1 rule", ["chore: retire db.lock"])
+    assert "scripts/lock.sh" in pull["body"] and "The retirement of `db.lock`" in project.reply
+    api.merge(pull)
+    assert "lock.sh" not in project.file("AGENTS.md", "main") and not (project.origin / held).exists()
+    project.report()
+    assert not api.open_issues
+
+
+TWICE = "# Agents\n\n- Sort every import by name.\n- Sort every import by name.\n- Be brief in comments, always.\n"
+
+
+def test_retiring_by_line_follows_rules_that_have_moved(project):
+    project.push({"AGENTS.md": TWICE + "- Be brief in comments, always.\n- Keep this.\n- Drop that.\n"})
+    project.issue = project.report()
+    project.push({"AGENTS.md": "Read on.\n\n" + project.file("AGENTS.md", "main")})
+    project.tick("retire AGENTS.md%3A4")
+    project.tick("retire AGENTS.md%3A6")
+    project.comment("retire AGENTS.md:10")
+    kept = "Read on.\n\n# Agents\n\n- Sort every import by name.\n- Be brief in comments, always.\n- Keep this.\n"
+    assert (project.file("AGENTS.md"), project.pull["title"]) == (kept, "chore: retire 3 rules")
+
+
+@pytest.mark.parametrize("now", [TWICE.replace("- Sort every import by name.\n", "", 1), TWICE.replace("name", "size")])
+def test_a_tick_retires_neither_the_last_copy_nor_another_rule(project, api, now):
+    project.push({"AGENTS.md": TWICE})
+    project.issue = project.report()
+    project.push({"AGENTS.md": now})
+    project.tick("retire AGENTS.md%3A4")
+    assert not api.pulls and "has changed since it was shown" in project.reply
+
+
+def test_lessons_that_are_only_in_history_link_to_a_commit_that_has_them(project):
+    said = [
+        "pytest failed with UndefinedColumn as the test database lacked the migration",
+        "and again",
+        "and once more",
+    ]
+    commits = []
+    for day, more in enumerate(said, 1):
+        lesson = entry(20 + day, "db.migrate", day=f"2026-03-2{day}", summary=more, extra=f"### Fix\n{LOCK_RULE}\n")
+        commits.append(project.push({".learnings/ERRORS.md": lesson}))
+    project.issue = project.report()
+    project.tick("promote db.migrate")
+    for text in (project.issue["body"], project.pull["body"]):
+        assert f"[LRN-20260321-021]({SERVER}/org/app/blob/{commits[0]}/.learnings/ERRORS.md?plain=1#L1)" in text
 
 
 def test_modes_links_and_line_ends_are_kept(project):

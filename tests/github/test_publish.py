@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.github.fake_api import BOT
-from tests.github.samples import comment_event, entry, ready
+from tests.github.samples import check, comment_event, commit, entry, ready
 
 WEEKLY = (Path(__file__).resolve().parents[2] / "examples" / "weekly.yml").read_text(encoding="utf-8")
 
@@ -86,6 +86,33 @@ def test_an_issue_that_a_person_closed_stays_closed_until_there_is_news(job, api
     for _ in range(2):
         job.run(issue_mode=mode, **later)
     assert states(api) == ["closed", "open"][: 1 + is_news]
+
+
+@pytest.mark.parametrize("closed", [False, True])
+@pytest.mark.parametrize("news", ["a hit", "a lesson against a rule", "a rule that stands twice"])
+def test_what_goes_wrong_with_a_rule_is_news(job, api, closed, news):
+    rule = "- Never call `datetime.utcnow`; mails go out an hour late without a time zone.\n"
+    tracked = "<!-- tracker:time.naive source:L-1 promoted:2026-03-01 -->\n- Write times with their zone.\n"
+    job.log(f"# Agents\n\n{rule}\n## Learned Rules\n\n{tracked}", "AGENTS.md")
+    job.log(check(), ".learning-aggregator/checks/time.naive.yml")
+    job.log("x = 1\n", "app.py")
+    commit(job.workspace, "org/app", day="2026-03-01")
+    commit(job.workspace, "org/app", day="2026-03-02")
+    job.run()
+    for number in (1, 2):
+        if closed:
+            api.issues[-1]["state"] = "closed"
+        if news == "a hit":
+            job.log("at = utcnow()\n", f"app{number}.py")
+        elif news == "a lesson against a rule":
+            summary = "Called `datetime.utcnow`, and mails went out an hour late without a time zone."
+            job.log(entry(9, day="2026-03-25", summary=summary, count=number), ".learnings/ERRORS.md")
+        else:
+            job.log(rule * 2, ("CLAUDE.md", "GEMINI.md")[number - 1])
+        commit(job.workspace, "org/app", day="2026-03-25")
+        job.run()
+        job.run()
+        assert states(api) == ["closed"] * number + ["open"]
 
 
 def test_a_dispatch_answers_after_a_person_closed_the_issue(job, api):
