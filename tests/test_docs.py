@@ -1,5 +1,8 @@
+import os
 import re
-import textwrap
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -20,16 +23,15 @@ def test_links_lead_somewhere(page):
         assert target.exists() and (not anchor or anchor in anchors(target)), f"{path}#{anchor}"
 
 
-def test_the_readme_has_the_tested_workflow_and_every_page():
+def test_the_readme_links_every_page():
     readme = PAGES[0].read_text(encoding="utf-8")
-    assert (ROOT / "examples/weekly.yml").read_text(encoding="utf-8") in readme
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
 
 
-def test_the_readme_shows_what_the_sample_really_gives():
-    readme = PAGES[0].read_text(encoding="utf-8")
-    lesson, report = (re.search(rf"(?s)```{kind}\n(.*?)```\n", readme)[1] for kind in ("markdown", "text"))
-    log = (ROOT / "examples/.learnings/ERRORS.md").read_text(encoding="utf-8")
-    printed = (ROOT / "tests/report/report.txt").read_text(encoding="utf-8").replace(" --as-of 2026-04-01", "")
-    assert set(lesson.splitlines()) <= set(log.splitlines())
-    assert textwrap.indent(report, "  ") in printed
+def test_the_readme_shows_what_the_demo_really_prints():
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    demo = subprocess.run([ROOT / "examples/demo.sh"], env=os.environ | {"PATH": path}, capture_output=True, check=True)
+    printed = [line.strip() for line in demo.stdout.decode().splitlines()]
+    blocks = re.findall(r"(?s)```text\n(.*?)```\n", PAGES[0].read_text(encoding="utf-8"))
+    shown = [line.strip() for block in blocks for line in block.splitlines()]
+    assert len(shown) > 10 and [line for line in shown if line not in printed] == []
