@@ -15,10 +15,10 @@ from aggregator import __version__
 from aggregator.cli.arguments import SCAN_OPTIONS, SCAN_SWITCHES
 from aggregator.settings import OPTIONS, Settings
 from aggregator.settings_schema import SettingsSchema
-from tests.logbook import ROOT, copy_sample, TOKEN, entry, scan, write
+from tests.logbook import ROOT, TOKEN, copy_sample, entry, scan, write
 
 AS_OF = ("--as-of", "2026-04-01")
-READY = entry("LRN-20260301-001", recurrence_count=3, task_id="a, b")
+READY = entry("LRN-20260301-001", advice="Check every bound before a query.", recurrence_count=3, task_id="a, b")
 
 
 def program(*words, code="import runpy; runpy.run_module('aggregator')", **options):
@@ -84,7 +84,7 @@ def test_explain_shows_copies_and_cuts_a_long_list_short(cli):
         (["report", "--as-of", "1/4/26"], "--as-of cannot be '1/4/26': use a date such as"),
         (["report", "--min-tasks", "0"], "a whole number of 1 or more"),
         (["report", "--window-days", "2.5"], "a whole number of 0 or more"),
-        (["report", "--lineage", "svn\n::x"], "use one of declared, git"),
+        (["report", "--lineage", "svn\n::x"], "use one of auto, declared, git"),
         (["report", "--terminal-statuses", "done"], "promoted, promoted_to_skill, resolved, wont_fix"),
         (["report", "--output", ".learnings"], "cannot write .learnings"),
         (["report", "--output", ".learnings/LEARNINGS.md"], "is one of the logs"),

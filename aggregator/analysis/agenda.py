@@ -12,7 +12,6 @@ from aggregator.text import plural
 
 # Diagnostics about how the scan was set up, which put the whole report in doubt.
 SET_UP_CODES = ("no-logs", "shallow-clone")
-Finding = Problem
 
 
 @dataclass(frozen=True, slots=True)

@@ -38,13 +38,13 @@ class Coverage:
         return _guessed(self._index.for_group(entries)) if self._index and entries else None
 
     def of_entries(self, entries: Iterable[Entry]) -> dict[str, ExistingRule]:
-        """The rule for each of these entries that has one, by the entry's location."""
+        """The rule for each of these entries that has one, by the entry's place."""
         found = {}
         for entry in entries:
             if tracked := _still_there(self._naming([entry]), [entry]):
-                found[entry.location] = _tracked(tracked)
+                found[entry.place] = _tracked(tracked)
             elif self._index and (guessed := _guessed(self._index.for_entry(entry))):
-                found[entry.location] = guessed
+                found[entry.place] = guessed
         return found
 
     def _naming(self, entries: Sequence[Entry]) -> list[tuple[Rule, Tracker]]:

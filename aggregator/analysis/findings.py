@@ -9,8 +9,9 @@ from aggregator.analysis.copies import find_copies
 from aggregator.analysis.coverage import Coverage
 from aggregator.analysis.decisions import Decisions
 from aggregator.analysis.likeness.groups import Group
-from aggregator.analysis.lookalikes import Lookalikes, find_lookalikes, without_entries
+from aggregator.analysis.lookalikes import Lookalikes, find_lookalikes, with_breaches, without_entries
 from aggregator.analysis.model import Analysis, Criteria, Occurrence, Problem
+from aggregator.analysis.news import against_promoted_rules
 from aggregator.analysis.occurrences import merge
 from aggregator.analysis.outcomes import Outcomes
 from aggregator.analysis.problems import Problems
@@ -45,11 +46,16 @@ def analyse(
     entries = [occurrence.entry for occurrence in every]
     check_size(entries)
     keyed = _by_key(every, decisions.tracked_keys)
+    coverage = Coverage(scan.rules, entries, settings.guess_rules)
+    existing_rules = coverage.of_entries(entry for entry in entries if not entry.keys)
+
     groups = {key: Lookalikes(tuple(lessons)) for key, lessons in keyed.items()}
     alike = without_entries(verdicts.regroup(find_groups(entries), entries), every, settings.keep_apart)
     groups |= find_lookalikes(every, alike, keyed)
+    apart = {name.casefold() for name in settings.keep_apart}
+    unjudged = (each for each in every if apart.isdisjoint(each.names) and not verdicts.is_seen(each.entry))
+    groups = with_breaches(groups, against_promoted_rules(unjudged, existing_rules))
 
-    coverage = Coverage(scan.rules, entries, settings.guess_rules)
     is_chosen = partial(_is_chosen, settings=settings)
     maker = Problems(
         criteria=criteria,
@@ -77,7 +83,7 @@ def analyse(
         occurrences=tuple(chosen),
         past=tuple(each for each in every if each.entry.gone and is_chosen(each)),
         problems={problem.key: problem for problem in problems},
-        existing_rules=coverage.of_entries([each.entry for each in chosen if not each.entry.keys]),
+        existing_rules=existing_rules,
         awaiting_eval={problem.key: maker.as_if_open(problem) for problem in _without_eval(problems, eval_keys)},
         diagnostics=diagnostics.listed(found),
         verdicts=verdicts,

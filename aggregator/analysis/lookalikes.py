@@ -55,6 +55,27 @@ def find_lookalikes(
     return found
 
 
+def with_breaches(
+    groups: Mapping[str, Lookalikes], breaches: Mapping[str, Sequence[Occurrence]]
+) -> dict[str, Lookalikes]:
+    """The groups, with each promoted key joined by the later lessons that read like its rule.
+
+    A group with no key comes along if half of it is such lessons. Otherwise they stay in their own group.
+    """
+    joined = dict(groups)
+    key_of = {id(each): key for key, group in groups.items() for each in group.occurrences}
+    for key, lessons in breaches.items():
+        further = [each for each in lessons if id(each) not in key_of]
+        for other, number in Counter(key_of[id(each)] for each in lessons if id(each) in key_of).items():
+            members = joined[other].occurrences if other in joined else ()
+            if members and 2 * number >= len(members) and not any(each.entry.keys for each in members):
+                further += joined.pop(other).occurrences
+        if further:
+            lessons = sorted((*joined[key].occurrences, *further), key=lambda each: each.entry.order)
+            joined[key] = joined[key]._replace(occurrences=tuple(lessons))
+    return joined
+
+
 def _with_keys(
     occurrences: Sequence[Occurrence], groups: Iterable[Group], taken: Collection[str]
 ) -> Iterator[tuple[str, Group]]:

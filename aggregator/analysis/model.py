@@ -219,7 +219,7 @@ class Analysis(NamedTuple):
     occurrences: tuple[Occurrence, ...]  # those in today's logs, oldest first
     past: tuple[Occurrence, ...]  # those that are only in history
     problems: dict[str, Problem]  # by key
-    existing_rules: dict[str, ExistingRule]  # for today's entries with no key, by location
+    existing_rules: dict[str, ExistingRule]  # for the entries with no key, by place
     awaiting_eval: dict[str, Problem]  # promoted ones with no eval case, by key, counted as if still open
     diagnostics: tuple[Diagnostic, ...]
     verdicts: Verdicts

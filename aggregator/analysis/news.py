@@ -1,6 +1,7 @@
 """What needs attention although nothing recurs: a lesson that went against a rule, and a check that is ailing."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from aggregator.analysis.model import Analysis, ExistingRule, Occurrence, Problem
@@ -31,6 +32,18 @@ def find_breaches(analysis: Analysis, findings: Iterable[Problem], first_day: in
         if rule and entry.place not in shown and seen_since(rule, [entry]):
             breaches.append(Breach(lesson, rule))
     return tuple(breaches)
+
+
+def against_promoted_rules(
+    lessons: Iterable[Occurrence], existing_rules: Mapping[str, ExistingRule]
+) -> dict[str, list[Occurrence]]:
+    """For each promoted key, the lessons with no key that its rule seems to cover, and that came after it."""
+    found = defaultdict(list)
+    for lesson in lessons if existing_rules else ():
+        existing = existing_rules.get(lesson.entry.place)
+        if existing and existing.rule.trackers and seen_since(existing, [lesson.entry]):
+            found[existing.rule.trackers[-1].key].append(lesson)
+    return found
 
 
 def ailing_checks(checks: Iterable[CheckRecord], today: int) -> Iterator[Upkeep]:

@@ -27,7 +27,10 @@ SCAN_OPTIONS = {
     "window-days": ("N", "days that they must fall within (default: 30)"),
     "stale-days": ("N", "days without a sighting that make a pattern stale (default: 90)"),
     "terminal-statuses": ("LIST", "what closes an entry (default: promoted,promoted_to_skill,resolved,wont_fix)"),
-    "lineage": ("auto|declared|git", "whether to read git history (default: auto, wherever there is one)"),
+    "lineage": (
+        "auto|declared|git",
+        "auto reads git history wherever there is one, and declared never (default: auto)",
+    ),
     "since": ("DATE", "leave out entries last seen before this day"),
     "area": ("AREA", "leave out entries of other areas"),
     "ignore-repeats": ("IDS", "silence each repeat that holds one of these entry IDs, or has one as its key"),

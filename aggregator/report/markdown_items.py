@@ -24,7 +24,7 @@ _RULE = 500
 _LISTED = 4
 
 # Gives the address of a `path:line` in a commit, or as it was scanned.
-Link = Callable[..., str | None]
+Link = Callable[[str, str | None], str | None]
 
 
 def sparkline(counts: Sequence[int]) -> str:
@@ -58,9 +58,8 @@ class Writer:
         effects = " ".join(words.effects(finding))
         parts = [
             " · ".join(facts),
-            self._entries(finding.occurrences),
+            f"{self._entries(finding.occurrences)}\n{self._hits(finding)}".strip(),
             self._beside(finding),
-            self._hits(finding),
             self._rule(finding),
             " ".join(self._prose(warning, _RULE) for warning in words.warnings(finding)),
             self._next_steps(finding),
@@ -228,9 +227,7 @@ class Writer:
         return escaping.link(escaping.code(self._clip(location, _RULE)), self._url(location))
 
     def _url(self, location: str, commit: str | None = None) -> str | None:
-        if commit and self.link:
-            return self.link(location, commit)
-        return self.link(location) if self.link else None
+        return self.link(location, commit) if self.link else None
 
     def _url_of(self, entry: Entry) -> str | None:
         return self._url(entry.location, entry.gone.commit if entry.gone else None)

@@ -162,6 +162,17 @@ def test_a_tracker_comment_alone_keeps_a_rule_in_the_report():
     assert (pattern(scan())["reopened"], pattern(scan())["rule_outcome"]) == (True, "broken")
 
 
+@pytest.mark.parametrize("lessons", [1, 2])
+def test_a_lesson_that_reads_like_a_promoted_rule_breaks_it_though_its_first_lessons_are_unknown(lessons):
+    write(f"<!-- tracker:import.encoding source:L-0 promoted:2026-02-01 -->\n- {ADVICE}\n", path="AGENTS.md")
+    commit(day="2026-02-01")
+    for n in range(lessons):
+        log(f"03-2{n}", SAID[n])
+    report = scan()
+    assert [(each["key"], len(each["entries"])) for each in report["findings"]] == [("import.encoding", lessons)]
+    assert (pattern(report, "import.encoding")["rule_outcome"], report["against_rules"]) == ("broken", [])
+
+
 def test_a_decision_on_an_authors_own_number_stays_in_its_file(cli):
     for name, text in (("api", "Check every bound before a query."), ("web", "Never hide the focus ring.")):
         write(f"# Lessons\n\n## L-001: {name}\n\n**Rule:** {text}\n", path=f".learnings/{name}.md")

@@ -3,6 +3,7 @@
 import os
 import random
 import re
+from dataclasses import replace
 from datetime import date
 from html.parser import HTMLParser
 from pathlib import Path
@@ -14,7 +15,20 @@ from cmarkgfm.cmark import Options
 from aggregator.analysis.agenda import make_agenda
 from aggregator.analysis.findings import analyse
 from aggregator.analysis.likeness.groups import Group
-from aggregator.model import Diagnostic, Entry, LogFile, Moment, Origin, Rule, Scan, Tracker
+from aggregator.model import (
+    CheckHit,
+    CheckRecord,
+    Diagnostic,
+    Entry,
+    Gone,
+    LogFile,
+    Moment,
+    Origin,
+    Rule,
+    Scan,
+    Tracker,
+    Upkeep,
+)
 from aggregator.report import escaping
 from aggregator.report.markdown import render
 from aggregator.report.markdown_items import sparkline
@@ -69,22 +83,34 @@ def sample(text=str, many=1):
     log("typo.readme", "02-01", status="resolved")
     log("dev.port", "03-20")
     log("ui.locale", "01-01")
+    weak = [log("", "03-21", "T1") for _ in range(2)]
+    log("ui.focus", "03-25")
     by_key = {entry.keys[0].removesuffix(text("")): entry.keys[0] for entry in entries if entry.keys}
     rule = Rule(text("AGENTS.md"), 9, text("Keep money in cents"), trackers=(Tracker(by_key["money.float"]),))
+    gone = replace(entries.pop(0), gone=Gone("c0ffee" * 2, overwritten=True))
+    promoted = Moment(date(2026, 2, 1).toordinal())
+    hit = CheckHit(text("pay.py"), 4, "ab12" * 10, Moment(date(2026, 3, 22).toordinal()))
+    check = CheckRecord(by_key["money.float"], text("checks/money.yml"), "line", hits=(hit,))
+    upkeep = (Upkeep("deleted-path", text("AGENTS.md"), 3, text("It names a file that is gone."), text("Read a.md")),)
+    undated = (Tracker(by_key["ui.focus"], words="0"),)
+    other_rule = Rule(text("AGENTS.md"), 12, text("Never hide the focus ring"), trackers=undated, since=promoted)
     trouble = (Diagnostic(text("notes.md"), 3, "bad-date", text("Write the year first")),)
     file = LogFile(text(".learnings/ERRORS.md"), ".learnings", "", tuple(entries), trouble, "entries")
-    scan = Scan(Origin(), (file,), (), rules=(rule,), other_logs=(text("tasks/lessons.md"),))
+    scan = Scan(Origin(), (file,), (), rules=(rule, other_rule), upkeep=upkeep, checks=(check,), past=(gone,))
+    scan = replace(scan, other_logs=(text("tasks/lessons.md"),), likely_logs=(text("NOTES.md"),))
     settings = Settings(as_of=date(2026, 4, 1), guess_rules=False)
 
     def groups(ordered):
-        members = tuple(at for at, entry in enumerate(ordered) if entry.line - 1 in alike)
-        return [Group(members=members, shared_terms=(text("read"),), name="tool.read_offset")]
+        sure, unsure = (
+            tuple(at for at, entry in enumerate(ordered) if entry.line - 1 in each) for each in (alike, weak)
+        )
+        return [Group(sure, (text("read"),), "tool.read_offset"), Group(unsure, (text("page"),), "page.bound")]
 
     return make_agenda(analyse(scan, settings, groups), scan, settings)
 
 
-def link(location):
-    return f"https://example.com/{location.replace(':', '#L')}"
+def link(location, commit):
+    return f"https://example.com/{commit or 'main'}/{location.replace(':', '#L')}"
 
 
 class Page(HTMLParser):

@@ -6,7 +6,7 @@ from aggregator.github.message import title
 from tests.logbook import commit, entry, git, mistake, others, run, scan, write
 
 AS_OF = ("--as-of", "2026-04-01")
-READY = entry("LRN-20260301-001", recurrence_count=3, task_id="a, b")
+READY = entry("LRN-20260301-001", advice="Check every bound before a query.", recurrence_count=3, task_id="a, b")
 BACK = [entry("LRN-20260301-001", status="promoted"), entry("LRN-20260310-001", status="resolved")]
 
 
