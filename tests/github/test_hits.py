@@ -160,7 +160,7 @@ def test_without_checks_a_pull_request_gets_what_it_gets_with_them_switched_off(
     project.job.environ["AGGREGATOR_CHECKS"] = "false"
     off = project.run(event, run_id=7, **how)
     assert (step.status, step.outputs, step.summary) == (0, off.outputs, off.summary)
-    assert not [line for line in step.annotations("warning") if "check" in line.partition("::")[2].split()]
+    assert step.annotations("warning") == off.annotations("warning")
 
 
 def test_checks_can_be_switched_off(project):

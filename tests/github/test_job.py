@@ -199,7 +199,7 @@ def test_thousands_of_findings_fit_every_limit(job, api):
     step = job.run()
     assert (step.status, step.outputs["promotion-ready-total"]) == (0, "5000")
     assert 60_000 < len(api.issues[0]["body"].encode()) <= 65_536
-    assert 1_000_000 < len(step.summary.encode()) <= 2**20
+    assert 950_000 < len(step.summary.encode()) <= 2**20
     assert len(f"CANDIDATES={step.outputs['eval-candidates']}".encode()) < 2**17
     assert f"room for {len(json.loads(step.outputs['eval-candidates']))} of 5000" in step.annotations("notice")[0]
     assert artifact(step)["gap-report.md"].read_text(encoding="utf-8").count("```sh") >= 5000

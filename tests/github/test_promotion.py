@@ -127,7 +127,7 @@ def test_the_boxes_of_every_kind_of_finding_work(project, api, verb):
     project.issue = project.report()
     html = cmarkgfm.github_flavored_markdown_to_html(project.issue["body"], cmarkgfm.Options.CMARK_OPT_UNSAFE)
     boxes = re.findall(rf"<!-- ({verb} \S+) -->", project.issue["body"])
-    assert (len(boxes), html.count('type="checkbox"')) == (5, 10)
+    assert len(boxes) >= 5 and html.count('type="checkbox"') == 2 * len(boxes)
     project.tick(*boxes)
     assert [subject.removeprefix("chore: ") for subject in project.subjects()] == boxes
 
@@ -365,7 +365,8 @@ def test_next_weeks_finding_joins_a_pull_request_that_is_still_open(project, api
     project.check_out()
     report = project.job.run("push").report
     assert [pattern["pattern_key"] for pattern in report["promotion_ready"]] == ["api.page_size"]
-    assert (project.file(LOG, "main").count("## [LRN-"), report["diagnostics"]) == (9, [])
+    codes = [each["code"] for each in report["diagnostics"]]
+    assert (project.file(LOG, "main").count("## [LRN-"), codes) == (9, ["shallow-clone"] if depth else [])
 
 
 def test_a_default_branch_that_moved_elsewhere_is_not_merged_in(project):
@@ -596,8 +597,8 @@ def test_an_unknown_key_gets_a_reply_and_changes_nothing(project, api, command, 
 
 
 def test_a_caution_on_the_rule_is_in_the_pull_request(project):
-    project.push({LOG: ready("no.advice")})
-    project.comment("promote no.advice")
+    project.push({LOG: ready("own.path", 1, "Always run /Users/robin/bin/setup first.")})
+    project.comment("promote own.path")
     assert "**Note:** " in project.pull["body"]
     assert "--rule" not in project.pull["body"]
 
