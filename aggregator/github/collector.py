@@ -14,7 +14,7 @@ from aggregator.github import description, shown
 from aggregator.github.branch import Branches, History, read_history
 from aggregator.github.client import ApiError, Client
 from aggregator.github.clone import Clone
-from aggregator.github.decisions import RETIRE, Decision
+from aggregator.github.decisions import Decision
 from aggregator.github.draft import Draft, Start
 from aggregator.github.gitdata import GitData
 from aggregator.github.issues import repository_path
@@ -169,5 +169,5 @@ class Collector:
 
 def _is_about(record: Record, decision: Decision) -> bool:
     """Whether a commit has decided on the same thing. Another rule may have moved to a retired one's line."""
-    is_a_line = decision.verb == RETIRE and decision.key.rpartition(":")[2].isdecimal()
-    return record.key == decision.key and not (is_a_line and decision.shown not in ("", shown.of_text(record.rule)))
+    is_another_rule = decision.names_a_line and decision.shown not in ("", shown.of_text(record.rule))
+    return record.key == decision.key and not is_another_rule

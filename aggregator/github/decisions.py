@@ -26,6 +26,10 @@ class Decision(NamedTuple):
     wording: str = ""  # the person's own text for the rule
     shown: str = ""  # a hash of the rule that stood beside the box
 
+    @property
+    def names_a_line(self) -> bool:
+        return self.verb == RETIRE and bool(re.fullmatch(r".+:\d{1,9}", self.key))
+
 
 def box(decision: Decision, label: str) -> str:
     """A line of Markdown with an empty box, whose hidden end says what a tick means."""

@@ -1,21 +1,21 @@
 """Turns decisions into commits on top of a branch, without moving it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from aggregator import pipeline
 from aggregator.analysis.agenda import Agenda
-from aggregator.analysis.lookup import find_problem
-from aggregator.analysis.model import Occurrence
+from aggregator.changes.model import Changes
 from aggregator.errors import UserError
 from aggregator.github import scratch
 from aggregator.github.branch import merged_files
-from aggregator.github.carrying_out import Refused, changes_for, remark_on
 from aggregator.github.client import ApiError
-from aggregator.github.decisions import PROMOTE, RETIRE, Decision
+from aggregator.github.decisions import Decision
 from aggregator.github.gitdata import PLAIN_FILE, File, GitData, blob_sha
 from aggregator.github.inputs import read_options, read_settings
+from aggregator.github.orders import Order, without_flags
 from aggregator.github.record import COMMIT_TYPE, Evidence, Record
 from aggregator.github.runner import Runner
 from aggregator.model import Entry, Origin
@@ -52,19 +52,21 @@ class Draft:
 
     def add(self, decisions: list[Decision], person: str) -> dict[Decision, str]:
         """Commit each decision that can be carried out. Returns why the others cannot."""
-        refusals, records = {}, {}
+        refusals: dict[Decision, str] = {}
+        orders = {}
         for decision in decisions:
-            try:
-                records[decision] = self._record(decision, person)
-            except Refused as refusal:
-                refusals[decision] = str(refusal)
-        if records:
+            with _noting_a_refusal(decision, refusals):
+                order = Order(decision, self._default, self._evals_path)
+                order.changes(self._default)  # it must be one that could be carried out on the default branch alone
+                orders[decision] = order
+        if orders:
             self._lay_over(merged_files(self._git, self._start.base, self.head, self._start.default))
-        for decision, record in records.items():
-            try:
-                self._commit(decision, record)
-            except Refused as refusal:
-                refusals[decision] = str(refusal)
+        for decision, order in orders.items():
+            current = self._scan() if self._files else self._default
+            with _noting_a_refusal(decision, refusals):
+                changes = order.changes(current)
+            if decision not in refusals:
+                self._commit(changes, self._record(decision, order, changes, person))
         return refusals
 
     def _copy_default_branch(self) -> None:
@@ -84,13 +86,7 @@ class Draft:
             settings = replace(settings, path=tuple(path.removeprefix(workspace) for path in settings.path))
         return pipeline.run(settings, origin=Origin(self._runner.repository)).agenda
 
-    def _record(self, decision: Decision, person: str) -> Record:
-        """The decision with its evidence. It must be one that could be carried out on the default branch alone."""
-        changes_for(decision, self._default, self._default, self._evals_path)
-        lessons: Sequence[Occurrence] = ()
-        if decision.verb != RETIRE:
-            problem = find_problem(self._default.analysis, decision.key)
-            lessons = problem.own if decision.verb == PROMOTE else problem.occurrences
+    def _record(self, decision: Decision, order: Order, changes: Changes, person: str) -> Record:
         return Record(
             verb=decision.verb,
             key=decision.key,
@@ -98,14 +94,15 @@ class Draft:
             run=self._runner.run_id,
             branch=self._start.branch,
             base=self._start.default,
-            remark=remark_on(decision, self._default),
-            entries=len(lessons),
-            evidence=tuple(_evidence(each.entry) for each in lessons[-_MOST_EVIDENCE:]),
+            rule=changes.rule,
+            files=tuple(change.path for change in changes.files),
+            entries=len(order.lessons),
+            evidence=tuple(_evidence(each.entry) for each in order.lessons[-_MOST_EVIDENCE:]),
+            notes=tuple(shorten(printable(without_flags(note)), 600) for note in changes.notes),
+            remark=order.remark,
         )
 
-    def _commit(self, decision: Decision, record: Record) -> None:
-        current = self._scan() if self._files else self._default
-        changes = changes_for(decision, self._default, current, self._evals_path)
+    def _commit(self, changes: Changes, record: Record) -> None:
         files: dict[str, File | None] = {}
         # A file that both branches have changed is merged now, since git may see a conflict where there is none.
         is_behind = any(file != self._git.file(self.head, path) for path, file in self._files.items())
@@ -117,8 +114,6 @@ class Draft:
         if is_behind:
             message = f"{COMMIT_TYPE}: merge the default branch\n"
             self.head = self._git.write_commit(message, [self.head, self._start.default], self._files)
-        notes = tuple(shorten(printable(note), 600) for note in changes.notes)
-        record = replace(record, rule=changes.rule, files=tuple(files), notes=notes)
         self.head = self._git.write_commit(record.message(), [self.head], files)
         self._lay_over(files)
 
@@ -134,6 +129,14 @@ class Draft:
     def _lay_over(self, files: dict[str, File | None]) -> None:
         scratch.lay_over(self._root, files, self._git)
         self._files |= files
+
+
+@contextmanager
+def _noting_a_refusal(decision: Decision, refusals: dict[Decision, str]) -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        refusals[decision] = without_flags(str(error))
 
 
 def _evidence(entry: Entry) -> Evidence:

@@ -3,13 +3,15 @@
 The issue holds only this. A rule's words always come from the repository, so editing the issue changes no rule.
 """
 
-from aggregator.analysis.model import Problem, Remedy
+from aggregator.analysis.model import Problem
 from aggregator.github.plan import short_hash
 
 
-def words(remedy: Remedy) -> str:
-    """The rule that `promote` would write, or would find written."""
-    return remedy.existing.rule.text if remedy.existing else remedy.proposal.text
+def words(problem: Problem) -> str:
+    """The rule that `promote` would write, or would find written. It is empty where rule and lessons are gone."""
+    if problem.remedy.existing:
+        return problem.remedy.existing.rule.text
+    return problem.remedy.proposal.text if problem.members else ""
 
 
 def of_text(rule: str) -> str:
@@ -17,4 +19,4 @@ def of_text(rule: str) -> str:
 
 
 def of_problem(problem: Problem) -> str:
-    return of_text(words(problem.remedy) if problem.members or problem.remedy.existing else "")
+    return of_text(words(problem))

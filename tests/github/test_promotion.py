@@ -297,15 +297,12 @@ def test_a_tick_retires_neither_the_last_copy_nor_another_rule(project, api, now
 
 
 def test_lessons_that_are_only_in_history_link_to_a_commit_that_has_them(project):
-    said = [
-        "pytest failed with UndefinedColumn as the test database lacked the migration",
-        "and again",
-        "and once more",
-    ]
+    said = ["The test database lacked a column.", "pytest met an old schema.", "Nobody ran the migration."]
     commits = []
     for day, more in enumerate(said, 1):
         lesson = entry(20 + day, "db.migrate", day=f"2026-03-2{day}", summary=more, extra=f"### Fix\n{LOCK_RULE}\n")
-        commits.append(project.push({".learnings/ERRORS.md": lesson}))
+        write(project.origin / ".learnings/ERRORS.md", lesson)
+        commits.append(commit(project.origin, REPOSITORY, day=f"2026-03-2{day}"))
     project.issue = project.report()
     project.tick("promote db.migrate")
     for text in (project.issue["body"], project.pull["body"]):
@@ -597,7 +594,7 @@ def test_an_unknown_key_gets_a_reply_and_changes_nothing(project, api, command, 
 
 
 def test_a_caution_on_the_rule_is_in_the_pull_request(project):
-    project.push({LOG: ready("own.path", 1, "Always run /Users/robin/bin/setup first.")})
+    project.push({LOG: ready("own.path", 1, "Always run `scripts/missing.sh` first.")})
     project.comment("promote own.path")
     assert "**Note:** " in project.pull["body"]
     assert "--rule" not in project.pull["body"]

@@ -1,0 +1,131 @@
+"""Turns a decision into changes, and holds it to the rule that was shown, whatever was logged or decided since."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from aggregator.analysis.agenda import Agenda
+from aggregator.analysis.lookup import find_problem
+from aggregator.analysis.model import Occurrence, Problem, Proposal
+from aggregator.analysis.wording import CONFLICTING_ADVICE, propose
+from aggregator.changes.dismiss import dismiss
+from aggregator.changes.model import Changes
+from aggregator.changes.promote import promote
+from aggregator.changes.retire import retire, rules_named
+from aggregator.errors import UserError
+from aggregator.github import shown
+from aggregator.github.decisions import COMMAND, DISMISS, PROMOTE, RETIRE, Decision
+from aggregator.text import shorten
+
+_MOST_NEW_LESSONS = 20
+_OWN_WORDS = f"give your wording on the lines below the comment `{COMMAND} promote KEY`"
+_GONE = "the rule has changed since it was shown, or has been dealt with"
+
+
+class Order:
+    """A decision, with the rule that the person meant: the one beside the box, or else the default branch's.
+
+    Make it while the files are still those of the default branch.
+    """
+
+    def __init__(self, decision: Decision, default: Agenda, evals_path: str) -> None:
+        self._decision = decision
+        self._evals_path = evals_path
+        self._name, self._meant = decision.key, decision.shown
+        self._by_line = decision.names_a_line and decision.key not in default.analysis.problems
+        self.lessons: Sequence[Occurrence] = ()  # the evidence
+        self.remark = ""  # says that a report would no longer show the rule that was ticked
+        if decision.verb == DISMISS:
+            self.lessons = find_problem(default.analysis, decision.key).occurrences
+        elif decision.verb == PROMOTE:
+            problem = find_problem(default.analysis, decision.key)
+            self.lessons = problem.own
+            self._meant = decision.shown or shown.of_problem(problem)
+            self.remark = "" if self._meant == shown.of_problem(problem) else _remark(problem)
+        elif self._by_line and not decision.shown:
+            rule, *_ = rules_named(default, decision.key)
+            self._name, self._meant = rule.location, shown.of_text(rule.text)
+
+    def changes(self, agenda: Agenda) -> Changes:
+        """What it changes in the default branch, or in that with earlier decisions. A refusal is a `UserError`."""
+        verb, wording = self._decision.verb, self._decision.wording
+        if verb == DISMISS:
+            changes = dismiss(agenda, self._name)
+        elif verb == RETIRE:
+            changes = retire(agenda, self._to_retire(agenda))
+        else:
+            with_eval = os.path.isdir(agenda.settings.root / self._evals_path)  # noqa: PTH112 (never raises)
+            agenda = agenda if wording else self._as_shown(agenda)
+            changes = promote(agenda, self._name, rule=wording, with_eval=with_eval, evals_path=self._evals_path)
+        if changes.skipped:
+            raise UserError("; ".join(changes.skipped))
+        if not changes.files:
+            done = "it is retired" if verb == RETIRE else "its entries are closed"
+            raise UserError(f"{done} already, so there is nothing to change")
+        return changes
+
+    def _as_shown(self, agenda: Agenda) -> Agenda:
+        """The agenda from which `promote` gives the rule that was meant."""
+        problem = find_problem(agenda.analysis, self._name)
+        if self._meant == shown.of_problem(problem):
+            return agenda
+        for proposal in _earlier_proposals(problem, agenda.scan.missing_paths):
+            if self._meant == shown.of_text(proposal.text):
+                problems = {**agenda.analysis.problems, self._name: _proposing(problem, proposal)}
+                return replace(agenda, analysis=agenda.analysis._replace(problems=problems))
+        if not shown.words(problem):
+            raise UserError(_GONE)
+        fix = f"to promote that, comment `{COMMAND} promote {self._name}`"
+        raise UserError(f"its rule has changed since it was shown, to {_quoted(problem)}; {fix}")
+
+    def _to_retire(self, agenda: Agenda) -> str:
+        """The key, or else the place to which the rule that was meant has moved."""
+        if not self._by_line:
+            texts = [shown.of_text(rule.text) for rule in rules_named(agenda, self._name)]
+            if self._meant and texts and self._meant not in texts:
+                raise UserError(_GONE)
+            return self._name
+        path, _, line = self._name.rpartition(":")
+        if self._decision.shown:  # it must still need upkeep, so that the last copy of a rule that stood twice stays
+            rules = [(each.line, each.rule) for each in agenda.upkeep if each.path == path]
+        else:
+            rules = [(each.line, each.text) for each in agenda.scan.rules if each.path == path]
+        lines = [at for at, text in rules if shown.of_text(text) == self._meant]
+        if not lines:
+            raise UserError(_GONE)
+        return f"{path}:{min(lines, key=lambda at: abs(at - int(line)))}"
+
+
+def without_flags(message: str) -> str:
+    """A command's message for a reader on GitHub, who has the settings file and comments in place of flags."""
+    message = re.sub(r" To [a-z ]+, give --rule\.$", "", message).replace("with --into, or ", "")
+    return re.sub(r"(?<=; )give [^;]*--rule[^;]*$", _OWN_WORDS, message)
+
+
+def _remark(problem: Problem) -> str:
+    since = "The proposal has changed since, to"
+    if existing := problem.remedy.existing:
+        since = f"Since then, {existing.rule.path} has a similar one:"
+    return f"This is the rule that was shown. {since} {_quoted(problem)}"
+
+
+def _earlier_proposals(problem: Problem, missing_paths: Sequence[str]) -> Iterator[Proposal]:
+    """What a report may have shown before a rule that only seems to cover the problem came, or the newest lessons."""
+    remedy = problem.remedy
+    if not problem.members or (remedy.existing and remedy.existing.tracked):
+        return
+    yield remedy.proposal
+    if CONFLICTING_ADVICE in remedy.proposal.cautions:  # a newer lesson may take the advice back
+        return
+    for lessons in (problem.keyed, problem.members):
+        for count in range(1, len(lessons))[::-1][:_MOST_NEW_LESSONS]:
+            yield propose([each.entry for each in lessons[:count]], missing_paths)
+
+
+def _proposing(problem: Problem, proposal: Proposal) -> Problem:
+    return replace(problem, remedy=problem.remedy._replace(existing=None, propose=lambda: proposal))
+
+
+def _quoted(problem: Problem) -> str:
+    return f'"{shorten(shown.words(problem), 400)}"'
