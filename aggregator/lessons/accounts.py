@@ -36,7 +36,7 @@ class _Line(NamedTuple):
 def account_for(log: Log, cut: Cut, complain: Complain) -> Account:
     """The account of a log. What was passed over for no sure reason is complained of, unless it is little."""
     unread = list(_unread_lines(log, cut))
-    if not _complain_of_dates(log, cut, complain):
+    if not _complain_of_dates(log, cut, unread, complain):
         (_complain_of_parts if cut.lessons else _complain_of_file)(log, unread, complain)
     first = {line.reason: line.at for line in reversed(unread)}
     counts = Counter(line.reason for line in unread)
@@ -71,13 +71,14 @@ def _unread_lines(log: Log, cut: Cut) -> Iterator[_Line]:
                 yield _Line(at, reason, gap)
 
 
-def _complain_of_dates(log: Log, cut: Cut, complain: Complain) -> bool:
+def _complain_of_dates(log: Log, cut: Cut, unread: list[_Line], complain: Complain) -> bool:
     """Point out dated text in a standard file that has no lessons but its entries, and say whether there was any."""
     if not log.kind or any(lesson.form != "entries" for lesson in cut.lessons):
         return False
+    indexes = {line.at for line in unread if line.reason is Reason.INDEX}
     for start, end in _gaps(log, cut):
         for at in range(start, end):
-            if log.lines[at] and at not in log.document.fenced and find_date(log.lines[at][:500]):
+            if log.lines[at] and at not in log.document.fenced and at not in indexes and find_date(log.lines[at][:500]):
                 fix = "start each with a heading such as '## [LRN-20260301-001] title'"
                 complain(at, "unread-text", f"dated text outside every entry is not counted; {fix}")
                 return True

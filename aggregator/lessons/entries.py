@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from aggregator import markdown
-from aggregator.lessons import values, vocabulary
+from aggregator.lessons import values, vocabulary, withdrawal
 from aggregator.lessons.dates import Dated, find_date
 from aggregator.lessons.field_lines import DECORATION
 from aggregator.lessons.fields import Body, Field, Fields, text_of
@@ -17,6 +17,8 @@ from aggregator.model import DATED_ID, GAP_TYPES, PROMOTED_STATUSES, Entry, Mome
 MAX_KEYS = 50
 _COUNT = re.compile(r"0*+(\d{1,18}+)(?!\d)")
 _DATED_ID = re.compile(DATED_ID, re.IGNORECASE)
+_NOT_APPLIED = re.compile(r"\bapplication\W++(?!applied|done|yes)\w|\(proposed", re.IGNORECASE)
+_WITHDRAWN_STATUSES = ("superseded", "obsolete")
 _GAP_TYPES = {vocabulary.words(gap): gap for gap in GAP_TYPES}
 _KINDS = frozenset(vocabulary.STANDARD_FILES.values())
 
@@ -29,8 +31,10 @@ def make_entry(lesson: Lesson, parts: Parts, complain: Complain) -> Entry:
     logged = dated.moment if dated else None
     first_seen, last_seen = reader.seen(logged)
     evidence = values.evidence(parts.identity)
-    # Most entries have few of the fields, so only those that are there are looked at.
+    tags = withdrawal.tags_of(lesson)
+    parts = without_values(parts, tags)
     attributes = _masked_texts(parts, fields)
+    # Most entries have few of the fields, so only those that are there are looked at.
     for name in fields.keys() & _SIMPLE_FIELDS.keys():
         attribute, read = _SIMPLE_FIELDS[name]
         attributes[attribute] = read(fields[name][0].value)
@@ -54,6 +58,8 @@ def make_entry(lesson: Lesson, parts: Parts, complain: Complain) -> Entry:
         precise=bool(dated and dated.precise),
         first_seen=first_seen,
         last_seen=last_seen,
+        withdrawn=tags.withdrawn or attributes["status"] in _WITHDRAWN_STATUSES or _is_struck_out(parts),
+        supersedes=tags.supersedes,
         **attributes,
     )
 
@@ -66,17 +72,31 @@ def entry_kind(entry_id: str, file_kind: str) -> str:
     return file_kind or prefix
 
 
+def without_values(parts: Parts, tags: withdrawal.Tags) -> Parts:
+    """The parts less the lines that are really fields or their values."""
+    if not (lines := parts.body.value_lines | tags.lines):
+        return parts
+    passages = (parts.summary, parts.advice, parts.details)
+    summary, advice, details = ([line for line in passage if line[0] not in lines] for passage in passages)
+    return parts._replace(summary=summary, advice=advice, details=details)
+
+
+def _is_struck_out(parts: Parts) -> bool:
+    said = text_of(parts.rule or parts.advice or parts.summary)
+    return withdrawal.is_struck_out(said) or withdrawal.is_struck_out(parts.title)
+
+
 def _prose_of(parts: Parts) -> dict[str, tuple[str, int]]:
     """The entry's passages by attribute, each with its limit. With no summary, the title or the details serve."""
     details = text_of(parts.details)
     summary = text_of(parts.summary) or parts.title or details.partition("\n")[0]
-    advice = text_of(parts.advice)
+    summary, advice = withdrawal.standing_text(summary), withdrawal.standing_text(text_of(parts.advice))
     if parts.free_form:
         summary, advice = markdown.without_bold(summary[:2000]), markdown.without_bold(advice[:2000])
     texts = {"title": (parts.title, 300), "summary": (summary, 1000), "advice": (advice, 1000)}
     texts["details"] = (details, 600)
     if parts.rule:
-        texts["rule"] = (text_of(parts.rule), 1000)
+        texts["rule"] = (withdrawal.standing_text(text_of(parts.rule)), 1000)
     if parts.error:
         texts["error"] = (text_of(parts.error), 600)
     return texts
@@ -85,7 +105,7 @@ def _prose_of(parts: Parts) -> dict[str, tuple[str, int]]:
 def _masked_texts(parts: Parts, fields: Fields) -> dict[str, Any]:
     """The attributes that are free text or lists of it, each masked and on one line."""
     texts = _prose_of(parts)
-    if handoff := [fields[name][0].value for name in ("promoted-to", "promotion-target") if name in fields]:
+    if handoff := [fields[name][0].value for name in ("promoted-to", "promotion-target", "promoted") if name in fields]:
         texts["handoff"] = (" ".join(handoff), 200)
     lists = [name for name in _LIST_FIELDS if name in fields]
     for name in lists:
@@ -110,25 +130,33 @@ def _word(value: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _lineage(value: str) -> tuple[str, ...]:
-    found = values.items(value)
+    found = values.items(values.ARROW.sub(",", value))
     return found if any(found) else ()
 
 
 @lru_cache(maxsize=256)
 def _priority(value: str) -> str:
-    return vocabulary.leading(vocabulary.PRIORITIES, value) or "medium"
+    return _latest_known(vocabulary.PRIORITIES, value) or "medium"
 
 
 @lru_cache(maxsize=256)
 def _gap_type(value: str) -> str:
-    return vocabulary.leading(_GAP_TYPES, value) or ""
+    return _latest_known(_GAP_TYPES, value)
+
+
+def _latest_known(rows: dict[str, str], value: str) -> str:
+    return next(filter(None, (vocabulary.leading(rows, step) for step in values.steps(value[:200]))), "")
+
+
+def _latest_word(value: str) -> str:
+    return _word(values.steps(value[:1000])[0])
 
 
 # The fields whose first value is all that counts, each with its attribute of an entry and its reader.
 _SIMPLE_FIELDS: dict[str, tuple[str, Callable[[str], object]]] = {
     "priority": ("priority", _priority),
-    "area": ("area", _word),
-    "category": ("category", _word),
+    "area": ("area", _latest_word),
+    "category": ("category", _latest_word),
     "source": ("source", _word),
     "trigger": ("trigger", _word),
     "active-context": ("context", _word),
@@ -183,11 +211,16 @@ class _FieldReader:
         if "promoted-date" in self.fields:
             state["promoted"] = self._latest("promoted-date")
         if "disposition" in self.fields:
-            self._apply_disposition(state)
+            self._apply_disposition(state, body)
         return state
 
-    def _apply_disposition(self, state: dict[str, object]) -> None:
-        disposition = vocabulary.leading(vocabulary.DISPOSITIONS, self.fields["disposition"][-1].value)
+    def _apply_disposition(self, state: dict[str, object], body: Body) -> None:
+        """A retirement that is only proposed closes nothing."""
+        field = self.fields["disposition"][-1]
+        disposition = _latest_known(vocabulary.DISPOSITIONS, field.value)
+        below = [text for at, text in body.sections.get(field.section, ()) if 0 < at - field.at <= 2]
+        if disposition == "retire" and _NOT_APPLIED.search(" ".join([field.value, *below])[:2000]):
+            return
         checked = self._latest("last-validated")
         if disposition == "retain":
             state["validated"] = checked
@@ -210,7 +243,8 @@ class _FieldReader:
     def _count(self) -> int:
         greatest = 1
         for field in self.fields["recurrence-count"]:
-            match = _COUNT.match(field.value.lstrip(DECORATION))
+            counts = (_COUNT.match(step.lstrip(DECORATION + "_[(x×")) for step in values.steps(field.value[:200]))
+            match = next(filter(None, counts), None)
             if match and int(match[1]):
                 greatest = max(greatest, int(match[1]))
             else:
@@ -223,14 +257,14 @@ class _FieldReader:
         for field in self.fields["pattern-key"]:
             is_legend = "|" in values.without_remarks(field.value)
             if not is_legend:
-                keys |= dict.fromkeys(filter(None, values.items(field.value)))
+                keys |= dict.fromkeys(values.keys(field.value))
             if len(keys) > MAX_KEYS:
                 self.complain(field.at, "too-many-keys", f"only the first {MAX_KEYS} keys are read; split the entry")
                 break
         return tuple(keys)[:MAX_KEYS]
 
     def _date(self, field: Field) -> Dated | None:
-        dated = find_date(field.value[:200])
+        dated = next(filter(None, map(find_date, values.steps(field.value[:200]))), None)
         if dated and dated.moment:
             return dated
         if dated or self.strict:
@@ -266,8 +300,9 @@ class _FieldReader:
         return (earliest(moments), latest(moments)) if moments else (None, None)
 
     def _both_dates(self, field: Field) -> list[Moment]:
+        field = field._replace(value=values.ARROW.sub("/", field.value[:200]))
         first = self._date(field)
-        second = first and find_date(values.without_remarks(field.value[first.end : 200]))
+        second = first and find_date(values.without_remarks(field.value[first.end :]))
         return [dated.moment for dated in (first, second) if dated and dated.moment]
 
     def _latest(self, name: str) -> Moment | None:

@@ -29,7 +29,7 @@ def edit_fields(lesson: Lesson, body: Body, edit: EntryEdit, lines: LineEdits) -
 
 def _key_lines(body: Body, keys: tuple[str, ...]) -> list[str]:
     written = body.fields.get("pattern-key", [])
-    present = {key for field in body.chosen().get("pattern-key", ()) for key in values.items(field.value)}
+    present = {key for field in body.chosen().get("pattern-key", ()) for key in values.keys(field.value)}
     # A bulleted key would hide the entry's bare ones.
     all_bare = written and not any(field.marked for field in written)
     bullet = "" if all_bare else "- "

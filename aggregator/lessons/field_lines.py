@@ -1,13 +1,13 @@
 """The ways in which a line can hold `Name: value`."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
 from aggregator import markdown
-from aggregator.lessons.vocabulary import EMPTY_VALUES, FIELDS, SECTIONS, words
+from aggregator.lessons.vocabulary import EMPTY_VALUES, FIELDS, PRIORITIES, SECTIONS, STATUSES, leading, words
 
 MAX_FIELD_LINE = 50_000
 MAX_FIELDS_ON_A_LINE = 30
@@ -17,12 +17,20 @@ _FIELD = re.compile(
     r"[\s>]*+(?P<bullet>[-+•]\s*+|\*\s++|\d{1,3}[.)]\s++)?(?:[^\w\s*`]{1,3}\s)?(?P<bold>\*{1,2}|__|`)?"
     r"(?P<name>[^\W\d_][\w\s/‐‑–-]{0,40}+)(?:\*{1,2}|`)?\s?[:：](?:\*\*|__|\*(?=\s))?"
 )
+# The fields that decide what recurs are also read with another sign for the colon, or after a second list marker.
+_LOOSE_FIELD = re.compile(
+    r"[\s>]*+(?P<bullet>(?:[-+•*]\s++|\[[ x]\]\s)*+)(?P<bold>\*\*|__)?"
+    r"(?P<name>(?P<compound>pattern.keys?|recurrence.count|(?:task|session).ids?|(?:first|last).seen)|status|priority)"
+    r"(?(bold)(?P=bold))(?P<sign>\s?(?:=>?|->|[:：→]|[—–-](?=\s)))?(?(sign)\s*+|\s++)(?=\S)",
+    re.IGNORECASE,
+)
 # A bar always parts two fields. The other joints are common in prose too.
 _JOINT = re.compile(r"(?P<bar>\s\|\s|｜)|\s[·•]\s|[;；]\s?|,?\s(?=\*\*\w)")
 _JOINT_SIGN = re.compile(r"[|｜·•;；*]")
 _FIELD_NAMES = frozenset(FIELDS.values())
 _UPKEEP_NAMES = frozenset({"last-validated", "disposition"})
 _LONGEST_CACHED_LINE = 100
+_MOST_WRAPPED_LINES = 50
 
 
 class Written(NamedTuple):
@@ -115,6 +123,22 @@ def _value(text: str) -> str:
     return value
 
 
+def loose_field(line: str) -> Written | None:
+    """The field on a line such as `Status = done` or `**Pattern-Key** a.b`, unless that reads as a sentence."""
+    match = _LOOSE_FIELD.match(line)
+    if not match:
+        return None
+    value = _value(line[match.end() : MAX_FIELD_LINE])
+    is_short = "," in value or " " not in value
+    if match["compound"]:
+        is_field = bool(match["sign"] or match["bold"] or is_short)
+    else:
+        is_known = leading(STATUSES, value) or leading(PRIORITIES, value)
+        is_field = bool((match["sign"] or match["bold"]) and is_known and value.count(" ") < 3)
+    span = (match.end(), len(line.rstrip()))
+    return Written(known_name(match["name"]), value, span, bool(match["bullet"] or match["bold"])) if is_field else None
+
+
 def fields_in_row(lines: list[str], at: int) -> list[Written]:
     """The fields in a table's row: a name beside its value, or values right under a header of names."""
     row = lines[at][:MAX_FIELD_LINE]
@@ -149,3 +173,25 @@ def bold_label(line: str) -> str:
     """The words of a line that is only a few bold words, or ""."""
     bold, rest = markdown.bold_lead(line)
     return bold if len(bold) <= 40 and not rest.strip() else ""
+
+
+def wrapped_value(lines: list[str], at: int, line: str, value: str, fenced: Container[int]) -> list[tuple[int, str]]:
+    """The lines below a field that hold its value or the rest of it, each with its index and less any list marker.
+
+    They are indented under it, or are the bullets under a field that is none, or else are one line of a few words.
+    """
+    is_item = markdown.LIST_MARKER.match(line) is not None
+    first = at + 1 if value or "".join(lines[at + 1 : at + 2]).strip() else at + 2
+    found: list[tuple[int, str]] = []
+    for below, text in enumerate(lines[first : first + _MOST_WRAPPED_LINES], first):
+        own = markdown.without_marker(text[:MAX_FIELD_LINE]).strip()
+        if not own or below in fenced or own[0] in "#|" or markdown.is_rule(text) or _FIELD.match(text):
+            break
+        is_below_item = markdown.LIST_MARKER.match(text) is not None
+        if markdown.indentation(text) > markdown.indentation(line) or (is_below_item and not is_item):
+            found.append((below, own))
+            continue
+        if not (found or is_below_item or bold_label(text)) and own.count(" ") <= 2 + own.count(","):
+            found.append((below, own))
+        break
+    return [(below, _value(text)) for below, text in found]

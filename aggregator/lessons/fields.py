@@ -6,7 +6,17 @@ from typing import NamedTuple
 
 from aggregator import markdown
 from aggregator.lessons.dates import find_date
-from aggregator.lessons.field_lines import DECORATION, Written, bold_label, fields_in_row, fields_on_line, is_label
+from aggregator.lessons.field_lines import (
+    DECORATION,
+    Written,
+    bold_label,
+    fields_in_row,
+    fields_on_line,
+    is_label,
+    known_name,
+    loose_field,
+    wrapped_value,
+)
 from aggregator.lessons.statuses import read_status
 from aggregator.lessons.vocabulary import ADVICE_SECTIONS, SECTIONS, words
 from aggregator.markdown import Document, Heading
@@ -14,6 +24,7 @@ from aggregator.markdown import Document, Heading
 MAX_FIELDS_OF_A_NAME = 1000
 _SECTION_NAMES = frozenset(SECTIONS.values())
 PROSE_SECTIONS = _SECTION_NAMES - {"metadata", "resolution", "handoff", "context-maintenance"}
+_FIELDS_AS_HEADINGS = ("status", "priority", "pattern-key", "recurrence-count", "task-id", "session-id", "last-seen")
 _STATUS_AND_DATES = frozenset({"status", "logged", "date", "resolved"})
 
 # Some of a log's text: whole lines or parts of lines, each with its line index.
@@ -45,6 +56,7 @@ class Body(NamedTuple):
 
     fields: Fields
     sections: dict[str, Passage]
+    value_lines: frozenset[int] = frozenset()  # lines of the sections that are really values of fields
 
     def chosen(self) -> Fields:
         """The fields that count: those with a value, where marked ones beat bare ones."""
@@ -76,6 +88,13 @@ def section_named(title: str) -> tuple[str, str]:
     return SECTIONS.get(words(name).lstrip("0123456789 "), ""), rest.strip(DECORATION)
 
 
+@lru_cache(maxsize=1024)
+def _field_in_heading(title: str) -> tuple[str, str]:
+    name, _, value = title.replace("：", ":").partition(":")
+    name = known_name(name[:40])
+    return (name, value.strip(DECORATION)) if name in _FIELDS_AS_HEADINGS else ("", "")
+
+
 def read_body(document: Document, start: int, end: int, subheadings: list[Heading]) -> Body:
     """Sort the lines from `start` up to `end` into fields and sections."""
     reader = _BodyReader(document)
@@ -86,7 +105,7 @@ def read_body(document: Document, start: int, end: int, subheadings: list[Headin
     reader.read(start, end)
     for name, lines in reader.labelled.items():
         reader.sections[name] = reader.sections.get(name) or lines
-    return Body(reader.fields, reader.sections)
+    return Body(reader.fields, reader.sections, frozenset(reader.value_lines))
 
 
 class _BodyReader:
@@ -99,6 +118,7 @@ class _BodyReader:
         self.section = ""
         self.level = 0  # of the subheading that opened the section
         self.text = self.sections[""]
+        self.value_lines: set[int] = set()
         self.before_subheadings = True
         self.has_bold_headings = False
 
@@ -106,6 +126,8 @@ class _BodyReader:
         """A deeper subheading of no known name goes on with the section that it is in."""
         self.before_subheadings = False
         name, rest = section_named(heading.text)
+        if not name:
+            self._heading_as_field(heading)
         if name or not self.section or heading.level <= self.level:
             self.section = name
             self.level = heading.level if name else 0
@@ -123,12 +145,45 @@ class _BodyReader:
             elif found := fields_on_line(line):
                 for written in found:
                     self._take(written, at, line)
-            elif line[0] in "-*_| \t":
-                self._marked_line(at, line)
-            elif self.level or not self.section:
-                self.text.append((at, line))
             else:
-                self._prose(at, line)
+                self._other_line(at, line)
+
+    def _other_line(self, at: int, line: str) -> None:
+        if loose := loose_field(line):
+            self._add(loose.name, Field(loose.value, at, loose.marked, self.section, loose.span))
+            self.value_lines.add(at)
+        if line[0] in "-*_| \t":
+            self._marked_line(at, line)
+        elif self.level or not self.section:
+            self.text.append((at, line))
+        else:
+            self._prose(at, line)
+
+    def _heading_as_field(self, heading: Heading) -> None:
+        """A subheading such as `### Status`, with a value after its colon or alone below it."""
+        name, value = _field_in_heading(heading.text)
+        if name:
+            field = self._with_wrapped(Field(value, heading.at, False, self.section), "")
+            if field.value and (name != "status" or read_status(field.value)):
+                self._add(name, field)
+                self.value_lines.add(heading.at)
+
+    def _with_wrapped(self, field: Field, line: str) -> Field:
+        """The field, with what its value goes on into on the lines below."""
+        below = wrapped_value(self.lines, field.at, line, field.value, self.fenced)
+        self.value_lines.update(at for at, _ in below)
+        below = [(at, value) for at, value in below if value]
+        if len(below) == 1 and not field.value:
+            ((at, value),) = below
+            start = self.lines[at].find(value)
+            return field._replace(value=value, at=at, span=(start, start + len(value)))
+        joint = " " if field.value.endswith(tuple(",→>")) else ", "
+        return field._replace(value=joint.join(filter(None, [field.value, ", ".join(text for _, text in below)])))
+
+    def _add(self, name: str, field: Field) -> None:
+        found = self.fields.setdefault(name, [])
+        if len(found) < MAX_FIELDS_OF_A_NAME:
+            found.append(field)
 
     def _marked_line(self, at: int, line: str) -> None:
         """A line that may be blank, a rule, a table's row or a bold heading."""
@@ -173,9 +228,12 @@ class _BodyReader:
             return
         name = written.name if self.section in ("", "metadata") else self._field_name(written, at, line)
         if name:
-            found = self.fields.setdefault(name, [])
-            if len(found) < MAX_FIELDS_OF_A_NAME:
-                found.append(Field(written.value, at, written.marked, self.section, written.span))
+            field = Field(written.value, at, written.marked, self.section, written.span)
+            if not written.value or written.value[-1] in ",→>":
+                is_last = written.span[1] >= len(line.rstrip())
+                if is_last and (written.value or not line[written.span[0] :].strip()):
+                    field = self._with_wrapped(field, line)
+            self._add(name, field)
 
     def _field_name(self, written: Written, at: int, line: str) -> str:
         """The field that a name stands for in the open section, or "" where the line is only text."""

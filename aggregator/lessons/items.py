@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from aggregator import markdown
 from aggregator.lessons.dates import Dated
 from aggregator.lessons.labels import ADVICE_ROLES, FIELD, TELLING_ROLES, Label, label_at_start, labels_amid
-from aggregator.lessons.log import Above, Aside, Lesson, Reason
+from aggregator.lessons.log import NOTES, Above, Aside, Lesson, Reason
 from aggregator.lessons.sections import Section
 from aggregator.lessons.titles import is_placeholder, leading_date, read_title, without_leading_date, word_count
 from aggregator.lessons.topics import names_lessons, other_text, split_tag, tags_a_lesson
@@ -53,11 +53,10 @@ def cut_items(section: Section, above: Above, recurring: frozenset[str]) -> Iter
         if part is section or not part.text:
             yield from _cut_list(part if len(section.lists) > 1 else section, above, recurring)
             continue
-        yield Aside(part.start, part.start + 1, Reason.TOPIC)
         within = _under(part, above)
-        if within.unwanted and part.blocks:
-            yield Aside(part.start, part.blocks[-1].end, within.unwanted)
-        if within.unwanted in (None, Reason.WORK, Reason.NO_TOPIC):
+        end = part.blocks[-1].end if part.blocks and within.unwanted else part.start + 1
+        yield Aside(part.start, end, within.unwanted or Reason.TOPIC)
+        if within.unwanted in (None, Reason.NO_TOPIC, *NOTES):
             yield from cut_items(part, within, recurring)
 
 
@@ -105,6 +104,8 @@ def _is_plainly_a_lesson(lines: list[str], above: Above, *, is_dated: bool) -> b
     roles = {label.role for line in lines for label in (label_at_start(line), *labels_amid(line, 0)) if label}
     if above.unwanted is Reason.WORK:
         return "rule" in roles or "learning" in roles
+    if above.unwanted is Reason.PREFERENCES:
+        return not roles.isdisjoint(("problem", "learning")) or "root cause" in lines[0].lower()
     return is_dated or not roles.isdisjoint(ADVICE_ROLES)
 
 
@@ -129,6 +130,7 @@ class _Grouper:
     def __init__(self, section: Section, above: Above, recurring: frozenset[str]) -> None:
         self.section = section
         self.date = above.date
+        self.among_notes = above.unwanted in NOTES
         self.takes_prose = above.listed and not section.of_kind("item") and section.level > 6
         self.recurring = recurring
         self.run: _Run | None = None
@@ -152,7 +154,7 @@ class _Grouper:
 
     def _goes_on(self, run: _Run, block: Block, label: Label | None) -> bool:
         """Whether a block that is not indented under the lesson still belongs to it."""
-        if block.kind in ("rule", "header", "row") or (self._is_tagged(block) and self._is_tagged(run.first)):
+        if block.kind in ("rule", "header", "row") or self._starts_another(run, block):
             return False
         if label:
             return self._label_goes_on(run, block, label)
@@ -170,6 +172,14 @@ class _Grouper:
             return run.first.kind != block.kind or (bool(run.labels) and not run.has_advice)
         is_aside = label.role not in (*TELLING_ROLES, FIELD)
         return bool(run.labels) or block.kind != "item" or not is_aside
+
+    def _starts_another(self, run: _Run, block: Block) -> bool:
+        if self.among_notes:
+            is_note = block.kind == "item" and not self.section.part_label(block, self.recurring)
+            return is_note or tags_a_lesson(self.section.tags.get(block, ""))
+        if self.takes_prose:
+            return block.kind == "paragraph" and block not in self.section.labels
+        return self._is_tagged(block) and self._is_tagged(run.first)
 
     def _is_tagged(self, block: Block) -> bool:
         """Whether a paragraph opens with the tag that they all have, or with one such as `[LEARN]` that is no label."""

@@ -47,6 +47,16 @@ FIELD = "field"  # the role of a name such as Date or Pattern-Key
 ADVICE_ROLES = ("rule", "fix")
 TELLING_ROLES = frozenset({"problem", "error", "learning", "pattern", "cause", "rule", "fix"})
 
+# These name advice too, but a lesson is not cut at them unless they are in bold or are a subheading.
+_NAMES_ADVICE = re.compile(
+    r"(?:\w+ )?(?:instructions?|advice|suggestions?|recommend\w+|actions?|tips?|principle|practice|policy|convention"
+    r"|mitigation|remediation|countermeasures?|prevention|rules?|application|fix)(?: items?| used| of thumb| for .*)?"
+    r"|(?:correct|right|better|proper|recommended|preferred|safe) \w+|(?:what to|how to) (?!reproduce)\w+.*"
+    r"|do this.*|do differently|remember|avoid|from now on|in (?:the )?future|next steps?"
+    r"|zasada|regu[łl]a|rozwi[ąa]zanie|wniosek|kural|quy t[ắa]c|ma(?:ss|ß)nahme|empfehlung|consejo|instrucci[oó]n"
+    r"|\w{0,4}(?:做法|措施|行动|行動|方針|方针|対応|조치)"
+)
+
 # Words that leave a label's meaning as it is, as in "The Problem" and "Prevention Strategies".
 _FILLER = re.compile(
     r"^(?:the|my|our|key|new|proposed|general|working|user|\d+) |"
@@ -90,6 +100,11 @@ def role_of(name: str) -> str:
         if role := ROLES.get(spelled) or ROLES.get(_FILLER.sub("", spelled)):
             return role
     return _role_of_compound(words(name))
+
+
+def names_advice(name: str) -> bool:
+    """Whether a label that has no role, such as Instruction or Better approach, says that advice follows."""
+    return _NAMES_ADVICE.fullmatch(words(name)) is not None
 
 
 def _role_of_compound(name: str) -> str:

@@ -21,7 +21,8 @@ _PLAIN_NAME = re.compile(
 )
 _POSSIBLE_NAME = re.compile(
     r"\b(?:lessons?|learning|retros?|retrospectives?|post ?mortems?|incidents|pitfalls|corrections|guardrails|journal"
-    r"|progress|knowledge|memory|memories|feedback|errors|failures|bugs|(?:bug|error|failure) ?log|solutions|jules)\b"
+    r"|progress|knowledge|memory|memories|feedback|errors|failures|bugs|(?:bug|error|failure) ?log|solutions|jules"
+    r"|troubleshooting)\b"
 )
 # What is in these folders is someone else's, or made up, or a copy, or was written before the work.
 _NOT_OURS = re.compile(
@@ -88,8 +89,12 @@ def _is_likely(root: Path, place: str, paths: list[str]) -> bool:
         file = Path(os.path.realpath(root / path))
         if file.is_relative_to(top) and file.is_file():
             entries += first_entries(file, path)
-    is_a_course = place not in paths and words(place.rpartition("/")[2]) == "lessons"
-    if _has_plain_name(place) and not is_a_course:
+    name = words(place.rpartition("/")[2])
+    is_a_course = place not in paths and name == "lessons"
+    # A progress file gives only the lessons that it sets apart, so they vouch for it.
+    if (_has_plain_name(place) and not is_a_course) or name in ("progress txt", "progress md"):
         return len(entries) >= _FEWEST_LESSONS or any(entry.advice or entry.editable for entry in entries)
+    if name.endswith(("memory", "memories")) and any(entry.whole_file and entry.advice for entry in entries):
+        return True
     telling = sum(bool(entry.editable or (entry.logged and entry.advice)) for entry in entries)
     return telling >= _FEWEST_LESSONS and telling * 2 >= len(entries)

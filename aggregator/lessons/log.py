@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Hashable
 from enum import Enum
 from functools import cached_property, lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from aggregator.lessons.dates import Dated, find_date
@@ -67,8 +68,12 @@ class Log:
         headings = self.document.headings
         if not self.document.has_underlined:
             return headings
-        uses_hashes = any(heading.level > 1 and not heading.underlined for heading in headings)
-        return [heading for heading in headings if _is_meant(heading, uses_hashes)]
+        # Entries that were appended say nothing of how the text before them is written.
+        first = next((heading for heading in headings if self.starts_entry(heading)), None)
+        before = list(takewhile(lambda heading: heading != first, headings))
+        uses_hashes = any(heading.level > 1 and not heading.underlined for heading in before)
+        meant = [heading for heading in before if _is_meant(heading, uses_hashes)]
+        return meant + [heading for heading in headings[len(before) :] if _is_meant(heading, True)]
 
     def headings_in(self, start: int, end: int) -> list[Heading]:
         """The headings on the lines from `start` up to `end`."""
@@ -140,6 +145,10 @@ class Reason(Enum):
     MEMORY = "a memory that is no lesson"
     NO_TOPIC = "notes under no heading for lessons"
     UNKNOWN = "text in no known form"
+
+
+# Text of these kinds may have a lesson among it, which must then say plainly that it is one.
+NOTES = (Reason.WORK, Reason.PREFERENCES)
 
 
 class Aside(NamedTuple):

@@ -81,12 +81,17 @@ def is_memory(log: Log) -> bool:
     return front_matter_values(log).keys() >= {"name", "description"}
 
 
+def is_in_memory(log: Log) -> bool:
+    return log.stem == "memory" or not _MEMORY_FOLDERS.isdisjoint(log.folders)
+
+
 def is_notebook(log: Log) -> bool:
     """Whether the file is a napkin or an agent's memory, which keep all kinds of notes beside lessons."""
     if "napkin" in f"{log.stem} {title_of(log)}".lower():
         return True
-    in_memory = log.stem == "memory" or not _MEMORY_FOLDERS.isdisjoint(log.folders)
-    return in_memory and not has_log_name(log) and not names_lessons(log.stem) and not names_lessons(title_of(log))
+    return (
+        is_in_memory(log) and not has_log_name(log) and not names_lessons(log.stem) and not names_lessons(title_of(log))
+    )
 
 
 def is_progress_log(log: Log) -> bool:

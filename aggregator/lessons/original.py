@@ -6,11 +6,13 @@ from itertools import pairwise
 from aggregator import markdown
 from aggregator.errors import UserError
 from aggregator.lessons.decoding import clean, decode
+from aggregator.lessons.entries import without_values
 from aggregator.lessons.field_lines import fields_on_line
 from aggregator.lessons.fields import Passage
 from aggregator.lessons.formats import FORMS
 from aggregator.lessons.log import Log
 from aggregator.lessons.reader import read_lesson, split_log
+from aggregator.lessons.withdrawal import standing_text, tags_of
 
 
 def original_text(data: bytes, path: str, line: int, part: str, evidence: str = "") -> str:
@@ -25,12 +27,12 @@ def original_text(data: bytes, path: str, line: int, part: str, evidence: str = 
     if not found:
         raise UserError(f"{path} has no entry at line {line}, so it has changed since it was read; run again")
     lesson = next((each for each in found if read_lesson(each).evidence == evidence), found[0])
-    parts = FORMS[lesson.form].read(lesson)
+    parts = without_values(FORMS[lesson.form].read(lesson), tags_of(lesson))
     if part == "title" or (part == "summary" and not parts.summary and parts.title):
         return parts.title
     passages = {"rule": parts.rule, "advice": parts.advice, "details": parts.details}
     passages["summary"] = parts.summary or parts.details[:1]
-    return _Copier(lesson.log, text.split("\n")).copy(passages[part])
+    return standing_text(_Copier(lesson.log, text.split("\n")).copy(passages[part]))
 
 
 class _Copier:

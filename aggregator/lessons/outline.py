@@ -14,12 +14,12 @@ from aggregator.lessons import names, records, topics
 from aggregator.lessons.dates import find_date
 from aggregator.lessons.indexes import is_an_index
 from aggregator.lessons.items import cut_items
-from aggregator.lessons.labels import heading_label
-from aggregator.lessons.log import Above, Aside, Cut, Lesson, Log, Reason
+from aggregator.lessons.labels import TELLING_ROLES, heading_label, label_at_start
+from aggregator.lessons.log import NOTES, Above, Aside, Cut, Lesson, Log, Reason
 from aggregator.lessons.rows import Tables
 from aggregator.lessons.sections import Section, recurring_labels, section_tree
 from aggregator.lessons.shapes import Shape, has_labels, shape_of
-from aggregator.lessons.titles import is_placeholder, leading_date
+from aggregator.lessons.titles import is_placeholder
 
 _WHAT_WORKS_OR_FAILS = re.compile(
     r"\bwork(?:s|ed)?\b|fail|mistake|correc|correç|gotcha|lesson|learn|pitfall|trap|pattern|guardrail|\berro|avoid"
@@ -27,9 +27,9 @@ _WHAT_WORKS_OR_FAILS = re.compile(
     re.IGNORECASE,
 )
 _SPEAKS_OF_THE_LOG = re.compile(
-    r"\b(?:lessons?|learnings?|entry|entries|this (?:file|log|doc\w*|journal)|here|append\w*|newest|format|corrections?"
-    r"|session start|status(?:es)?|priority|categor\w+|pending|resolved|promoted?|pattern-key|LRN|ERR|FEAT)\b"
-    r"|记录|条目|格式|本文件|状态",
+    r"\b(?:lessons?|learnings?|entry|entries|this (?:file|log|doc\w*|journal)|append\w*|newest|corrections?"
+    r"|session start|pattern-key|LRN|ERR|FEAT)\b|记录|条目|格式|本文件"
+    r"|^\W*(?:format|status|priorit|categor|areas?\b|pending|in_progress|resolved|wont_fix|promoted)",
     re.IGNORECASE,
 )
 
@@ -93,8 +93,11 @@ class _Outline:
             return []
         before = [lesson for lesson in lessons if lesson.start < end]
         lines = self.log.lines
-        if any(lesson.date_above or leading_date(markdown.without_marker(lines[lesson.start])) for lesson in before):
-            return []
+        for lesson in before:
+            opening = markdown.without_marker(lines[lesson.start])
+            labels = filter(None, map(label_at_start, lines[lesson.start : lesson.end][:10]))
+            if lesson.date_above or find_date(opening[:60]) or any(label.role in TELLING_ROLES for label in labels):
+                return []
         about = sum(bool(_SPEAKS_OF_THE_LOG.search(" ".join(lines[each.start : each.end])[:300])) for each in before)
         return before if about * 2 >= len(before) else []
 
@@ -122,7 +125,7 @@ class _Outline:
             yield from self._cut(child, above)
 
     def _keeps_no_lessons(self, section: Section) -> Reason | None:
-        """Why nothing under a heading is a lesson. Notes on the work may still have some set apart among them."""
+        """Why nothing under a heading is a lesson. Other notes may still have some among them."""
         if section.says_it_is_empty and not section.children:
             return Reason.TO_DO
         if section in self.tops:
@@ -131,13 +134,8 @@ class _Outline:
             return Reason.ABOUT
         if section.title.date or section.title.numbered:
             return None
-        match topics.other_text(section.text):
-            case Reason.WORK:
-                return None
-            case Reason.PREFERENCES if not self.sets_lessons_apart:
-                return None
-            case reason:
-                return reason
+        reason = topics.other_text(section.text)
+        return None if reason in NOTES else reason
 
     def _within(self, section: Section, above: Above) -> Above:
         """What holds for the text of a section, by its heading and what it is."""
@@ -147,8 +145,9 @@ class _Outline:
             return above
         if topics.names_withdrawn_lessons(section.text):
             return above._replace(withdrawn=True)
-        if topics.other_text(section.text) is Reason.WORK:
-            return above._replace(unwanted=Reason.WORK, listed=False)
+        reason = None if section.title.date or section.title.numbered else topics.other_text(section.text)
+        if reason is Reason.WORK or (reason and self.sets_lessons_apart):
+            return above._replace(unwanted=reason, listed=False)
         if topics.names_lessons(section.title.words):
             return above._replace(unwanted=None, listed=True)
         if above.unwanted is Reason.NO_TOPIC and _WHAT_WORKS_OR_FAILS.search(section.text):
@@ -159,7 +158,7 @@ class _Outline:
         shape = self.shapes[section]
         if self.taken and section.role:
             return False  # a section that has lost its entry
-        if above.unwanted is Reason.WORK:
+        if above.unwanted in NOTES:
             return shape is Shape.LESSON and records.tells_of_a_mistake(section)
         if shape in (Shape.LESSON, Shape.TOPIC) or above.unwanted:
             return shape is Shape.LESSON

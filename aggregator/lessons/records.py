@@ -30,7 +30,7 @@ def notes_in(section: Section, in_work_log: bool) -> Reason | None:
     The account of one mistake is no record, however many things were learned from it.
     """
     lists = _lists_of_lessons(section)
-    if not lists or topics.names_lessons(section.text):
+    if topics.names_lessons(section.text) or not (lists or any(map(topics.names_lessons, section.tags.values()))):
         return None
     if in_work_log:
         return Reason.WORK

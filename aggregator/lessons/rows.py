@@ -77,6 +77,8 @@ class Tables:
             return Reason.ABOUT if is_legend else above.unwanted or Reason.UNKNOWN
         if above.unwanted is Reason.WORK and {"rule", "learning"}.isdisjoint(map(role_of, columns)):
             return Reason.WORK
+        if above.unwanted is Reason.PREFERENCES and "problem" not in map(role_of, columns):
+            return Reason.PREFERENCES
         if _is_a_ledger(self.log, header, rows):
             return Reason.LEDGER
         self.columns = columns

@@ -14,6 +14,7 @@ from aggregator.lessons import likely
 from aggregator.lessons.files import Found, expand, find_logs, read_bytes, shown
 from aggregator.lessons.places import STANDARD_PLACE, usual_places
 from aggregator.lessons.reader import read_file
+from aggregator.lessons.withdrawal import superseded_among, with_withdrawn
 from aggregator.model import MAX_ENTRIES, Diagnostic, LogFile, Progress
 from aggregator.settings import Settings
 
@@ -84,7 +85,10 @@ def _holds_lessons(root: Path, place: Path) -> bool:
 
 def read_files(found: Iterable[Found], earlier: Iterable[LogFile], progress: Progress) -> list[LogFile]:
     """One `LogFile` for each file found, in order."""
-    known = {(file.path, file.digest): file for file in earlier}
+    earlier = list(earlier)
+    # What another file said of an entry may have changed, so such an entry's file is read again.
+    marked = {path for path, _ in _superseded(earlier)}
+    known = {(file.path, file.digest): file for file in earlier if file.path not in marked}
     contents = deque((each, read_bytes(each)) for each in found)
     _check_before_reading([data for _, data in contents])
     files = []
@@ -100,7 +104,12 @@ def read_files(found: Iterable[Found], earlier: Iterable[LogFile], progress: Pro
         _check_count(total, MAX_ENTRIES, "entries")
     keys = {key for file in files for entry in file.entries for key in entry.keys}
     _check_count(len(keys), min(MAX_KEYS, SPARE_KEYS + 2 * total), f"different keys for {total:,} entries")
-    return files
+    places = _superseded(files)
+    return [replace(file, entries=with_withdrawn(file.entries, places)) for file in files] if places else files
+
+
+def _superseded(files: list[LogFile]) -> set[tuple[str, int]]:
+    return superseded_among([entry for file in files for entry in file.entries])
 
 
 def _check_before_reading(contents: list[bytes]) -> None:

@@ -9,7 +9,7 @@ from itertools import islice, pairwise
 
 from aggregator import markdown
 from aggregator.errors import UserError
-from aggregator.lessons.labels import FIELD, TELLING_ROLES, Label, heading_label, label_at_start, role_of
+from aggregator.lessons.labels import FIELD, TELLING_ROLES, Label, heading_label, label_at_start, names_advice, role_of
 from aggregator.lessons.log import Lesson, Log, Reason
 from aggregator.lessons.titles import Title, leading_date, read_title, word_count
 from aggregator.lessons.topics import names_lessons, opens_an_order, other_text, split_tag, tags_a_lesson
@@ -81,7 +81,7 @@ class Section:
         found = [self._run("", [])]
         for block in self.blocks:
             name, nested = self._heads(block)
-            ends_list = block.kind == "rule" or (block.kind == "paragraph" and found[-1].blocks)
+            ends_list = block.kind == "rule" or (block.kind == "paragraph" and self._ends_list(block, found[-1]))
             if name:
                 found.append(self._run(name, nested, block.start))
             if nested or (found[-1].text and not name and (ends_list or self._labels_other_text(block))):
@@ -92,6 +92,9 @@ class Section:
 
     def _run(self, text: str, blocks: list[Block], start: int = 0) -> "Section":
         return Section(self.log, text, max(self.level, 6) + 1, start, blocks=blocks)
+
+    def _ends_list(self, paragraph: Block, run: "Section") -> bool:
+        return bool(run.blocks) and (run.blocks[-1].kind != "paragraph" or paragraph in self.tags)
 
     def _labels_other_text(self, block: Block) -> bool:
         return block in self.tags and other_text(self.tags[block]) is not None
@@ -119,7 +122,7 @@ class Section:
     def part_label(self, block: Block, recurring: frozenset[str]) -> Label | None:
         """The label that a block opens with, if it marks a part of a lesson."""
         label = self.labels.get(block)
-        if label and (label.role or label.name in recurring):
+        if label and (label.role or label.name in recurring or names_advice(label.name)):
             return label
         return None
 
@@ -149,7 +152,7 @@ def _is_a_topic_over(name: str, below: Section) -> bool:
     items = below.of_kind("item")
     if word_count(title.replace(" and ", " ")) > _LONGEST_TOPIC or opens_an_order(title) or role_of(title):
         return False
-    if len(items) < len(below.blocks) or any(label.role for label in below.labels.values()):
+    if len(items) < len(below.blocks) or any(below.part_label(item, frozenset()) for item in items):
         return False
     told = [item for item in items if item.end > item.start + 1 or word_count(below.opening(item)) > _LONGEST_TOPIC + 1]
     return len(told) > 1 and len(told) * 2 > len(items)

@@ -42,9 +42,14 @@ def shape_of(section: Section, recurring: frozenset[str]) -> Shape:
         return Shape.TOPIC
     if section.children:
         return _shape_with_subheadings(section)
-    if section.of_kind("item"):
+    if not all(_is_a_field(section, item) for item in section.of_kind("item")):
         return _shape_with_bullets(section)
     return _shape_of_prose(section)
+
+
+def _is_a_field(section: Section, item: Block) -> bool:
+    """Whether a bullet is only a name and a short value, such as `Supersedes: L-002`."""
+    return item in section.tags and word_count(section.opening(item)) <= _LONGEST_TOPIC
 
 
 def is_crowded(section: Section) -> bool:

@@ -3,9 +3,9 @@
 import re
 from functools import lru_cache
 
+from aggregator.lessons.values import ARROW
 from aggregator.lessons.vocabulary import STATUSES, leading
 
-_ARROW = re.compile(r"-{1,2}>|=>|[→⇒➜➡⟶]")
 # Struck-out words, remarks and comments hold no status.
 _ASIDE = re.compile(r"~~[^~]*~~|^\s*:\w+:|(?<=\S)\s*[(（][^()（）]*[)）]|<!--.*?-->")
 _ONE_WORD = re.compile(r"[\W_]*([^\W_]+(?:[-_/][^\W_]+)*)[\W_]*")
@@ -20,7 +20,7 @@ def _without_asides(value: str) -> str:
 def _last_step(value: str) -> tuple[int, str] | None:
     """Where the status in force starts, and what it is. In `pending → resolved` it is the last known one."""
     text = _without_asides(value)
-    starts = [0, *(arrow.end() for arrow in _ARROW.finditer(text))]
+    starts = [0, *(arrow.end() for arrow in ARROW.finditer(text))]
     for start in reversed(starts):
         if status := leading(STATUSES, text[start:]):
             return start, status

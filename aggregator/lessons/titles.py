@@ -95,6 +95,8 @@ def is_placeholder(text: str) -> bool:
     text = text.strip(" *_.")
     if _PLACEHOLDER.search(text[:20]):
         return True
+    if "</" in text:
+        return False
     return text[:1] + text[-1:] in ("()", "<>", "{}") and text.count(text[0]) <= 2 and not find_date(text[:200])
 
 

@@ -23,7 +23,7 @@ _OTHER_TEXT = {
         r"|how this \w+ works|usage(?: tips| notes)?|purpose|about(?: this \w+)?|instructions|references|see also"
         r"|how to (?:use|add|log|write|update|maintain|read)"
         r"(?: th\w+.*| an? (?:new )?(?:lesson|entry)| lessons| entries)?"
-        r"|curation rules|regras de curadoria|reglas de curaci[oó]n|skill extraction fields|when to log"
+        r"|curation rules|regras de curadoria|reglas de curaci[oó]n|skill extraction fields|when to log|core signs"
         r"|模板|(?:记录|条目)?(?:格式|方式)|使用说明|テンプレート|フォーマット"
     ),
     Reason.INDEX: re.compile(r"(?:table of )?contents|(?:\w+ )?index of .*|index|toc|cross \w+ trends|目录|索引"),
@@ -50,8 +50,8 @@ _ONE_LESSON = re.compile(
 )
 _TAG = re.compile(
     r"\[(?P<bracketed>[^\W\d][\w ]{1,20}+)(?::[^\]]{0,40}+)?\](?![(\[]):?\s*+"
-    r"|(?:[^\w\s*`\[(]{1,3}\s?)?(?P<bold>\*\*|__)?(?P<name>[^\W\d][\w /]{1,40}?)"
-    r"(?:\s?[:：](?(bold)(?P=bold))|(?(bold)(?P=bold))(?:\s?[:：]|\s[—–-]))(?:\s++|$)"
+    r"|(?:[^\w\s*`\[(]{1,3}\s?)?(?P<bold>\*\*|__)?(?P<name>[^\W\d][\w /-]{1,40}?)"
+    r"(?:\s?[:：](?(bold)(?P=bold))|(?(bold)(?P=bold))(?:\s?[:：]|\s[—–-]))(?:\s++|$|(?<=：)|(?<=：\*\*))"
 )
 _ORDER = re.compile(
     r"\W*(?:always|never|do|don['’]?t|avoid|use|run|check|prefer|keep|verify|make|ensure|follow|add|pass|call|when|if"
@@ -96,12 +96,16 @@ def split_tag(text: str) -> tuple[str, str]:
 
 
 def tags_a_lesson(tag: str) -> bool:
-    """Whether a tag says only that a lesson follows."""
+    """Whether a tag says that a lesson follows."""
     return bool(tag) and (names_lessons(tag) or _ONE_LESSON.fullmatch(tag) is not None)
 
 
-def without_lesson_tag(text: str) -> str:
-    """The text less a tag that says only that a lesson follows. Words such as "Test gotchas" say more, and stay."""
-    tag, rest = split_tag(text)
+def is_lesson_tag(tag: str) -> bool:
+    """Whether a tag says nothing but that a lesson follows. Words such as "Test gotchas" say more."""
     opening = tag.removeprefix("key ").partition(" ")[0]
-    return rest if rest and tags_a_lesson(tag) and (tags_a_lesson(opening) or tag == "useful context") else text
+    return tags_a_lesson(tag) and (tags_a_lesson(opening) or tag == "useful context")
+
+
+def without_lesson_tag(text: str) -> str:
+    tag, rest = split_tag(text)
+    return rest if rest and is_lesson_tag(tag) else text

@@ -89,6 +89,7 @@ STATUSES = table(
         "resolved": "fixed, done, closed, implemented, 已解决, 已修复, 已完成, 完成",
         "wont_fix": "wontfix, dismissed, rejected",
         "superseded": "",
+        "obsolete": "deprecated, archived, outdated, withdrawn, retracted, superceded, no longer, 已废弃, 已过时",
         "pending": "待处理",
         "in_progress": "",
         "open": "",

@@ -15,7 +15,9 @@ from aggregator.markdown.lines import (
     is_delimiter_row,
     is_rule,
     split_code_spans,
+    struck_spans,
     without_bold,
+    without_struck,
 )
 from aggregator.markdown.scanner import scan
 
@@ -35,6 +37,8 @@ __all__ = [
     "item_lines",
     "scan",
     "split_code_spans",
+    "struck_spans",
     "without_bold",
     "without_marker",
+    "without_struck",
 ]

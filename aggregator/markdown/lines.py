@@ -13,6 +13,9 @@ _DELIMITER_ROW = re.compile(r"(?=.*\|)[\s|:]*+-[\s|:-]*+$")
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,3}+)(?!`).{1,1000}?(?<!`)\1(?!`)")
 _BOLD_LEAD = re.compile(r"(\*\*|__)(?=\S)(.{1,500}?)\1")
 _BOLD_MARK = re.compile(r"(?<!/)\*\*(?!/)")
+_CODE_OR_STRUCK = re.compile(
+    r"`[^`]{1,1000}+`|(?P<struck>(?<!~)~~(?![~\s]).{1,2000}?~~|<(del|s|strike)>.{1,2000}?</\2>)", re.DOTALL
+)
 _CELL_PART = re.compile(r"\\.|`[^`]{0,500}+`|(\|)")
 
 
@@ -93,3 +96,17 @@ def split_code_spans(line: str) -> list[tuple[str, bool]]:
         start = match.end()
     pieces.append((line[start:], False))
     return [piece for piece in pieces if piece[0]]
+
+
+def struck_spans(text: str) -> list[tuple[int, int]]:
+    """Where each run of struck-out words starts and ends, with its marks."""
+    if "~~" not in text and "</" not in text:
+        return []
+    return [match.span() for match in _CODE_OR_STRUCK.finditer(text) if match["struck"]]
+
+
+def without_struck(text: str) -> str:
+    """The text less its struck-out words, and less the space or arrow that led on from each."""
+    for start, end in reversed(struck_spans(text[:10_000])):
+        text = text[:start] + text[end:].lstrip(" →").removeprefix("-> ")
+    return text

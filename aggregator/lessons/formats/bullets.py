@@ -1,13 +1,19 @@
 """A list: each lesson is a top-level bullet or numbered item, with what hangs under it."""
 
+import re
+
 from aggregator import markdown
 from aggregator.lessons import labelled
+from aggregator.lessons.advice import find_advice
 from aggregator.lessons.dates import Dated
 from aggregator.lessons.fields import Passage, text_of
 from aggregator.lessons.formats.form import Form
 from aggregator.lessons.labels import FIELD, label_at_start
 from aggregator.lessons.log import Lesson, Parts, split_id
+from aggregator.lessons.stretches import LEAD, MAX_LINES, Stretch, stretches
 from aggregator.lessons.titles import leading_date, read_title, trailing_date, without_leading_date
+
+_REST_OF_BRACKETS = re.compile(r"^[^\[\]]{1,80}\]:?\s*")  # such as a tag beside the date
 
 
 class Bullets(Form):
@@ -16,11 +22,12 @@ class Bullets(Form):
         written = markdown.without_marker(log.lines[lesson.start]).removeprefix("[x] ")
         opening = without_leading_date(written)
         found = _stretches(lesson, written, opening)
-        lead = labelled.first_with_role(found, labelled.LEAD)
+        lead = labelled.first_with_role(found, LEAD)
         summary = labelled.account_of(found)
         advice = labelled.advice_in(found, summary)
         if lead and not advice and len(found) > 1:
             summary = lead = _whole_item(lesson, opening)
+            advice = find_advice(found, found[0].passage, [])[1]
             found = []
         heads = labelled.Heads(
             id=split_id(written[:100])[0],
@@ -28,17 +35,21 @@ class Bullets(Form):
             date=leading_date(written) or _date_at_the_end(lesson) or lesson.date_above,
             body=labelled.fields_in(log, lesson.start, lesson.end),
         )
-        return labelled.parts_from(heads, found, summary, advice)._replace(summary_advises=True)
+        parts = labelled.parts_from(heads, found, summary, advice)
+        if written.startswith("[") and opening != written:
+            first = [(at, _REST_OF_BRACKETS.sub("", text)) for at, text in parts.summary[:1]]
+            parts = parts._replace(summary=first + parts.summary[1:])
+        return parts._replace(summary_advises=True)
 
 
-def _stretches(lesson: Lesson, written: str, opening: str) -> list[labelled.Stretch]:
+def _stretches(lesson: Lesson, written: str, opening: str) -> list[Stretch]:
     """The item's text by role. Some logs write each lesson on one line, as `date | what went wrong | the rule`."""
     at = lesson.start
     if " | " in opening and lesson.end == at + 1 and leading_date(written):
         cells = markdown.cells(opening)
         if len(cells) >= 2 and not any(map(label_at_start, cells)):
-            return [labelled.Stretch("problem", [(at, cells[-2])]), labelled.Stretch("rule", [(at, cells[-1])])]
-    return labelled.stretches(lesson.log, at, lesson.end, opening)
+            return [Stretch("problem", [(at, cells[-2])]), Stretch("rule", [(at, cells[-1])])]
+    return stretches(lesson.log, at, lesson.end, opening)
 
 
 def _title(lead: Passage, summary: Passage) -> str:
@@ -53,7 +64,7 @@ def _title(lead: Passage, summary: Passage) -> str:
 def _whole_item(lesson: Lesson, opening: str) -> Passage:
     """All of an item but its fields. With no advice of its own, only the whole of it can serve as a rule."""
     passage = [(lesson.start, opening)]
-    for at in range(lesson.start + 1, min(lesson.end, lesson.start + labelled.MAX_LINES)):
+    for at in range(lesson.start + 1, min(lesson.end, lesson.start + MAX_LINES)):
         line = lesson.log.lines[at]
         label = label_at_start(line)
         if line.strip() and not (label and label.role == FIELD):

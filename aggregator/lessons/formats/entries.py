@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from aggregator import markdown
 from aggregator.lessons import vocabulary
+from aggregator.lessons.advice import advice_of_entry
 from aggregator.lessons.dates import Dated, find_date
 from aggregator.lessons.entries import entry_kind
 from aggregator.lessons.field_edits import edit_fields
@@ -16,7 +17,9 @@ from aggregator.lessons.formats.journal import Journal
 from aggregator.lessons.labels import TELLING_ROLES, label_at_start
 from aggregator.lessons.line_edits import EntryEdit, LineEdits
 from aggregator.lessons.log import Lesson, Log, Parts, split_id
+from aggregator.lessons.stretches import stretches
 from aggregator.lessons.titles import leading_date, read_title, word_count
+from aggregator.lessons.topics import without_lesson_tag
 from aggregator.markdown import Heading
 
 _UPKEEP_SECTIONS = ("metadata", "resolution", "handoff", "distilled-rule", "context-maintenance")
@@ -55,7 +58,7 @@ class Entries(Form):
         advice = body.passage(vocabulary.ADVICE_SECTION.get(kind, "suggested-action"), *vocabulary.ADVICE_SECTIONS)
         parts = Parts(
             id=entry_id,
-            title=title,
+            title=without_lesson_tag(title),
             date=date,
             body=body,
             summary=summary,
@@ -67,9 +70,13 @@ class Entries(Form):
             editable=True,
             free_form=False,
         )
-        if entry_id or summary:
+        if not (entry_id or summary):
+            return _as_journal(lesson, parts)
+        if advice or parts.rule or not parts.details:
             return parts
-        return _as_journal(lesson, parts)
+        advice = advice_of_entry(stretches(lesson.log, heading.end, lesson.end), summary)
+        taken = {at for at, _ in advice}
+        return parts._replace(advice=advice, details=[line for line in parts.details if line[0] not in taken])
 
     def edit(self, lesson: Lesson, edit: EntryEdit, lines: LineEdits) -> None:
         edit_fields(lesson, _heading_and_body(lesson)[1], edit, lines)

@@ -5,6 +5,7 @@ from aggregator.lessons.dates import Dated
 from aggregator.lessons.formats.form import Form
 from aggregator.lessons.labels import heading_label
 from aggregator.lessons.log import Lesson, Parts
+from aggregator.lessons.stretches import Stretch, stretches
 from aggregator.lessons.titles import leading_date, read_title, without_dateline
 
 
@@ -13,7 +14,7 @@ class Journal(Form):
         log = lesson.log
         heading = log.headings_in(lesson.start, lesson.start + 1)[-1]
         title = read_title(heading.text)
-        found = labelled.stretches(log, heading.end, lesson.end)
+        found = stretches(log, heading.end, lesson.end)
         opening_date = _take_dateline(found)
         account = labelled.account_of(found)
         words = heading_label(title.words)[1] or title.words
@@ -25,7 +26,7 @@ class Journal(Form):
         return labelled.parts_from(heads, found, summary, labelled.advice_in(found, account))
 
 
-def _take_dateline(found: list[labelled.Stretch]) -> Dated | None:
+def _take_dateline(found: list[Stretch]) -> Dated | None:
     """The date that the text opens with. It is taken out, since it is no part of what went wrong."""
     if not found:
         return None

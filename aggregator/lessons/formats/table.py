@@ -10,6 +10,7 @@ from aggregator.lessons.fields import Body, Field
 from aggregator.lessons.formats.form import Form
 from aggregator.lessons.labels import FIELD, TELLING_ROLES, role_of
 from aggregator.lessons.log import Lesson, Parts, split_id
+from aggregator.lessons.stretches import Stretch
 from aggregator.lessons.titles import leading_date
 
 _LINE_BREAK = re.compile(r"<br ?/?>")
@@ -23,8 +24,8 @@ class Table(Form):
         # A row with a cell missing has most often lost one of its first, such as the source.
         roles = _roles(lesson.columns)[-len(cells) :]
         found = [
-            labelled.Stretch(role, [(at, _LINE_BREAK.sub("\n", cell))])
-            for role, cell in zip(roles, cells, strict=False)
+            Stretch(role, [(at, _LINE_BREAK.sub("\n", cell))], name)
+            for role, name, cell in zip(roles, lesson.columns[-len(cells) :], cells, strict=False)
             if role != FIELD and cell.strip("-–— ")
         ]
         written = fields_in_cells(list(lesson.columns), row, markdown.cell_spans(row))

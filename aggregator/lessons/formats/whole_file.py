@@ -8,11 +8,12 @@ from aggregator.lessons.fields import Body, Field, Passage
 from aggregator.lessons.formats.form import Form
 from aggregator.lessons.labels import TELLING_ROLES
 from aggregator.lessons.log import Lesson, Log, Parts, split_id
-from aggregator.lessons.names import front_matter_values, has_log_name, has_log_title, is_memory, title_of
+from aggregator.lessons.names import front_matter_values, has_log_name, has_log_title, is_in_memory, is_memory, title_of
 from aggregator.lessons.outline import outline
 from aggregator.lessons.records import is_work_log, notes_in
 from aggregator.lessons.sections import Section, section_tree
 from aggregator.lessons.shapes import has_parts, is_crowded
+from aggregator.lessons.stretches import LEAD, Stretch, stretches
 from aggregator.lessons.titles import Title, leading_date, read_title, word_count
 from aggregator.lessons.vocabulary import FIELDS, table, words
 from aggregator.markdown.front_matter import front_matter
@@ -27,7 +28,7 @@ _LESSON_NAMES = frozenset({"problem type", "symptoms", "symptom", "root cause", 
 def is_one_lesson(log: Log) -> bool:
     """Whether the whole file tells of one thing, and does not collect lessons."""
     values = front_matter_values(log)
-    if values.get("type") == "feedback" or not _LESSON_NAMES.isdisjoint(values):
+    if values.get("type") in ("feedback", "project") or not _LESSON_NAMES.isdisjoint(values):
         return True
     if not any(map(str.strip, log.lines)):
         return False
@@ -40,7 +41,11 @@ def is_one_lesson(log: Log) -> bool:
         top = top.children[0]
     if is_memory(log) or "solutions" in log.folders:
         return not _collects_dated_lessons(top)
-    return not is_work_log(log, list(top.walk())) and log.stem != "memory" and _tells_of_one_thing(top, values)
+    if log.stem == "memory" or is_work_log(log, list(top.walk())):
+        return False
+    if is_in_memory(log) and top.of_kind("paragraph") and not (top.children or top.of_kind("item") or top.repeated_tag):
+        return True
+    return _tells_of_one_thing(top, values)
 
 
 class WholeFile(Form):
@@ -49,7 +54,7 @@ class WholeFile(Form):
         values = front_matter_values(log)
         start = log.headings[0].end if title_of(log) else log.document.body_start
         title = _title(log, values)
-        found = labelled.stretches(log, start, lesson.end)
+        found = stretches(log, start, lesson.end)
         if values.get("type") == "feedback":
             found = _as_feedback(found)
         found += _front_matter_stretches(log)
@@ -116,22 +121,22 @@ def _is_one_account(top: Section) -> bool:
     return count == 0 and word_count(top.text) >= 3 and bool(top.of_kind("paragraph"))
 
 
-def _as_feedback(found: list[labelled.Stretch]) -> list[labelled.Stretch]:
+def _as_feedback(found: list[Stretch]) -> list[Stretch]:
     """An agent's memory of feedback opens with the rule, and says under Why what went wrong."""
-    if not labelled.first_with_role(found, labelled.LEAD):
+    if not labelled.first_with_role(found, LEAD):
         return found
-    roles = {labelled.LEAD: "rule", "rule": "other", "cause": "problem"}
-    return [labelled.Stretch(roles.get(role, role), passage) for role, passage in found]
+    roles = {LEAD: "rule", "rule": "other", "cause": "problem"}
+    return [each._replace(role=roles.get(each.role, each.role)) for each in found]
 
 
-def _front_matter_stretches(log: Log) -> list[labelled.Stretch]:
+def _front_matter_stretches(log: Log) -> list[Stretch]:
     roles = {"problem": "problem", "description": "problem", "summary": "problem", "root cause": "cause"}
     roles |= {"symptom": "error", "symptoms": "error", "rule": "rule", "prevention": "rule", "solution": "fix"}
     found = []
     for value in front_matter(log.document):
         passage: Passage = [(value.at, item) for item in value.items if item]
         if passage and words(value.name) in roles:
-            found.append(labelled.Stretch(roles[words(value.name)], passage))
+            found.append(Stretch(roles[words(value.name)], passage))
     return found
 
 

@@ -1,0 +1,73 @@
+from pathlib import Path
+
+import pytest
+
+from aggregator import git
+from aggregator.lessons.scan import likely_logs, read_logs
+from aggregator.model import silent
+from aggregator.settings import load_settings
+from tests.logbook import entry, write
+
+pytestmark = pytest.mark.usefixtures("here")
+
+BULLETS = "- Round refunds half up, never down.\n- Sign each webhook with the current key.\n"
+JOURNAL = "## 2026-03-01 - Header\n**Problem:** The export had no header.\n**Fix:** Write it first.\n" * 2
+STORIES = "## 2026-03-01 - US-1\n- Added it\n- **Learnings:**\n  - Round refunds half up, never down.\n" * 2
+MEMORY = "---\nname: seed\ntype: feedback\n---\nRun `make seed` before the browser tests.\n"
+
+
+def likely(*, tracked=True, **options):
+    git.run(Path(), "init", "-q")
+    if tracked:
+        git.run(Path(), "add", ".")
+    settings = load_settings(options)
+    return likely_logs(settings, read_logs(settings, (), silent)[0])
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "place"),
+    [
+        ("docs/LESSONS_LEARNED.md", BULLETS, ""),
+        ("notes/agent-lessons.md", BULLETS, ""),
+        ("api/gotchas.txt", BULLETS, ""),
+        ("docs/ai/errors.md", JOURNAL, ""),
+        ("docs/troubleshooting-log.md", JOURNAL, ""),
+        ("tasks/progress.txt", STORIES, ""),
+        ("apps/web/.learnings/ERRORS.md", entry("ERR-20260301-001"), "apps/web/.learnings"),
+        ("docs/postmortems/export.md", JOURNAL, "docs/postmortems"),
+        ("ai/memory/seed.md", MEMORY, "ai/memory"),
+    ],
+)
+def test_a_file_that_looks_like_a_log_is_named_until_it_is_read(path, text, place):
+    write(text, path=path)
+    assert likely(tracked=False) == ()
+    assert likely() == (place or path,)
+    assert likely(path=[place or path], discover=True) == ()
+    assert likely(path=["elsewhere"]) == ()
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("docs/setup.md", JOURNAL),
+        ("docs/errors.md", BULLETS),
+        ("course/lessons/01-intro.md", BULLETS),
+        ("docs/lessons-learned.md", "# Lessons learned\n\nNone so far."),
+        ("vendor/tool/LESSONS.md", BULLETS),
+        ("skills/log/assets/LEARNINGS.md", JOURNAL),
+        ("LESSONS.md", BULLETS),
+    ],
+)
+def test_other_files_are_not_named(path, text):
+    write(text, path=path)
+    assert likely() == ()
+
+
+def test_a_link_is_not_followed_out(here):
+    (here / "gotchas.md").symlink_to(write(BULLETS, path="../outside.md").resolve())
+    assert likely() == ()
+
+
+def test_a_folder_that_is_no_repository_has_none():
+    write(BULLETS, path="gotchas.md")
+    assert likely_logs(load_settings({}), ()) == ()
