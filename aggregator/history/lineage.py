@@ -3,16 +3,14 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import partial
 from typing import NamedTuple
 
-from aggregator.history.differences import Differences
+from aggregator.history.differences import Differences, Today
 from aggregator.history.marks import Difference
 from aggregator.history.replay import Replay
 from aggregator.history.repository import Change, ReadObject, Repository, Revision
 from aggregator.history.scope import Scope
 from aggregator.history.timeline import Step, blobs_at_head, steps
-from aggregator.history.versions import LogVersions
 from aggregator.lessons.files import read_bytes
 from aggregator.model import Entry, LogFile
 
@@ -42,8 +40,8 @@ def trace(repository: Repository, scope: Scope, logs: Sequence[LogFile], differe
                     by_path[change.path][change] = None
         found: dict[Change, Difference] = {}
         for path, changes in by_path.items():
-            start = partial(work_tree.versions, path)
-            found.update(differences.of_log(scope.shown(path), list(changes), start, work_tree.read))
+            today = work_tree.logs.get(path)
+            found.update(differences.of_log(scope.shown(path), list(changes), today, work_tree.read))
     replay = Replay(found)
     for step in timeline:
         replay.take(step)
@@ -60,24 +58,18 @@ class _WorkTree:
     """Today's logs, as one more commit after HEAD."""
 
     def __init__(self, scope: Scope, timeline: Iterable[Step], read: ReadObject) -> None:
-        self._scope = scope
         self._read = read
-        self._data = {path: read_bytes(found) for path, (found, _) in scope.logs.items()}
+        contents = {path: read_bytes(found) for path, (found, _) in scope.logs.items()}
         head = blobs_at_head(timeline)
-        today = {path: _blob_id(data, like=head.get(path, "")) for path, data in self._data.items()}
-        self._blobs = {blob: self._data[path] for path, blob in today.items()}
+        today = {path: _blob_id(data, like=head.get(path, "")) for path, data in contents.items()}
+        self._blobs = {blob: contents[path] for path, blob in today.items()}
+        self.logs = {path: Today(blob, scope.logs[path][1].entries) for path, blob in today.items()}
         today |= {path: "" for path in head if scope.is_missing(path)}
         changes = (Change(path, head.get(path, ""), blob) for path, blob in sorted(today.items()))
         self.revision = Revision("", [], [each for each in changes if each.old != each.new], _UNCOMMITTED_AT)
 
     def read(self, blob: str) -> bytes:
         return self._blobs[blob] if blob in self._blobs else self._read(blob)
-
-    def versions(self, path: str) -> LogVersions:
-        versions = LogVersions(self._scope.shown(path))
-        if path in self._data:
-            versions.know(self._data[path], self._scope.logs[path][1].entries)
-        return versions
 
 
 def _blob_id(data: bytes, like: str) -> str:

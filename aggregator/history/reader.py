@@ -15,7 +15,7 @@ from aggregator.history.rule_dates import date_rules
 from aggregator.history.scope import Scope, Search
 from aggregator.history.work_trees import by_work_tree, real_path
 from aggregator.lessons.files import Found, expand, shown
-from aggregator.lessons.scan import _reads_usual_places as reads_usual_places
+from aggregator.lessons.scan import reads_usual_places
 from aggregator.model import Diagnostic, Entry, LogFile, Progress, Rule
 from aggregator.settings import Settings
 from aggregator.state.cache import Cache

@@ -145,4 +145,4 @@ def _join(gone: Track, heir: Track) -> None:
 def _as_gone(track: Track) -> Entry:
     """A lesson that no commit removed was lost when two lines of history were synced."""
     how, when = track.left or ("overwritten", None)
-    return replace(track.latest.as_scanned, gone=Gone(track.latest.commit, how == "overwritten", when))
+    return replace(track.latest.entry, gone=Gone(track.latest.commit, how == "overwritten", when))

@@ -1,7 +1,7 @@
 """Follows each entry through a series of commits, so that moving, rewording or restoring it is no sighting."""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from aggregator.analysis.copies import has_date
@@ -17,11 +17,6 @@ class Version(NamedTuple):
     entry: Entry
     mark: Mark
     commit: str
-
-    @property
-    def as_scanned(self) -> Entry:
-        """The entry with the ID that a scan of that commit gives it."""
-        return replace(self.entry, id=f"{self.entry.id}-{self.mark.number + 1}") if self.mark.number else self.entry
 
 
 class Leaving(NamedTuple):
@@ -112,7 +107,7 @@ class Tracks:
 
     def _remember(self, version: Version, track: Track, revision: Revision) -> None:
         mark = version.mark
-        track.ids[version.as_scanned.reference] = None
+        track.ids[version.entry.reference] = None
         if mark in self._by_mark:
             return
         self._by_mark[mark] = track

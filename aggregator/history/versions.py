@@ -1,5 +1,6 @@
 """The entries of a log in one version after another, cutting and reading only the text that changed."""
 
+import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
@@ -17,6 +18,7 @@ from aggregator.model import Entry
 _MARGIN = 3
 # It starts with the log's opening text and the last few stretches between lessons, which hold headings and the like.
 _STRETCHES_OF_CONTEXT = 4
+_LINE = re.compile(r"\w.*")
 
 
 class _Piece(NamedTuple):
@@ -24,8 +26,8 @@ class _Piece(NamedTuple):
 
     key: Hashable  # the same for two lessons that give the same entry
     entry: Entry  # its line is that of the version in which it was first met
-    size: int  # in characters, with the text before it
-    lines_before: int
+    text: str
+    before: str  # the start of `text`, up to the lesson
     above: tuple[str, ...]  # the log's opening text and the last stretches, up to this lesson
 
 
@@ -53,7 +55,9 @@ class LogVersions:
         self._text = ""
         self._pieces: list[_Piece] = []
         self._sizes: list[int] = []
-        self._today: tuple[str, list[_Piece]] = ("", [])
+        self._whole: dict[str, list[_Piece]] = {}  # today's version and the goal, by their text
+        self._goal = ""
+        self._by_opening: dict[str, _Piece] = {}  # the pieces of the goal
 
     def know(self, data: bytes, entries: Sequence[Entry]) -> None:
         """Take the entries that a scan found in a version, so that none of its lessons is read again."""
@@ -61,19 +65,26 @@ class LogVersions:
         numbers = Numbers()
         on_line = Counter(entry.line for entry in entries)
         by_line = {entry.line: entry for entry in entries if not numbers.add(entry) and on_line[entry.line] == 1}
-        self._today = text, self._cut(text, (), by_line)
+        self._whole[text] = self._cut(text, (), by_line)
+
+    def head_for(self, data: bytes) -> None:
+        """Cut a later version whole. The lessons that it shares with those on the way need no cutting then."""
+        self._whole.pop(self._goal, None)
+        self._goal = text = _text_of(data)
+        self._whole[text] = self._whole.get(text) or self._cut(text, (), {})
+        self._by_opening = {_opening(piece.text, 0): piece for piece in self._whole[text]}
 
     def move_to(self, data: bytes, *, whole: bool) -> Difference:
         """How a version differs from the last. `whole` cuts all of it, so that no earlier version matters."""
         text = _text_of(data)
-        recuts = None if whole or text == self._today[0] else self._recut(text)
+        recuts = None if whole or len(self._pieces) < _MARGIN else self._recut(text)
         if recuts is None:
-            pieces = self._today[1] if text == self._today[0] else self._cut(text, (), {})
+            pieces = self._whole.get(text) or self._cut(text, (), {})
             recuts = [_Recut(_Window(0, len(self._pieces), 0, len(text)), pieces)]
         difference = self._difference(text, recuts)
         for window, pieces in reversed(recuts):
             self._pieces[window.first : window.stop] = pieces
-            self._sizes[window.first : window.stop] = [piece.size for piece in pieces]
+            self._sizes[window.first : window.stop] = [len(piece.text) for piece in pieces]
         self._text = text
         return difference
 
@@ -81,16 +92,18 @@ class LogVersions:
         """The pieces of an excerpt, which is read as if it stood below the texts `above`."""
         context = "".join(above)
         text = context + excerpt
-        line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+        lengths = [0, *accumulate(map(len, text.split("\n")))]  # of the lines before each, without their ends
         pieces = []
         position = len(context)
         for lesson in split_log(clean(text), self._path) if text.strip() else ():
-            start, end = (min(line_starts[line], len(text)) for line in lesson.span)
+            first, stop = lesson.span
+            start, end = lengths[first] + first, min(lengths[stop] + stop, len(text))
             if start >= position:
                 before = text[position:start]
                 above = _with_stretch(above, before)
-                key = text[start : max(end, line_starts[lesson.span[0] + 1])].rstrip(), lesson.context
-                pieces.append(_Piece(key, self._entry(key, lesson, by_line), end - position, before.count("\n"), above))
+                key = text[start : max(end, lengths[first + 1] + first)].rstrip(), lesson.context
+                entry = self._entry(key, lesson, by_line)
+                pieces.append(_Piece(key, entry, text[position:end], before, above))
                 position = end
         return pieces
 
@@ -106,15 +119,33 @@ class LogVersions:
         recuts = []
         for window in _windows(self._text, [0, *accumulate(self._sizes)], text):
             first, stop, start, end = window
-            new = self._cut(text[start:end], old[first - 1].above if first else (), {})
+            above = old[first - 1].above if first else ()
+            excerpt = text[start:end]
+            new = self._tiled(excerpt, above, old[first:stop]) or self._cut(excerpt, above, {})
             if first and not (new and _is_same(new[0], old[first])):
                 return None
-            if stop < len(old) and not (new and _is_same(new[-1], old[stop - 1])):
-                return None
-            if stop < len(old) and sum(piece.size for piece in new) != end - start:
+            ends_as_before = new and _is_same(new[-1], old[stop - 1]) and excerpt.endswith(new[-1].text)
+            if stop < len(old) and not ends_as_before:
                 return None
             recuts.append(_Recut(window, new))
         return recuts
+
+    def _tiled(self, excerpt: str, above: tuple[str, ...], old: Sequence[_Piece]) -> list[_Piece] | None:
+        """The pieces of an excerpt that is made of pieces which were there or will be, each under its own heading."""
+        own = {_opening(piece.text, 0): piece for piece in old}
+        pieces = []
+        position = 0
+        while position < len(excerpt):
+            opening = _opening(excerpt, position)
+            for piece in (self._by_opening.get(opening), own.get(opening)):
+                if piece and piece.text and _fits(piece, excerpt, position, above):
+                    break
+            else:
+                return None
+            end = min(position + len(piece.text), len(excerpt))
+            pieces.append(piece if end - position == len(piece.text) else piece._replace(text=excerpt[position:]))
+            position, above = end, piece.above
+        return pieces
 
     def _difference(self, text: str, recuts: Sequence[_Recut]) -> Difference:
         runs: list[tuple[list[_Piece], list[Entry]]] = []
@@ -123,8 +154,13 @@ class LogVersions:
         keeps_none = sum(len(old) for old, _ in runs) == len(self._pieces)
         # All removals come first, so that a twin which only moves keeps its number.
         removed = [tuple(mark(piece.entry, self._numbers.remove(piece.entry)) for piece in old) for old, _ in runs]
-        added = [tuple(Written(entry, self._numbers.add(entry)) for entry in new) for _, new in runs]
+        added = [tuple(map(self._written, new)) for _, new in runs]
         return tuple(Edit(old, new, keeps_none) for old, new in zip(removed, added, strict=True))
+
+    def _written(self, entry: Entry) -> Written:
+        """A twin gets the ID that a scan of this version gives it."""
+        number = self._numbers.add(entry)
+        return Written(replace(entry, id=f"{entry.id}-{number + 1}") if number else entry, number)
 
 
 def _text_of(data: bytes) -> str:
@@ -133,7 +169,21 @@ def _text_of(data: bytes) -> str:
 
 
 def _is_same(one: _Piece, other: _Piece) -> bool:
-    return one.key == other.key and one.size == other.size
+    return one.key == other.key and one.text == other.text
+
+
+def _opening(text: str, start: int) -> str:
+    """The first line with words from a place on, by which a piece is looked up."""
+    line = _LINE.search(text, start)
+    return line[0] if line else ""
+
+
+def _fits(piece: _Piece, excerpt: str, position: int, above: tuple[str, ...]) -> bool:
+    """Whether a piece stands here, under the same last stretch. At the end it may lack its blank lines."""
+    rest = excerpt[position : position + len(piece.text)]
+    if rest != piece.text and not (piece.text.startswith(rest) and piece.text[len(rest) :].isspace()):
+        return False
+    return _with_stretch(above, piece.before)[-1] == piece.above[-1]
 
 
 def _with_stretch(above: tuple[str, ...], stretch: str) -> tuple[str, ...]:
@@ -182,9 +232,9 @@ def _changed_runs(
         if place is not None:
             line += text.count("\n", counted, position)
             counted = position
-            entry, at = piece.entry, line + piece.lines_before
+            entry, at = piece.entry, line + piece.before.count("\n")
             runs[place][1].append(entry if entry.line == at else replace(entry, line=at))
-        position += piece.size
+        position += len(piece.text)
     return (runs[place] for place in sorted(runs))
 
 

@@ -60,12 +60,16 @@ def history(kind, seed, length):
             yield (opening + "".join(parts)).encode()
 
 
+@pytest.mark.parametrize("has_goal", [False, True])
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("kind", LOGS)
-def test_excerpts_give_the_entries_of_the_whole(kind, seed):
+def test_excerpts_give_the_entries_of_the_whole(kind, seed, has_goal):
     path, *_ = LOGS[kind]
     log, held = LogVersions(path), Counter()
-    for data in history(kind, seed, 60):
+    all_versions = list(history(kind, seed, 60))
+    if has_goal:
+        log.head_for(all_versions[-1])
+    for data in all_versions:
         whole, numbers = read_file(data, path).entries, Numbers()
         for edit in log.move_to(data, whole=False):
             held.subtract(edit.removed)
