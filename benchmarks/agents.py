@@ -1,9 +1,9 @@
-"""Measures each agent's installed hook after a tool call, against an interpreter that only imports json.
+"""Measures each agent's installed hook before and after a tool call, against an interpreter that only imports json.
 
     python benchmarks/agents.py [ROUNDS]
 
 The payloads are the recorded ones in the tests. Each ratio is of the medians of the two commands' processor time, and
-the commands take turns.
+the commands take turns. The project has no checks at first, and then 50 that cover none of the calls.
 """
 
 import json
@@ -15,7 +15,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-TARGET = 1.3
+TARGETS = {0: 1.3, 50: 2}
 RECORDINGS = Path(__file__).parents[1] / "tests/instincts/agents/recordings"
 SETTINGS = {
     "claude": ".claude/settings.json",
@@ -23,6 +23,8 @@ SETTINGS = {
     "gemini": ".gemini/settings.json",
     "copilot": ".copilot/hooks/pos-instincts.json",
 }
+BEFORE = {"claude": "PreToolUse", "codex": "PreToolUse", "gemini": "BeforeTool", "copilot": "preToolUse"}
+RESULTS = ("tool_response", "toolResult", "error")
 # Words that pick a recorded payload for each kind of call.
 CALLS = {
     "a command that fails": ("python: command not found",),
@@ -56,13 +58,32 @@ class Home:
         text = (RECORDINGS / name).read_text("utf-8")
         return text.replace("/home/dev/proj", str(self.project)).replace("/home/dev/py", str(self.project))
 
-    def hook_and_payload(self, agent: str, words: tuple[str, ...]) -> tuple[str, str] | None:
+    def add_checks(self, count: int) -> None:
+        """Checks of each kind. Some have the program or the paths of the recorded calls, but for a word or a folder."""
+        folder = self.project / ".learning-aggregator/checks"
+        for number in range(count):
+            kinds = [
+                {"command": {"program": "python3", "words": [f"task{number}"]}, "blocking": True},
+                {"command": {"program": f"tool{number}", "words": ["run"]}},
+                {"paths": [f"lib{number}/**/*.py"], "line": f"old{number}"},
+                {"paths": ["*.py"], "except": ["/a.py", "src/**"], "line": f"old{number}"},
+                {"paths": [f"db{number}/**"], "file": "changed"},
+            ]
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / f"rule{number}.yml").write_text(json.dumps(kinds[number % 5] | {"message": "Do otherwise."}))
+
+    def hook_and_payload(self, agent: str, words: tuple[str, ...], before: bool = False) -> tuple[str, str] | None:
         """The installed command and the first payload for it that has any of the words, if there is one."""
         hooks = json.loads((self.folder / SETTINGS[agent]).read_text("utf-8"))["hooks"]
         for line in self.recording(f"{agent}/hook-payloads.jsonl").splitlines():
             payload = json.loads(line)
-            entries = hooks.get(payload.pop("_event", None) or payload["hook_event_name"])
-            if entries and any(each in line for each in words):
+            event = payload.pop("_event", None) or payload["hook_event_name"]
+            if event in hooks and event not in BEFORE.values() and any(each in line for each in words):
+                if before:
+                    event = BEFORE[agent]
+                    payload = {key: value for key, value in payload.items() if key not in RESULTS}
+                    payload |= {"hook_event_name": event} if agent != "copilot" else {}
+                entries = hooks[event]
                 if agent == "codex":
                     payload["transcript_path"] = str(self.transcript)
                 return entries[0].get("bash") or entries[0]["hooks"][0]["command"], json.dumps(payload)
@@ -75,24 +96,32 @@ class Home:
         return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def compare(home: Home, title: str, hook: str, payload: str, rounds: int) -> None:
+def compare(home: Home, title: str, hook: str, payload: str, rounds: int, target: float) -> None:
     ours, bare = [], []
     for _ in range(rounds):
         # The hook is a line for a shell, but what it is compared with runs without one.
         ours.append(home.seconds(["sh", "-c", hook], payload))
         bare.append(home.seconds([sys.executable, "-I", "-S", "-c", "import json"], payload))
     top, bottom = statistics.median(ours), statistics.median(bare)
-    print(f"{title:34} {top / bottom:5.2f}  (at most {TARGET}; {top * 1000:.1f} ms to {bottom * 1000:.1f} ms)")
+    print(f"{title:44} {top / bottom:5.2f}  (at most {target}; {top * 1000:.1f} ms to {bottom * 1000:.1f} ms)")
 
 
 def main(rounds: int = 60) -> None:
     with tempfile.TemporaryDirectory() as folder:
         home = Home(Path(folder))
-        for agent in SETTINGS:
-            for title, words in CALLS.items():
-                if found := home.hook_and_payload(agent, words):
-                    compare(home, f"{agent}, {title}", *found, rounds)
-        if trouble := [line for line in home.pos("status").splitlines() if line.startswith("Hook error")]:
+        for checks, target in TARGETS.items():
+            home.add_checks(checks)
+            for agent in SETTINGS:
+                calls = {title: home.hook_and_payload(agent, words) for title, words in CALLS.items()}
+                calls["before a command"] = home.hook_and_payload(agent, CALLS["a command that passes"], before=True)
+                for title, found in calls.items():
+                    if found:
+                        compare(home, f"{checks} checks, {agent}, {title}", *found, rounds, target)
+        if trouble := [
+            line
+            for line in home.pos("status").splitlines()
+            if line.startswith(("Hook error", "Skipped")) or "cannot be read" in line
+        ]:
             sys.exit(f"the hooks did not do their work: {trouble}")
 
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import gc
-import json
 import os
 import sys
 
 from aggregator.instincts import agents, guards
-from aggregator.instincts.agents.call import Call, Event, Json, Moment, UnknownShape, parse_object
+from aggregator.instincts.agents.call import Call, Event, Json, Moment, UnknownShape
 from aggregator.instincts.capture import home
 from aggregator.instincts.capture.hints import hints_for
+from aggregator.instincts.capture.jsontext import dumps, parse_object
 from aggregator.instincts.capture.observe import encode, envelope, observe
 from aggregator.instincts.capture.project import Project, native
 
@@ -59,13 +59,13 @@ def respond(data: bytes, folder: str | None = None, now: str | None = None, agen
         return ""
     project = Project(folder or agents.project_folder(event) or native(event.origin.folder) or ".")
     answer = _handle(event, project)
-    return f"{json.dumps(answer)}\n" if answer else ""
+    return f"{dumps(answer)}\n" if answer else ""
 
 
 def _parse(data: bytes) -> Json:
     if len(data) > PAYLOAD_BYTES:
         raise UnknownShape(f"has more than {PAYLOAD_BYTES:,} bytes")
-    payload = parse_object(data.decode(json.detect_encoding(data), "replace"))
+    payload = parse_object(data)
     if not agents.is_payload(payload):
         raise UnknownShape("is not a hook payload (a JSON object with hook_event_name)")
     return payload

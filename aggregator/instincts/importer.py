@@ -10,9 +10,10 @@ from pathlib import Path
 
 from aggregator.errors import UserError
 from aggregator.instincts import places
-from aggregator.instincts.agents.call import Call, Origin, UnknownShape, parse_object
+from aggregator.instincts.agents.call import Call, Origin, UnknownShape
 from aggregator.instincts.agents.transcripts import Recording
 from aggregator.instincts.capture import home, observe
+from aggregator.instincts.capture.jsontext import parse_object
 from aggregator.instincts.capture.project import Project, digest, native
 from aggregator.instincts.hook import NO_AGENT
 from aggregator.instincts.known_calls import Imported, only_new

@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from aggregator.instincts.agents.call import parse_object
 from aggregator.instincts.capture import home
+from aggregator.instincts.capture.jsontext import parse_object
 from aggregator.instincts.capture.project import Project
 
 PLACES = "instincts/places.json"

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import json
+from aggregator.instincts.capture.jsontext import Json as Json
+from aggregator.instincts.capture.jsontext import parse_object
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-Json = dict[str, "Any"]
 
 
 class Kind:
@@ -207,17 +206,6 @@ def as_input(given: object) -> Json:
     if not isinstance(given, dict):
         raise UnknownShape("is a tool call without its input")
     return given
-
-
-def parse_object(text: str | bytes) -> Json:
-    """The JSON object that the text holds, or an empty one if it holds anything else."""
-    try:
-        value = json.loads(text)
-    except (ValueError, RecursionError):
-        return {}
-    if isinstance(value, dict):
-        return value
-    return {}
 
 
 def cause_in(message: str, causes: dict[str, str]) -> str:

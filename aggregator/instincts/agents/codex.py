@@ -3,7 +3,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import time
 
@@ -22,8 +21,8 @@ from aggregator.instincts.agents.call import (
     field,
     kind_of,
     objects,
-    parse_object,
 )
+from aggregator.instincts.capture.jsontext import dumps, first_value, parse_object
 
 NAME = "codex"
 TOOLS = {"Bash": Kind.SHELL, "apply_patch": Kind.EDIT}
@@ -114,7 +113,7 @@ def _completion(transcript: str, id: str) -> tuple[Json, list[bytes]]:
     """The transcript's item for the finished call, or an empty one; and the rows that come before it."""
     if not id or not os.path.isfile(transcript):
         return {}, []
-    quoted = json.dumps(id).encode()
+    quoted = dumps(id).encode()
     for attempt, size in enumerate(_TAIL_BYTES):
         if attempt:
             time.sleep(_PAUSE_SECONDS)
@@ -199,9 +198,7 @@ def _first_folder(transcript: str) -> str:
     try:
         with open(transcript, "rb") as stream:
             head = stream.readline(_HEAD_BYTES).decode("utf-8", "replace")
-        folder, _ = json.JSONDecoder().raw_decode(head.partition('"cwd":')[2].lstrip())
-    except (OSError, ValueError, RecursionError):
+    except OSError:
         return ""
-    if isinstance(folder, str):
-        return folder
-    return ""
+    folder, _ = first_value(head.partition('"cwd":')[2])
+    return folder if isinstance(folder, str) else ""

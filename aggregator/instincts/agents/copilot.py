@@ -19,8 +19,8 @@ from aggregator.instincts.agents.call import (
     field,
     kind_of,
     number,
-    parse_object,
 )
+from aggregator.instincts.capture.jsontext import parse_object
 
 NAME = "copilot"
 TOOLS = {

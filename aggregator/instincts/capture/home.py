@@ -1,7 +1,6 @@
 # ruff: noqa: PTH103, PTH108, PTH110, PTH111, PTH112, PTH118, PTH120, PTH123, PTH202
 """Where things are under `$PRODUCTIONOS_HOME`, and how they are written: for the owner alone."""
 
-import json
 import os
 import time
 
@@ -66,6 +65,8 @@ def why_not_learning() -> str:
     file = path(SETTINGS)
     try:
         with open(file, "rb") as stream:
+            import json
+
             wanted = json.loads(stream.read().strip(b" \r\n") or b"{}").get("auto_learn", True)
     except FileNotFoundError:
         return ""

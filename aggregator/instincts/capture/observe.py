@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import json
 from functools import lru_cache
 
 from aggregator.instincts.agents.call import REFUSAL, Call, Cause, Json, Kind, Origin, Outcome
+from aggregator.instincts.capture.jsontext import dumps
 from aggregator.instincts.capture.project import Project, digest
 from aggregator.masking import MASK, mask
 from aggregator.masking.plain import hidden_values, is_name, plain_path
@@ -16,7 +16,6 @@ COMMAND_CHARS = 1000
 _READ_CHARS = 200_000
 # A shorter value is as likely a part of some other word.
 _SHORTEST_SECRET = 4
-_compact = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _OUTCOMES = {
     Outcome.PASSED: "ok",
     Outcome.FAILED: "fail",
@@ -88,7 +87,7 @@ def _safe_session(session: str) -> str:
 
 
 def encode(line: Json) -> bytes:
-    return f"{_compact(line)}\n".encode()
+    return f"{dumps(line)}\n".encode()
 
 
 def vetted(line: Json) -> Json:

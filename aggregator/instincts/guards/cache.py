@@ -3,7 +3,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 import sys
@@ -12,6 +11,7 @@ import aggregator
 from aggregator.checks import FOLDER
 from aggregator.instincts.agents.call import Json
 from aggregator.instincts.capture import home
+from aggregator.instincts.capture.jsontext import parse_object
 from aggregator.instincts.capture.project import digest
 
 # A check's key and message, and the place at which a call broke it, if that is a file.
@@ -87,6 +87,6 @@ def _stamp(folder: str) -> str:
 def _read(file: str) -> Json:
     try:
         with open(file, "rb") as stream:
-            return dict(json.loads(stream.read()))
-    except (OSError, ValueError, TypeError):
+            return parse_object(stream.read())
+    except OSError:
         return {}

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from aggregator.errors import UserError
 from aggregator.instincts import agents
-from aggregator.instincts.agents.call import UnknownShape, parse_object
+from aggregator.instincts.agents.call import UnknownShape
 from aggregator.instincts.agents.clients import CLIENTS
 from aggregator.instincts.agents.settings_file import SettingsFile
 from aggregator.instincts.agents.transcripts import Recording
+from aggregator.instincts.capture.jsontext import parse_object
 from aggregator.instincts.install import Installation
 from tests.instincts.agents.recorded import FOLDER, NOW
 

@@ -21,9 +21,9 @@ from aggregator.instincts.agents.call import (
     cause_in,
     checked,
     field,
-    parse_object,
 )
 from aggregator.instincts.agents.transcripts.reader import time_of
+from aggregator.instincts.capture.jsontext import parse_object
 
 _SHELL_TOOLS = ("exec_command", "shell", "shell_command")
 _SHELLS = ("bash", "sh", "zsh", "dash", "fish", "pwsh", "powershell")
