@@ -56,7 +56,7 @@ def test_lint(cli):
     write(READY, entry("LRN-20260302-001", status="odd"))
     code, out, _ = cli("lint")
     assert (code, out.count("\n")) == (1, 1)
-    assert out.startswith(".learnings/LEARNINGS.md:19: unknown-status Status 'odd'")
+    assert out.startswith(".learnings/LEARNINGS.md:22: unknown-status Status 'odd'")
 
 
 def test_lint_takes_todays_entry_from_any_zone(cli):
