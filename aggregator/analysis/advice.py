@@ -16,15 +16,21 @@ TO_DO_VERBS = _words("""
 """)
 # Verbs with which a sentence gives an order.
 VERBS = TO_DO_VERBS | _words("""
-    abort activate anchor apply ask assert assume await batch bind bootstrap bump cache call capture cast catch check
-    choose clear close commit compare compute configure confirm convert copy count declare default define delete derive
-    disable double-check drop edit enable enforce ensure escape exclude export fail fetch filter find follow format
-    gate generate get give grep guard handle import include initialise initialize inspect install invoke isolate keep
-    kill leave let limit list load lock log make map mark match measure merge mock name normalise normalize omit open
-    parse pass pick pin place point prepend preserve print provide push put query quote re-read re-run read rebuild
-    record regenerate register reject rely remember render report require rerun reset resolve restart retry return
-    reuse review run sanitise sanitize save scope search select send separate set show skip sort specify split start
-    stay stop store strip switch sync take test throw treat trim try turn use utilize validate verify wait wrap write
+    abort activate align anchor append apply ask assert assign assume attach await batch bind bootstrap branch bump
+    cache calculate call capture cast catch chain check choose clamp clear clone close coerce combine commit compare
+    compute configure confirm construct convert copy count cross-check debounce declare decode deduplicate default
+    defer define delegate delete deploy derive describe detect disable discard double-check drop edit emit enable
+    encode enforce ensure escape exclude execute expect export expose fail favor favour fetch filter find flush follow
+    format gate generate get give grep guard handle hoist ignore import include initialise initialize inject insert
+    inspect install instantiate invoke isolate iterate keep kill launch leave let limit list load locate lock log
+    maintain make map mark match measure memoize merge mirror mock name normalise normalize offload omit open pair
+    parse pass patch persist pick pin place point poll precompute prefix prepare prepend preserve prevent print probe
+    provide publish pull push put query quote raise re-read re-run read rebase rebuild recheck record refresh
+    regenerate register reject reload rely remember remind render report reproduce require rerun reserve reset resolve
+    respect restart restrict retry return reuse revert review route run sanitise sanitize save scan schedule scope
+    search select send separate serialize set show skip sort specify split stage start stay stop store stream strip
+    stub supply surface switch sync take tell test throw trace treat trigger trim truncate trust try turn unset use
+    utilize validate verify wait watch wrap write
 """)
 
 _SENTENCE_END = re.compile(r"[.!?;:](?:[\s*]|$)|[。！？；：]|\s(?:[—–-]+|→|[-=]>)\s")
@@ -37,17 +43,40 @@ _FIRST_WORD = re.compile(
     r"(?! (?:is|are|was|were|has|had|did|does|of)\b| (?:\w+ )?(?:failed|fails|broke|crashed|timed out)\b"
     r"| [a-z]+ed (?:the|an?)\b)"
 )
-_WENT_WRONG = re.compile(
-    r"\b(?:[a-z]{3,}ed|fail|fails|broke|breaks?|was|were|had|did|could|cannot|can['’]t|lost|wrote|ran|took)\b"
-    r"|失败|错误|导致|无法|报错"
+_HARM = re.compile(
+    r"\b(?:fail|error|br(?:eak|oke)|crash|block|leak|slow|caus|prevent|vulnerab|inject|bypass|drift|wrong|miss|stale"
+    r"|los[ets]|corrupt|invalid|incorrect|unnecessar|redundant|violat|reject|hang|hung|kill|forg[eo]t|confus|silent"
+    r"|unsanit|unvalid|unsafe|insecure|expos|overhead|bottleneck|timed? ?out|lack|without"
+    r"|instead of|cannot|not\b|no\b|never|unable|problem|risk)|n['’]t\b|[a-z]error\b|失败|错误|导致|无法|报错|不存在"
+    r"|エラー|失敗"
+)
+_DECISION = r"(?:decision|policy|rule|advice|lesson|guidance|approach|convention|note|entry|instruction|preference)s?"
+_REVERSES = re.compile(
+    rf"\b(?:{_DECISION}|this|that|above)(?: [\w-]+){{0,3}}? (?:reversed|overturned|revoked|rescinded|withdrawn"
+    rf"|retracted"
+    r"|no longer (?:appl|hold|stand|true|valid))"
+    rf"|\b(?:revers(?:ed|es|ing)|overturned|revoked|rescinded|supersedes|retract(?:ed"
+    rf"|s)?)(?: [\w'-]+){{0,5}} {_DECISION}\b"
+    rf"|\b(?:earlier|previous|old|above) (?:\w+ )?{_DECISION}(?: [\w-]+){{0,4}} (?:is|was) (?:wrong|obsolete|outdated)"
+    rf"|\b(?:ignore|disregard|contrary to|replaces|overrides) (?:the|my|our) (?:earlier|previous"
+    rf"|old) (?:\w+ )?{_DECISION}"
+    r"|\bchanged (?:his|her|their|our|my) minds?\b|(?:^|[(\[]|\b(?:decision|policy) )revers(?:al|ed)\b|推翻|作废"
+)
+# The accounts of containers and runners, and the names that stand for any person's, are nobody's.
+_HOME = re.compile(
+    r"(?<![\w.:/-])(?:(?:/(?:mnt/|cygdrive/)?[a-z]|[A-Za-z]:|file://)?[\\/]+Users|(?:/var|/usr|/export)?/home)[\\/]+"
+    r"(?!(?i:user(?:name)?|you|me|name|runner|node|vscode|app|linuxbrew|shared|public|default)\b(?![.-]))\w[\w.-]*"
 )
 # "It never sends" and "it was never read" only describe.
 _OBLIGES = re.compile(
-    r"\b(?:must|should|always|avoid|prefer|do not|don['’]t|needs? to"
-    r"|(?<!was )(?<!were )(?<!ed but )never(?! \w+(?:ed|[^su]s)\b)"
-    r"|immer|niemals|muss|müssen|siempre|nunca|sempre|toujours|jamais|всегда|никогда)\b"
-    r"|必须|不要|不得|不能|禁止|务必|始终|一律|统一|避免|应该|应当|应先|优先|确保|不再|こと[。\s]*$|必ず|반드시|항상"
+    r"\b(?:(?:must|should)(?! have (?:been|[a-z]+ed|known|run|done|made|read)\b)|always|avoid|prefer|do not|don['’]t"
+    r"|needs? to"
+    r"|(?<!was )(?<!were )(?<!had )(?<!ed but )never(?! \w+(?:ed|[^su]s)\b)"
+    r"|immer|niemals|muss|müssen|siempre|nunca|sempre|mai|deve|devono|toujours|jamais|всегда|никогда)\b"
+    r"|必须|不要|不得|不能|禁止|务必|始终|一律|统一|避免|应该|应当|应先|优先|确保|不再|こと[。\s]*$|べき|必ず|반드시"
+    r"|항상"
 )
+_OPENS_FIRMLY = re.compile(r"[\W\d_]*(?:always|never|do not|don['’]t|avoid|prefer)\b(?! [a-z]+[^e]ed\b)")
 _SAYS_WHEN = re.compile(
     r"\b(?:always|never|whenever|when|before|after|every|any|each|instead of|rather than|if|unless|immer|siempre)\b"
     r"|始终|一律|统一|每次|所有|之前|[时前后][，,先]|必ず|항상"
@@ -56,6 +85,7 @@ _TELLS_OF_A_FIX = re.compile(
     r"[\W\d_]*(?:[a-z]{4,}ly )?(?:(?!(?:need|seed|feed|proceed|embed|speed|nested|shared|generated)\b)[a-z]+ed\b"
     r"|(?:ran|made|wrote|rewrote|built|rebuilt|kept|took|done|now|commit `?[0-9a-f]{7}|i|we [a-z]+ed)\b|已)"
 )
+_REPAIR = re.compile(r"[\W\d_]*(?:fixed|resolved|added|implemented|switched|replaced|refactored|updated|verified)\b")
 _SAYS_NOTHING = re.compile(
     r"[\W_]*(?:(?:none|n/?a|tbd|todo|unknown|pending|nothing)\W*$|(?:none|no (?:further |code )?\w+) (?:is |are )?"
     r"(?:needed|required)|(?:see|same as|as) (?:above|below|details|\W?[a-z]+-\d)"
@@ -66,6 +96,27 @@ _ONE_OFF = re.compile(
     r"|the next|follow-up|the current|lines? \d+|\d{4}-\d\d-\d\d|(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40})\b"
     r"|\.\w+:\d+|#\d+|本次|这次|本轮|暂时"
 )
+_PAST = (
+    r"(?:(?!(?:un|re)?[a-z]*eed\b|embed|nested|shared|generated|named|typed|based|required|expected|deprecated|unused"
+    r"|disabled|related|limited|detailed|advanced|cached|allowed|supported|preferred|recommended|derived)[a-z]{2,}ed"
+    r"|ran|made|wrote|rewrote|built|rebuilt|kept|took|got|forgot|broke|found|went|lost|spent|thought|said|told|saw|left"
+    r"|sent|gave|threw|came|began|caught|did|didn['’]t|had|was|were|wasn['’]t|weren['’]t|couldn['’]t)"
+)
+# Somebody did something, or it happened at some time.
+_STORY = re.compile(
+    rf"^[\W\d_]*(?:[a-z]{{4,}}ly |also |then |just |again )?{_PAST}\b(?! \w+ (?:is|are|must|should|needs?|can|will)\b)"
+    r"|\b(?:i|we|user|owner|agent|reviewer|claude|it|this|that|which|they|ci|tests?|build|run) (?:\w+ly |then |just )?"
+    rf"{_PAST}\b|(?<! is)(?<! are)(?<! be)(?<! has)(?<! have)(?<! been) {_PAST} (?:the|an?|any|all|every|its|only)\b"
+    r"|\b(?:was|were|wasn['’]t|weren['’]t|didn['’]t|did not|had|got|broke|forgot|threw|took|turned out)\b"
+    r"|\b(?:failed|crashed|caused|returned|hung|happened|resulted|led|timed out)"
+    r"(?: (?:with|on|in|because|at|to|when)\b|\W*$)"
+    r"|\b(?:(?:second|third|fourth|\dnd|\drd|\dth|last|this) time|yesterday|per user request"
+    r"|(?:slipped|bitten|hit (?:this|it)) again)\b"
+    r"|^\W*\d{4}-\d\d-\d\d|^\W*(?:mistake|what happened|what went wrong|incident|symptom)\W*:"
+    r"|导致了|失败了|已修复|本次|这次|再次|[しっいれ]た[。、]"
+)
+_SUBORDINATE = re.compile(r"\b(?:if|when|whenever|unless|once|after|before|until|whether)\b[^,]*")
+_CODE = re.compile(r"`[^`]*`")
 _QUOTED = re.compile(r'"[^"]*"|“[^”]*”')  # an error that says "must" gives the agent no order
 _READ = 600  # characters
 
@@ -89,6 +140,14 @@ class Kind:
         """Whether it tells the reader what to do."""
         return bool(self._verbs or _OBLIGES.search(self._text))
 
+    @property
+    def opens_with_order(self) -> bool:
+        """Whether its very first words, or those after a condition, are an order."""
+        if _CONDITION.match(self._text):
+            return bool(self._verbs) or any(map(_OPENS_FIRMLY.match, self._text.split(", ")[1:]))
+        first = _FIRST_WORD.match(self._text)
+        return bool(_OPENS_FIRMLY.match(self._text) or (first and first[1] in VERBS))
+
     @cached_property
     def says_when(self) -> bool:
         """Whether it names when it applies, or that it always does."""
@@ -103,6 +162,11 @@ class Kind:
     @property
     def tells_of_a_fix(self) -> bool:
         return bool(_TELLS_OF_A_FIX.match(self._text))
+
+    @property
+    def tells_of_a_repair(self) -> bool:
+        """Whether it opens with what was done about a mistake, and so not with the mistake."""
+        return bool(_REPAIR.match(self._text))
 
     @property
     def says_nothing(self) -> bool:
@@ -134,6 +198,22 @@ def _opening_verbs(text: str) -> list[str]:
     return [word for word in openers if word in VERBS]
 
 
-def tells_what_went_wrong(text: str) -> bool:
-    """Whether the text reads as an account of something that happened."""
-    return bool(_WENT_WRONG.search(text.lower()))
+def is_story(text: str) -> bool:
+    """Whether the text tells of something that happened. A condition, such as "if it failed", does not."""
+    return bool(_STORY.search(_SUBORDINATE.sub("", _QUOTED.sub("…", _CODE.sub("code", text[:_READ].lower())))))
+
+
+def tells_of_harm(text: str) -> bool:
+    """Whether the text says that something goes wrong, or went wrong."""
+    return bool(_HARM.search(text.lower()))
+
+
+def reverses(text: str) -> bool:
+    """Whether the text says that an earlier decision or lesson no longer holds."""
+    return bool(_REVERSES.search(text.lower()))
+
+
+def home_folder(text: str) -> str:
+    """The first folder in the text that is one person's home, on any system, or nothing."""
+    found = _HOME.search(text)
+    return found[0] if found else ""

@@ -197,6 +197,6 @@ def _is_opposed(rule: Rule, entries: Sequence[Entry]) -> bool:
 
 def _advice(entry: Entry) -> str:
     """What an entry says to do. A bullet says it in its summary, where other forms tell of the mistake."""
-    if entry.form == "list":
+    if entry.summary_advises:
         return entry.rule or entry.advice or entry.summary
     return entry.rule or entry.advice

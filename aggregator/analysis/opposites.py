@@ -11,13 +11,28 @@ _TURN = re.compile(
     r"\b(?:never|not|no|cannot|avoid|without|forget|skip|disable|instead of|rather than)\b|n['’]t\b"
     r"|不要|不得|不能|不可|不应|不再|禁止|避免|切勿|而不是|而非"
 )
-_ORDER = re.compile(r"\b(?:before|after)\b")
+_PREFERENCE = re.compile(r"(\b(?:prefer|favou?r|choose|use)\b[^.;]{1,80}?) over ")
+_SENTENCE_END = re.compile(r"[.!?;](?:\s|$)|[—|]")
+_ORDER = re.compile(r"\b(before|ahead of|prior to|then|after|once)\b")
+_CONTRARIES = (
+    ("absolute", "relative"), ("add", "remove"), ("allow", "block"), ("allow", "deny"), ("allow", "reject"),
+    ("ascending", "descending"), ("async", "sync"), ("client", "server"), ("first", "last"), ("global", "local"),
+    ("include", "exclude"), ("increase", "decrease"), ("inside", "outside"), ("keep", "delete"), ("keep", "remove"),
+    ("least", "most"), ("lowercase", "uppercase"), ("on", "off"), ("parallel", "serially"), ("public", "private"),
+    ("quoted", "unquoted"), ("single", "double"), ("tabs", "spaces"), ("top", "bottom"), ("true", "false"),
+)  # fmt: skip
 _VERBS_OF_ANY_RULE = frozenset(terms("run call make sure ensure prefer keep"))
 
 
 def are_opposite(advice: str, rule: str) -> bool:
     """Whether one text wants what the other rules out, in half of their shared words and a third of the shorter's."""
-    if not (_TURN.search(advice.lower()) or _TURN.search(rule.lower())) or _differ_in_order(advice, rule):
+    advice, rule = (_PREFERENCE.sub(r"\1 not ", text.lower()) for text in (advice, rule))
+    if agreement := _agreement_in_order(advice, rule):
+        return agreement < 0
+    turns = [bool(_TURN.search(text)) for text in (advice, rule)]
+    if _differ_by_contraries(advice, rule):
+        return turns[0] == turns[1]
+    if not any(turns):
         return False
     wanted, ruled_out = sides(advice)
     rule_wants, rule_rules_out = sides(rule)
@@ -29,10 +44,43 @@ def are_opposite(advice: str, rule: str) -> bool:
     return bool(against) and 2 * len(against) >= len(shared) and 3 * len(against) >= shorter
 
 
-def _differ_in_order(one: str, other: str) -> bool:
-    """Whether one says "before" and the other "after". Then "never" in one of them makes the two agree."""
-    orders = [set(_ORDER.findall(text.lower())) for text in (one, other)]
-    return all(orders) and orders[0].isdisjoint(orders[1])
+def _agreement_in_order(one: str, other: str) -> int:
+    """Above 0 where the texts put the same two steps in the same order, and below where in the reverse."""
+    agreement = 0
+    for first, second in _steps(one):
+        for other_first, other_second in _steps(other):
+            enough = min(len(first | second), len(other_first | other_second)) / 2
+            for sign, (early, late) in ((1, (other_first, other_second)), (-1, (other_second, other_first))):
+                if first & early and second & late and len(first & early) + len(second & late) >= enough:
+                    agreement += sign
+    return agreement
+
+
+@lru_cache(maxsize=64)
+def _steps(text: str) -> list[tuple[set[str], set[str]]]:
+    """The terms of what is to come first and of what second, for each sentence that says so."""
+    steps = []
+    for sentence in _SENTENCE_END.split(text):
+        left, word, right = [*_ORDER.split(sentence, maxsplit=1), "", ""][:3]
+        if word and not terms(left):  # as in "Before the tests, migrate"
+            right, _, left = right.partition(",")
+        one, other = (set(terms(side)) - _VERBS_OF_ANY_RULE for side in (left, right))
+        is_reversed = (word in ("after", "once")) != bool(len(_TURN.findall(left)) % 2)
+        if one - other and other - one:
+            steps.append((other - one, one - other) if is_reversed else (one - other, other - one))
+    return steps
+
+
+def _differ_by_contraries(one: str, other: str) -> bool:
+    """Whether the texts have mostly the same words, but one has a word where the other has its contrary."""
+    own, others = (set(re.findall(r"[a-z]+", text)) for text in (one, other))
+    is_contrary = any(
+        {word, contrary} & own == {word} and {word, contrary} & others == {contrary}
+        for pair in _CONTRARIES
+        for word, contrary in (pair, pair[::-1])
+    )
+    shorter, longer = sorted((set(terms(one)), set(terms(other))), key=len)
+    return is_contrary and 3 * (len(shorter & longer) + 1) >= 2 * len(shorter)
 
 
 @lru_cache(maxsize=64)

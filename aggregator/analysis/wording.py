@@ -3,11 +3,20 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from aggregator.analysis.advice import Kind, kind_of, tells_what_went_wrong
+from aggregator.analysis.advice import Kind, home_folder, kind_of, reverses, tells_of_harm
+from aggregator.analysis.distilling import (
+    as_sentence,
+    clauses,
+    leans_back,
+    order_in,
+    sentences,
+    story_in,
+    without_asides,
+)
 from aggregator.analysis.likeness.words import terms
 from aggregator.analysis.merging import within
 from aggregator.analysis.model import Proposal, Remedy
@@ -18,21 +27,26 @@ from aggregator.model import Entry
 
 CONFLICTING_ADVICE = "conflicting-advice"
 NO_USABLE_ADVICE = "no-usable-advice"
+HOME_PATH = "home-path"
+REVERSED_ADVICE = "reversed-advice"
+LABELLED = ("rule", "advice")  # the parts that an author has called advice
 
 _MOST_ENTRIES = 24
 _MOST_COMPARED = 8  # wordings that are checked against each other
 _READ = 400  # characters of each part of an entry
-_LONGEST_WHY = 200
-_WITHDRAWN = ("wont_fix", "superseded", "retired")
+_MOST_REASONS = 3  # sentences of a summary that are looked at
+_LONGEST_WHY = 220
+_LONG = 320  # characters, past which a rule is worth less the longer it is
+_WITHDRAWN = ("superseded", "retired")
 _WORTH_OF_PART = {"rule": 3.0, "advice": 1.0, "summary": 0.7, "details": 0.5, "title": 0.4}
-_SENTENCE_END = re.compile(r"(?<=[^.\s][.!?])(?<!\b[ei]\.[ge]\.)(?<!\bvs\.)\s+(?=[^a-z])|(?<=[。！？])")
-_CLAUSE_END = re.compile(r"[;:]\s|\s[—–]\s|[；：]")
+_DIARY = re.compile(r"\b(?:I(?!/)|[Mm]y|me|[Tt]oday|[Yy]esterday|\d{4}-\d\d-\d\d)\b|#\d+\b|^\W*[Uu]ser\W*:")
+_SEQUEL = re.compile(r", (?:which|so|but|because|allowing|causing|leading|resulting|making) ")
 
 
 class _Wording(NamedTuple):
     entry: Entry
     part: str
-    text: str
+    text: str  # the instruction in that part, less its story
     kind: Kind
 
 
@@ -64,31 +78,38 @@ class _Group:
 
     def _fit(self, text: str) -> float:
         """The support for a wording, lessened by each of its sentences that is about something else."""
-        if self._size < 3 or len(sentences := _SENTENCE_END.split(text[:_READ])) < 2:
+        if self._size < 3 or len(parts := sentences(text[:_READ])) < 2:
             return self.support(text)
-        supports = [self.support(sentence) for sentence in sentences if sentence]
+        supports = [self.support(sentence) for sentence in parts]
         astray = sum(1 for support in supports if support < max(supports) / 4)
         return self.support(text) * 0.7**astray
 
 
 def propose(entries: Sequence[Entry], missing_paths: Collection[str]) -> Proposal:
     """The rule for these entries. It depends on their words and on what was withdrawn, and not on their order."""
-    entries = _sample(entries)
-    group = _Group(entries)
-    wordings = [wording for entry in entries for wording in _wordings(entry)]
-    if usable := list(filter(_is_usable, wordings)):
+    standing = _standing(entries)
+    current = _since_reversal(standing)
+    sample = _sample(current or entries)
+    group = _Group(sample)
+    wordings = [wording for entry in sample for wording in _wordings(entry)]
+    conflicts = False
+    if usable := list(filter(_is_usable, wordings)) if current else []:
         (best, *others), conflicts = _majority_first(group.ranked(usable))
-        cautions = [CONFLICTING_ADVICE] if conflicts else []
     else:
         best, others = group.ranked(wordings)[0], []
-        cautions = [NO_USABLE_ADVICE]
+    cautions = {
+        NO_USABLE_ADVICE: not usable,
+        CONFLICTING_ADVICE: conflicts,
+        REVERSED_ADVICE: usable and len(current) < len(standing),
+        HOME_PATH: usable and home_folder(best.text),
+    }
     return Proposal(
         text=best.text or next(iter(best.entry.keys), ""),
         source=best.entry,
         part=best.part,
-        why=_why(entries, group, best),
+        why=_why(best, usable) if usable else "",
         other_wordings=_others(best, others),
-        cautions=tuple(cautions),
+        cautions=tuple(code for code, applies in cautions.items() if applies),
         missing_paths=_missing(best, missing_paths),
     )
 
@@ -98,10 +119,37 @@ def needs_own_words(remedy: Remedy) -> bool:
     return not remedy.existing and NO_USABLE_ADVICE in remedy.proposal.cautions
 
 
+def _standing(entries: Sequence[Entry]) -> list[Entry]:
+    """The entries whose advice nobody has taken back, in them or in a later copy. Dismissed ones are a last resort."""
+    withdrawn = [entry for entry in entries if entry.withdrawn or entry.status in _WITHDRAWN]
+    taken_back = {entry.advice: entry for entry in sorted(withdrawn, key=lambda each: each.order) if entry.advice}
+    standing = [
+        entry
+        for entry in entries
+        if not (entry.withdrawn or entry.status in _WITHDRAWN)
+        and (entry.advice not in taken_back or _is_later(entry, taken_back[entry.advice]))
+    ]
+    return [entry for entry in standing if entry.status != "wont_fix"] or standing
+
+
+def _since_reversal(entries: Sequence[Entry]) -> Sequence[Entry]:
+    """The last entry that says that a decision was reversed, and those after it; or all, where none says so."""
+    if len(entries) < 2:
+        return entries
+    reversals = [each for each in entries if any(map(reverses, (each.title, each.summary, each.advice)))]
+    if not reversals:
+        return entries
+    last = max(reversals, key=lambda entry: entry.order)
+    return [entry for entry in entries if entry is last or _is_later(entry, last)]
+
+
+def _is_later(entry: Entry, other: Entry) -> bool:
+    return bool(entry.logged and other.logged and entry.logged.after(other.logged))
+
+
 def _sample(entries: Sequence[Entry]) -> list[Entry]:
     """A few entries from all over the group. Higher IDs, which are the newer, come first and so win a tie."""
-    standing = [entry for entry in entries if entry.status not in _WITHDRAWN] or entries
-    ordered = sorted(standing, key=lambda entry: (entry.id, entry.summary, entry.advice, entry.rule), reverse=True)
+    ordered = sorted(entries, key=lambda entry: (entry.id, entry.summary, entry.advice, entry.rule), reverse=True)
     step = math.ceil(len(ordered) / _MOST_ENTRIES)
     distilled = [entry for at, entry in enumerate(ordered) if entry.rule and at % step]
     return ordered[::step] + distilled[:3]
@@ -117,17 +165,18 @@ def _wordings(entry: Entry) -> list[_Wording]:
     labelled = _judged(entry, {"rule": entry.rule, "advice": entry.advice})
     if any(_is_usable(each) and not each.kind.is_one_off for each in labelled):
         return labelled
-    parts = {}
+    parts = {"summary": entry.summary}
     # The advice may follow the first paragraph of plain prose, or be the Learning beside an account of a fix.
-    if entry.form != "entries" and not entry.details.endswith("…"):
+    if entry.free_form:
         parts["details"] = entry.details
     if entry.title != entry.summary and " " in entry.title:
         parts["title"] = entry.title
-    return [*labelled, _Wording(entry, "summary", entry.summary, kind_of(entry.summary)), *_judged(entry, parts)]
+    return [*labelled, *_judged(entry, parts)] or [_Wording(entry, "summary", "", kind_of(""))]
 
 
 def _judged(entry: Entry, parts: dict[str, str]) -> list[_Wording]:
-    return [_Wording(entry, part, text, kind_of(text)) for part, text in parts.items() if text]
+    texts = {part: order_in(text, whole=part in LABELLED) or text for part, text in parts.items() if text}
+    return [_Wording(entry, part, text, kind_of(text)) for part, text in texts.items()]
 
 
 def _is_usable(wording: _Wording) -> bool:
@@ -138,8 +187,8 @@ def _is_usable(wording: _Wording) -> bool:
     if kind.says_nothing or kind.is_to_do or wording.entry.kind == "FEAT":
         return False
     if wording.part == "advice":
-        return not kind.tells_of_a_fix or kind.orders
-    return kind.orders and not kind.tells_of_a_fix
+        return bool(order_in(wording.text, whole=True)) and (kind.orders or not kind.tells_of_a_fix)
+    return kind.orders and not kind.tells_of_a_fix and bool(order_in(wording.text))
 
 
 def _worth(wording: _Wording) -> float:
@@ -151,7 +200,9 @@ def _worth(wording: _Wording) -> float:
         (kind.is_one_off, 0.6),
         (kind.tells_of_a_fix, 0.5),
         (kind.says_nothing, 0.01),
-        (len(text) > 450, 0.7),
+        (len(text) > _LONG, _LONG / max(len(text), 1)),
+        (leans_back(text), 0.6),
+        (home_folder(text), 0.3),
         (_is_damaged(text), 0.1),
     )
     return _WORTH_OF_PART[wording.part] * math.prod(factor for applies, factor in factors if applies)
@@ -167,12 +218,21 @@ def _majority_first(ranked: list[_Wording]) -> tuple[list[_Wording], bool]:
     if len({id(each.entry) for each in compared}) < 2:
         return ranked, False
     opposed = [0] * len(compared)
+    pairs = []
     for one, wording in enumerate(compared):
         for other in range(one):
             if compared[other].entry is not wording.entry and _conflict(wording.text, compared[other].text):
                 opposed[one] += 1
                 opposed[other] += 1
-    order = sorted(range(len(compared)), key=lambda at: 2 * opposed[at] > len(compared))
+                pairs.append((one, other))
+    # Where as many speak for one side as for the other, the later word stands.
+    overruled = {
+        early
+        for pair in pairs
+        for early, late in (pair, pair[::-1])
+        if opposed[early] == opposed[late] and _is_later(compared[late].entry, compared[early].entry)
+    }
+    order = sorted(range(len(compared)), key=lambda at: (2 * opposed[at] > len(compared), at in overruled))
     return [compared[at] for at in order] + ranked[_MOST_COMPARED:], any(opposed)
 
 
@@ -194,43 +254,40 @@ def _others(best: _Wording, ranked: Sequence[_Wording]) -> tuple[str, ...]:
     return tuple(each.text for each in chosen[1:])
 
 
-def _why(entries: Sequence[Entry], group: _Group, rule: _Wording) -> str:
-    """The opening of the most central summary that tells what went wrong. It is empty where none does briefly."""
-
-    def centrality(opening: str) -> float:
-        """A reason that has nothing to do with the rule's own words would only puzzle."""
-        return group.support(opening) * (1 + min(len(_terms(opening) & _terms(rule.text)), 3))
-
-    openings = [_opening(entry.summary) for entry in entries]
-    if len(openings) > 1:
-        openings.sort(key=centrality, reverse=True)
-    return next((opening for opening in openings if opening and _is_a_reason(opening, rule)), "") or _headline(rule)
-
-
-def _headline(rule: _Wording) -> str:
-    """The opening of the rule's own summary, if the rule has none of its words and so may not say what it is about."""
-    opening = _opening(rule.entry.summary)
-    if rule.part not in ("rule", "advice") or _is_damaged(opening) or _terms(opening) & _terms(rule.text):
-        return ""
-    return opening
+def _why(rule: _Wording, wordings: Sequence[_Wording]) -> str:
+    """A sentence on what went wrong, from the rule's own lesson or else from one that gives the same advice."""
+    twins = [each for each in wordings if each is not rule and _terms(each.text) == _terms(rule.text)]
+    reasons = [reason for each in (rule, *twins) for reason in _reasons(each)]
+    if harm := next(filter(tells_of_harm, reasons), ""):
+        return harm
+    # Any other sentence is worth its room only if the rule does not say what it is about, or we cannot judge it.
+    for reason in reasons[:1]:
+        is_unclear = leans_back(rule.text) or not _terms(reason) & _terms(rule.text)
+        if is_unclear or rule.part == "summary" or not reason.isascii() or story_in(reason):
+            return reason
+    return ""
 
 
-def _is_a_reason(opening: str, rule: _Wording) -> bool:
-    """Where summaries are themselves advice, as in a list of lessons, one has to show that it is an account."""
-    if opening[:40] in rule.text or _is_damaged(opening) or kind_of(opening).orders:
-        return False
-    return rule.part in ("rule", "advice") or tells_what_went_wrong(opening)
+def _reasons(wording: _Wording) -> Iterator[str]:
+    """The sentences of a lesson's summary that are brief, stand alone, and say something that its rule does not."""
+    summary = wording.entry.summary
+    candidates = story_in(summary) if wording.part == "summary" else sentences(without_asides(summary))[:_MOST_REASONS]
+    for sentence in candidates:
+        shorter = (sentence, clauses(sentence)[0], _SEQUEL.split(sentence)[0])
+        reason = next((each for each in shorter if len(each) < _LONGEST_WHY), "")
+        reason = as_sentence(_without_narrator(reason.strip()))
+        is_whole = reason.count("(") == reason.count(")") and not (reason.count("`") % 2 or reason.endswith(("…", ":")))
+        is_a_name = reason.isascii() and len(reason.split()) < 4
+        is_private = _is_damaged(reason) or home_folder(reason) or _DIARY.search(reason)
+        is_new = len(_terms(reason) - _terms(wording.text)) > 1 and not kind_of(reason).tells_of_a_repair
+        repeats_order = kind_of(reason).orders and _terms(reason) & _terms(wording.text)
+        if is_whole and is_new and not (is_a_name or is_private or leans_back(reason) or repeats_order):
+            yield reason
 
 
-def _opening(summary: str) -> str:
-    """The first sentence or, where that is long, its first clause. It is empty if that would cut a piece of code."""
-    opening = _SENTENCE_END.split(summary, maxsplit=1)[0]
-    if len(opening) > _LONGEST_WHY:
-        opening = _CLAUSE_END.split(opening, maxsplit=1)[0]
-    is_a_name = opening.isascii() and len(opening.split()) < 3
-    if len(opening) > _LONGEST_WHY or opening.count("`") % 2 or is_a_name:
-        return ""
-    return opening.strip()
+def _without_narrator(sentence: str) -> str:
+    """The sentence less a leading "I", since whoever reads the rule is another."""
+    return sentence[2].upper() + sentence[3:] if re.match(r"I [a-z]", sentence) else sentence
 
 
 def _missing(wording: _Wording, missing_paths: Collection[str]) -> tuple[str, ...]:

@@ -39,7 +39,7 @@ def init(root: Path, action: str = "") -> Changes:
     else:
         parts.append(Changes((_new_file(root, SETTINGS_FILE, _template("settings.yml")),)))
     _, found, _ = read_logs(settings, (), silent)
-    logs = [log.path for log in found]
+    logs = [log.path for log in found if log.entries or log.path.endswith(".md")]
     # A project whose settings say where its logs are is not given another.
     if not (logs or settings.is_set("path") or os.path.lexists(root / LOG)):
         parts += [Changes((_new_file(root, LOG, _template("log.md")),)), _instructions(settings)]

@@ -5,10 +5,11 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 
+from aggregator.analysis.advice import home_folder
 from aggregator.analysis.agenda import Agenda
 from aggregator.analysis.lookup import find_problem
 from aggregator.analysis.model import ExistingRule, Problem
-from aggregator.analysis.wording import needs_own_words
+from aggregator.analysis.wording import HOME_PATH, needs_own_words
 from aggregator.changes import evals
 from aggregator.changes.files import read_file
 from aggregator.changes.logs import checked_key, edit_logs, has_other_keys, is_edited, records_of, to_close, with_key
@@ -98,8 +99,12 @@ def _wording(root: Path, problem: Problem, own_words: str) -> tuple[str, list[st
     if not problem.members or needs_own_words(problem.remedy):
         raise UserError(f"none of the lessons has advice that would make a rule; {OWN_WORDS}")
     proposal = problem.remedy.proposal
-    notes = [f"{caution} To use other words, give --rule." for caution in words.cautions(proposal)]
-    return copied_rule(root, proposal), notes
+    text = copied_rule(root, proposal)
+    # The report saw only the start of long advice, so the whole is searched here.
+    cautions = words.cautions(proposal._replace(cautions=tuple(set(proposal.cautions) - {HOME_PATH})))
+    if home := home_folder(text):
+        cautions.append(f"The rule names {home}, one person's home folder, which is wrong on every other machine.")
+    return text, [f"{caution} To use other words, give --rule." for caution in sorted(cautions)]
 
 
 def _as_written(root: Path, existing: ExistingRule) -> str:

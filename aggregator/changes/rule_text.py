@@ -1,11 +1,14 @@
-"""The Markdown of a rule: copied whole from its log, with its markup made harmless."""
+"""The Markdown of a rule: copied from its log, with its markup made harmless."""
 
 import re
 import unicodedata
 from pathlib import Path
 
 from aggregator import git, markdown
+from aggregator.analysis.advice import kind_of
 from aggregator.analysis.model import Proposal
+from aggregator.analysis.wording import LABELLED
+from aggregator.changes.excerpts import excerpt
 from aggregator.changes.files import read_file
 from aggregator.changes.rules import folder_of
 from aggregator.errors import UserError
@@ -22,29 +25,32 @@ _JOINERS = "\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}"
 
 
 def copied_rule(root: Path, proposal: Proposal) -> str:
-    """The proposed advice as its log has it, followed by its reason."""
+    """The instruction in the proposed advice, as its log has it, followed by its reason."""
     source = proposal.source
-    text = proposal.text if proposal.part == "review" else _original(root, source, proposal.part)
+    text = proposal.text
+    if proposal.part != "review":
+        original = _original(root, source, proposal.part)
+        # Of advice that is cut down, only what is kept has to be fit.
+        fault = _fault(original) if len(original) > MAX_RULE_LENGTH else _fault_of_markup(original)
+        if fault:
+            raise UserError(f"the advice at {source.place} {fault}; {OWN_WORDS}")
+        text = excerpt(original, _title(source), whole=proposal.part in LABELLED)
+        text = text or ("" if proposal.text.endswith("…") else proposal.text)  # as where the order is in a table
     if fault := _fault(text):
-        raise UserError(f"the advice at {source.location} {fault}; {OWN_WORDS}")
-    rule = _harmless(text)
-    kinds = [block.kind for block in markdown.blocks(markdown.scan(f"\n{rule}"))]
-    # A rule is one bullet, so a list or a code block needs a line to hang from.
-    if kinds[:1] != ["paragraph"]:
-        rule = f"{_harmless(_lead(source))}\n{rule}"
-    return _with_why(rule, proposal.why)
+        raise UserError(f"the advice at {source.place} {fault}; {OWN_WORDS}")
+    return _with_why(_harmless(text), proposal.why)
 
 
 def _original(root: Path, entry: Entry, part: str) -> str:
     """A part of an entry as its file has it, or had it in the last commit that held the entry."""
     if not entry.gone:
-        return original_text(read_file(root, entry.path) or b"", entry.path, entry.line, part).strip()
+        return original_text(read_file(root, entry.path) or b"", entry.path, entry.line, part, entry.evidence).strip()
     top = folder_of(entry)
     try:
         data = git.run(root / top, "cat-file", "blob", f"{entry.gone.commit}:./{entry.path.removeprefix(f'{top}/')}")
     except git.GitError as error:
         raise UserError(f"cannot read the lesson at {entry.place}: {error}; {OWN_WORDS}") from None
-    return original_text(data, entry.path, entry.line, part).strip()
+    return original_text(data, entry.path, entry.line, part, entry.evidence).strip()
 
 
 def rule_with_why(text: str, why: str = "") -> str:
@@ -67,11 +73,10 @@ def _with_why(rule: str, why: str) -> str:
     return tidy(f"{rule}{separator}{_harmless(f'Why: {why}')}")
 
 
-def _lead(source: Entry) -> str:
+def _title(source: Entry) -> str:
     """The entry's title where it is a phrase, and not a mere name or category."""
-    if " " in source.title and not _fault(source.title) and MASK not in source.title:
-        return f"{source.title.rstrip('.:')}:"
-    return "Do as follows:"
+    is_fit = " " in source.title and not _fault(source.title) and MASK not in source.title
+    return source.title if is_fit and not kind_of(source.title).is_one_off else ""
 
 
 def own_rule(text: str) -> str:
@@ -94,6 +99,10 @@ def _fault(text: str) -> str:
         return "holds control or invisible characters"
     if mask(text) != text:
         return "holds what looks like a credential"
+    return _fault_of_markup(text)
+
+
+def _fault_of_markup(text: str) -> str:
     document = markdown.scan(f"\n{text}")
     if document.conflicts:
         return "holds a merge conflict"

@@ -23,7 +23,7 @@ _MARKED = re.compile(
     rf"|(?<![^\s(\"])__(?=[^_]+ )(?P<underlined>{_WORDS})__(?![^\s)\".,:;!?])"
     r"|(?P<escaped>\\.|https?://\S+)"
     r"|(?P<name>(?<![^\s(\"])(?=[\w./*-]{0,200}?(?:\*|(?<![^\W_])_(?<!\w_)|_(?!\w)))"
-    r"(?!\*\*\w)(?=[./*_-]*+[^\W_])[\w./*-]{1,200}(?<![.-])(?![^\s)\".,:;!?]))"
+    r"(?!\*\*\w)(?=[./*_-]*+[^\W_])[\w./*-]{1,200}(?<![.-])(?:\(\))?(?![^\s)\".,:;!?]))"
     r"|\*|(?<![^\W_])(?<!_)_+|_+(?!\w)"
 )
 _CODE = "\N{OBJECT REPLACEMENT CHARACTER}"  # stands in for inline code while the text around it is changed
@@ -102,7 +102,9 @@ def _fence(lines: Sequence[str]) -> str | None:
     opening = _FENCE.fullmatch(first.rstrip())
     if not (opening and code) or any("```" in line for line in code):
         return None
-    language = opening[1].upper() if _REWRITTEN.fullmatch(opening[1]) else opening[1]
+    language = opening[1]
+    if _REWRITTEN.fullmatch(language):
+        language = language.title().replace("script", "Script") if language.endswith("script") else language.upper()
     return "\n".join([f"```{language}{opening[2]}", *(line.rstrip() for line in code), "```"])
 
 

@@ -128,5 +128,5 @@ def test_a_chinese_lesson_is_found_in_an_english_rule_by_its_names():
 
 
 def test_a_bullet_is_its_own_advice():
-    bullet = entry(MIGRATE[1], "", form="list")
+    bullet = entry(MIGRATE[1], "", summary_advises=True)
     assert (covering([MIGRATE[1]], bullet), covering([f"Never {MIGRATE[1]}"], bullet)) == (MIGRATE[1], None)

@@ -2,7 +2,6 @@
 
 import pytest
 
-from aggregator.analysis.advice import TO_DO_VERBS, VERBS
 from tests.logbook import OPEN_RESOLVED, entry, mistake, others, pattern, scan, write
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -53,11 +52,12 @@ def test_it_says_so_where_no_advice_would_serve(advice):
     assert (found["cautions"], found["other_wordings"]) == (["no-usable-advice"], [])
 
 
-def test_every_verb_makes_an_order_of_a_summary():
-    verbs = sorted(VERBS)
-    entries = [entry(f"LRN-{n:03}", f"{verb} the cache", key=verb) for n, verb in enumerate(verbs)]
-    unusable = {each["pattern_key"] for each in scan(*entries)["watching"] if each["cautions"]}
-    assert unusable == TO_DO_VERBS
+@pytest.mark.parametrize(
+    ("summary", "is_usable"),
+    [("Pin the cache", True), ("Offload the cache", True), ("Refactor the cache", False), ("Add a cache", False)],
+)
+def test_a_verb_makes_an_order_of_a_summary_unless_it_is_a_to_do(summary, is_usable):
+    assert proposed("", summaries=[summary])["cautions"] == ([] if is_usable else ["no-usable-advice"])
 
 
 @pytest.mark.parametrize(
@@ -91,19 +91,27 @@ def test_advice_that_strays_to_another_problem_ranks_lower():
     assert proposed(GOOD, strays, "Migrate the test database.")["suggested_rule"] == GOOD
 
 
-def test_the_reason_is_the_opening_of_the_most_central_summary():
-    long = f"{SUMMARIES[0]} It took, e.g. on Monday, an hour."
-    assert proposed(GOOD, "", "", summaries=[SUMMARIES[2], long, "The database lacked a migration"])["why"] in (
-        SUMMARIES[0],
-        "The database lacked a migration",
-    )
-    assert proposed(GOOD, summaries=[long])["why"] == SUMMARIES[0]
-    assert proposed(GOOD, summaries=["very " * 60])["why"] == ""
+@pytest.mark.parametrize(
+    ("summary", "why"),
+    [
+        (f"{SUMMARIES[0]} It took, e.g. on Monday, an hour.", SUMMARIES[0]),
+        (f"The test database lives in a container. {SUMMARIES[0]}", SUMMARIES[0]),
+        ("I ran pytest on a stale schema and it failed", "Ran pytest on a stale schema and it failed."),
+        (f"The tests failed on a stale schema, which {'very ' * 60}hurt.", "The tests failed on a stale schema."),
+        ("The test database lives in a container.", ""),
+        ("This broke the tests of the database.", ""),
+        ("The tests failed in #412 on a stale schema.", ""),
+        ("The tests failed in /home/robin/shop on a stale schema.", ""),
+        ("very " * 60, ""),
+    ],
+)
+def test_the_reason_is_the_sentence_of_its_own_lesson_that_says_what_went_wrong(summary, why):
+    assert proposed(GOOD, "", "", summaries=[summary, *SUMMARIES[:2]])["why"] == why
 
 
 @pytest.mark.parametrize(
     ("advice", "why"),
-    [("Never trust the client's totals.", "Always work out prices on the server"), ("Check prices twice.", "")],
+    [("Never trust the client's totals.", "Always work out prices on the server."), ("Check prices twice.", "")],
 )
 def test_advice_that_does_not_name_its_subject_keeps_its_own_headline(advice, why):
     assert proposed(advice, summaries=["Always work out prices on the server"])["why"] == why

@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+import textwrap
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -71,11 +72,32 @@ def test_advice_is_copied_whole_and_stays_one_bullet(do):
     assert page.rstrip().endswith(f"Never on production.</p>\n<p>Why: {SUMMARY}</p>\n</li>\n</ul>")
 
 
-@pytest.mark.parametrize(("title", "lead"), [("note", "Do as follows:"), ("Stale schema.", "Stale schema:")])
-def test_a_list_of_steps_hangs_from_a_line(title, lead, do):
-    log("- Reset the database.\n- Run the migrations.", title=title)
+STEPS = "- Reset the database\n- Run the migrations\n- Load the seeds\n- Start the worker"
+LISTING = "```python\n" + "step()\n" * 30 + "```"
+
+
+@pytest.mark.parametrize(
+    ("advice", "title", "rule"),
+    [
+        (STEPS, "Stale schema.", f"Stale schema:\n\n{STEPS}\n"),
+        (STEPS, "note", "Reset the database. Run the migrations. Load the seeds. Start the worker."),
+        ("- [ ] Run the migrations\n- [x] Load the seeds", "note", "Run the migrations. Load the seeds."),
+        (
+            "Before a release:\n\n* [ ] Run it all\n* [ ] Tag it",
+            "note",
+            "Before a release:\n\n- Run it all\n- Tag it\n",
+        ),
+        (f"#### Checklist\n\n{RULE}\n\n#### Template\n\nUse this:\n\n```sh\nx\n```", "note", RULE),
+        (f"{RULE}\n\nFor example:\n\n{LISTING}", "note", RULE),
+        (f"Always start from the base class:\n\n{LISTING}", "note", "Always start from the base class."),
+        (f"{RULE}\n\n| a | b |\n|---|---|\n| c | d |", "note", RULE),
+        (f"{RULE} I forgot that twice today. Promote to AGENTS.md.", "note", RULE),
+    ],
+)
+def test_a_rule_is_one_bullet_with_no_furniture(advice, title, rule, do):
+    log(advice, title=title)
     do("promote", "a.b")
-    assert text().endswith(f"- {lead}\n\n  - Reset the database.\n  - Run the migrations.\n\n  Why: {SUMMARY}\n")
+    assert text().endswith("\n\n- " + textwrap.indent(f"{rule}\nWhy: {SUMMARY}\n", "  ").lstrip())
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,191 @@
+"""Takes the instruction out of a lesson's prose, and leaves the story behind. Words are dropped, and never added."""
+
+import re
+from functools import lru_cache
+from itertools import groupby
+from typing import Literal, NamedTuple
+
+from aggregator.analysis.advice import VERBS, is_story, kind_of
+
+_ROOMY = 420  # characters, past which a rule keeps only the facts that its orders lean on
+_HIDDEN = "\N{OBJECT REPLACEMENT CHARACTER}"
+_CODE = re.compile(r"(`{1,3})(?!`).{1,600}?\1", re.DOTALL)
+_ENCLOSED = re.compile(r"\([^()]{0,400}\)|（[^（）]{0,400}）|\"[^\"]{0,300}\"|“[^”]{0,300}”")
+_ASIDE = re.compile(r" \([^()]{1,400}\)|（[^（）]{1,400}）")
+_SENTENCE_BREAK = re.compile(
+    r"(?<!\b[ei]\.[ge])(?<!\bvs)(?<!\bcf)(?<!\betc)(?<![.\s])(?<!^\d)(?<!\s\d)[.!?]\**\s+(?=[^a-z]|always|never)"
+    r"|[。！？]\s*"
+)
+_CLAUSE_BREAK = re.compile(
+    r"[;:]\**\s+|\s(?:[—–-]{1,2}|→|[-=]>)\s|[—；：]\s*|, (?=so |(?:and )?(?:always|never|next time) )"
+)
+# What announces the instruction, and is no part of it.
+_ANNOUNCES = re.compile(
+    r"(?:\**(?:(?:the |new |key |general )?(?:rule|lesson|takeaway|learning|prevention|fix|solution|action|remember"
+    r"|note to self|rule of thumb)(?: learned| for next time)?|规则|教训|規則)\**[:：]\**\s*"
+    r"|(?:so|and|then|additionally|furthermore|moreover|next time|from now on|going forward|in (?:the )?future|以后"
+    r"|今后|下次)(?:[,:，：]\s*|\s+(?![a-z]+ (?:is|are)\b))"
+    r"|(?:I|we) (?:should|must|need to|will|have to) (?!have\b|not\b))++(?=\S)",
+    re.IGNORECASE,
+)
+_ABOUT_THE_LOG = re.compile(
+    r"\W*(?:promot(?:e|ed)(?: this| it)? (?:to|into)|(?:consider )?add(?:ing)? (?:this|it) to \W?(?:agents|claude)\.md"
+    r"|see (?:also|above|below|entry|lesson|\W?[a-z]+-\d)|(?:related|source|tags?|status|refs?|evidence)\W*:)",
+    re.IGNORECASE,
+)
+_SAME_IN_THE_PAST = re.compile(r"\W*(?:split|set|reset|put|read|re-read|let|cast)\b", re.IGNORECASE)
+_PERSONA = re.compile(r"^(?:When (?:acting|working|running) as|As) (?:the )?[A-Z][a-z]+, ")
+_LEANS_BACK = re.compile(
+    r"[\W\d_]*(?:(?:always|never|just|only|do not|don't|so|then) )*(?:(?:this|that|these|those|it|they|such|otherwise"
+    r"|instead(?! of)|also|similarly|similar to|likewise|same|the (?:same|latter|former|above|rule)|but|however|here"
+    r"|or)\b"
+    r"|[a-z-]+ (?:it|them|this|these|those|so|both|(?:that|one)(?=\W*$))\b|(?:if|when) (?:this|that|so|not|it)\b"
+    r"|(?:needs?|has) to\b|must\b|should\b)",
+    re.IGNORECASE,
+)
+_COMMAND = re.compile(r"\w+ -|(?:make|find|grep|sort|kill|test) (?!sure|the |an? |`)")
+_OPENERS = VERBS | {
+    "always",
+    "never",
+    "when",
+    "whenever",
+    "if",
+    "before",
+    "after",
+    "for",
+    "do",
+    "don't",
+    "avoid",
+    "prefer",
+}
+_OPENERS |= {"the", "a", "an", "any", "all", "every", "in", "on", "to", "only"}
+
+
+class _Piece(NamedTuple):
+    """A sentence or a clause, with the mark and the space that follow it."""
+
+    text: str
+    role: Literal["order", "fact", "story"]
+
+
+def sentences(text: str) -> list[str]:
+    """The sentences of some prose, which join up to it. None ends inside code, brackets or quotes."""
+    return _cut(text, _SENTENCE_BREAK)
+
+
+def clauses(sentence: str) -> list[str]:
+    """The parts of a sentence that could each be one, which join up to it."""
+    return _cut(sentence, _CLAUSE_BREAK)
+
+
+def leans_back(text: str) -> bool:
+    """Whether the text opens by pointing at something before it, as "Always run it first" does."""
+    return bool(_LEANS_BACK.match(text))
+
+
+@lru_cache(maxsize=1024)
+def order_in(prose: str, *, whole: bool = False) -> str:
+    """The orders in some prose, with the facts that they rest on. It is empty where all of it is story.
+
+    With `whole`, as for what its author labelled as advice, every fact stays.
+    """
+    pieces = _pieces(_PERSONA.sub("", without_asides(prose)))
+    orders = [at for at, piece in enumerate(pieces) if piece.role == "order"]
+    kept = [at for at, piece in enumerate(pieces) if piece.role != "story"]
+    if orders and not whole:
+        # What stands before the last of the story is its scene, and not the rule's.
+        story_ends = max((at + 1 for at in range(orders[0]) if pieces[at].role == "story"), default=0)
+        kept = _within_room(pieces, [at for at in kept if at >= story_ends], orders)
+    runs = groupby(range(len(pieces)), set(kept).__contains__)
+    texts = ["".join(pieces[at].text for at in run).strip() for is_kept, run in runs if is_kept]
+    if texts == [prose.strip()] and not _ANNOUNCES.match(texts[0]):
+        return capitalised(texts[0])
+    return " ".join(map(as_sentence, texts))
+
+
+def story_in(prose: str) -> list[str]:
+    """The parts of some prose that tell of what happened."""
+    return [piece.text.strip() for piece in _pieces(without_asides(prose)) if piece.role == "story"]
+
+
+def without_asides(prose: str) -> str:
+    """The prose less each remark in brackets that belongs to the story, such as a date or "as I did twice"."""
+    if "(" not in prose and "（" not in prose:
+        return prose
+    for aside in reversed(list(_ASIDE.finditer(_CODE.sub(_hidden, prose)))):
+        if is_story(aside[0]) or kind_of(aside[0]).is_one_off:
+            prose = prose[: aside.start()] + prose[aside.end() :]
+    return prose
+
+
+def as_sentence(text: str) -> str:
+    """A piece of prose that was cut out of more, with a sentence's start and end."""
+    if announced := _ANNOUNCES.match(text):
+        text = text[announced.end() :]
+    text = re.sub(r"(?:[\s;,；，—–→]|\s-+|[-=]>)+$", "", text)
+    if _CODE.sub("", text).count("**") % 2:
+        text = "".join(text.rsplit("**", 1))
+    if text and not text.rstrip('*"”').endswith(tuple(".!?:。！？：…")):
+        text += "." if max(text[-12:]) < "\u3000" else "。"
+    return capitalised(text)
+
+
+def capitalised(text: str) -> str:
+    """The text with a capital, if its first word is a common one and so no name or command."""
+    is_common = text.partition(" ")[0] in _OPENERS and not _COMMAND.match(text)
+    return text[0].upper() + text[1:] if is_common else text
+
+
+def _pieces(prose: str) -> list[_Piece]:
+    """Sentences, with one that goes from a story to an order cut in two."""
+    pieces = []
+    for sentence in sentences(prose):
+        parts = clauses(sentence)
+        first = next((at for at, part in enumerate(parts) if _is_order(part)), None)
+        if _ABOUT_THE_LOG.match(sentence):
+            pieces.append(_Piece(sentence, "story"))
+        elif first is None:
+            pieces.append(_Piece(sentence, "story" if is_story(sentence) else "fact"))
+        else:
+            told = [at for at, part in enumerate(parts) if is_story(part) and not _is_order(part)]
+            start = max((at + 1 for at in told if at < first), default=0)
+            end = min((at for at in told if at > first and not any(map(_is_order, parts[at:]))), default=len(parts))
+            pieces += [_Piece(part, "story") for part in parts[:start]]
+            pieces.append(_Piece("".join(parts[start:end]), "order"))
+            pieces += [_Piece(part, "story") for part in parts[end:]]
+    return pieces
+
+
+def _is_order(clause: str) -> bool:
+    announced = _ANNOUNCES.match(clause)
+    rest = clause[announced.end() :] if announced else clause
+    kind = kind_of(rest)
+    if is_story(rest):
+        return kind.opens_with_order and not _SAME_IN_THE_PAST.match(rest)
+    return kind.orders
+
+
+def _within_room(pieces: list[_Piece], kept: list[int], orders: list[int]) -> list[int]:
+    """The places of the orders, and of as many of the facts nearest to the first as there is room for."""
+    chosen = {orders[0]}
+    if leans_back(pieces[orders[0]].text) and orders[0] - 1 in kept:
+        chosen.add(orders[0] - 1)
+    chosen.update(orders)
+    room = _ROOMY - sum(len(pieces[at].text) for at in chosen)
+    for at in sorted(set(kept) - chosen, key=lambda at: abs(at - orders[0])):
+        is_adrift = leans_back(pieces[at].text) and at - 1 not in chosen
+        if len(pieces[at].text) <= room and not is_adrift and not chosen.isdisjoint((at - 1, at + 1)):
+            chosen.add(at)
+            room -= len(pieces[at].text)
+    return sorted(chosen)
+
+
+def _cut(text: str, breaks: re.Pattern[str]) -> list[str]:
+    if not breaks.search(text):
+        return [text]
+    ends = [match.end() for match in breaks.finditer(_ENCLOSED.sub(_hidden, _CODE.sub(_hidden, text)))]
+    return [text[start:end] for start, end in zip([0, *ends], [*ends, len(text)], strict=True) if start < end]
+
+
+def _hidden(match: re.Match[str]) -> str:
+    return _HIDDEN * len(match[0])

@@ -1,0 +1,130 @@
+"""Cuts the Markdown of a lesson's advice down to its instruction: no story, template, table or checklist's boxes."""
+
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from aggregator import markdown
+from aggregator.analysis.advice import kind_of
+from aggregator.analysis.distilling import as_sentence, order_in
+
+_LONGEST_CODE = 15  # lines; more is a template or a listing
+_BRIEF = 700  # characters; of a longer list that is not labelled as advice, only the orders are kept
+_MOST_JOINED = 3  # items that read as well in one paragraph
+_BOX = re.compile(r"^\[[ xX]?\]\s+")
+_FURNITURE = re.compile(
+    r"\W*(?:templates?|examples?|alternatives?|references?|related|see also|resources|links)\b", re.I
+)
+
+
+class _Part(NamedTuple):
+    kind: str  # "paragraph", "fence", or for an item its marker
+    text: str
+
+
+def excerpt(advice: str, title: str, *, whole: bool) -> str:
+    """The instruction in some advice, opening with a line of prose. It is empty where none is found.
+
+    `title` may lead a list that has no line of its own. With `whole`, what explains the orders stays too.
+    """
+    sections = [_kept(section, whole) for section in _sections(advice)]
+    parts = next((each for each in sections if _orders(each)), next(filter(None, sections), []) if whole else [])
+    if parts and parts[0].kind == "fence":
+        parts.insert(0, _Part("paragraph", f"{title.rstrip('.:')}:" if title else "Do as follows:"))
+    elif parts and parts[0].kind != "paragraph":
+        parts = _with_lead(parts, title)
+    lines = []
+    for before, part in zip([None, *parts], parts, strict=False):
+        is_item = part.kind not in ("paragraph", "fence")
+        if before and not (is_item and before.kind not in ("paragraph", "fence")):
+            lines.append("")
+        lines.append(
+            f"{part.kind} {textwrap.indent(part.text, ' ' * (len(part.kind) + 1)).lstrip()}" if is_item else part.text
+        )
+    return "\n".join(lines)
+
+
+def _sections(advice: str) -> list[list[_Part]]:
+    """The parts under each heading, less the sections that are there to be copied or looked up."""
+    # The blank line keeps a leading `---` from being front matter.
+    document = markdown.scan(f"\n{advice}")
+    headings = {heading.at: heading.text for heading in document.headings}
+    sections: list[list[_Part]] = [[]]
+    section = sections[0]
+    for block in markdown.blocks(document):
+        lines = [line.rstrip() for line in document.source[block.start : block.end]]
+        match block.kind:
+            case "heading":
+                section = []
+                if not _FURNITURE.match(headings[block.start]):
+                    sections.append(section)
+            case "item":
+                marker = "1." if lines[0].lstrip()[0].isdigit() else "-"
+                section.append(_Part(marker, _BOX.sub("", "\n".join(markdown.item_lines(lines)))))
+            case "fence":
+                section.append(_Part("fence", textwrap.dedent("\n".join(lines))))
+            case "paragraph" | "quote":
+                section.append(_Part("paragraph", "\n".join(line.lstrip("> \t") for line in lines)))
+            case _:
+                section.append(_Part("fence", ""))  # a table, which goes as a long listing does
+    return sections
+
+
+def _kept(section: Sequence[_Part], whole: bool) -> list[_Part]:
+    kept: list[_Part] = []
+    is_brief = sum(len(part.text) for part in section) <= _BRIEF
+    is_introduced = True  # the part above is kept, or there is none
+    for part in section:
+        text = _distilled(part, whole)
+        is_announced = bool(kept) and is_introduced and (kept[-1].kind != "paragraph" or _announces(kept[-1].text))
+        if part.kind == "fence":
+            is_introduced = is_introduced and 0 < len(text.splitlines()) <= _LONGEST_CODE + 2
+        else:
+            is_wanted = whole or kind_of(text).orders or (part.kind != "paragraph" and is_announced and is_brief)
+            is_introduced = bool(text) and (is_wanted or (not kept and _announces(text)))
+        if is_introduced:
+            kept.append(part._replace(text=text))
+        elif kept and _announces(kept[-1].text) and part.kind in ("paragraph", "fence"):
+            # What it announced is gone. An order still stands, but "For example:" does not.
+            lead = kept.pop()
+            if kind_of(lead.text).orders:
+                kept.append(lead._replace(text=as_sentence(re.sub(r"[:：](\**)$", r"\1", lead.text))))
+    return kept
+
+
+def _distilled(part: _Part, whole: bool) -> str:
+    if part.kind == "fence":
+        return part.text
+    if part.kind != "paragraph" and [each.kind for section in _sections(part.text) for each in section] != [
+        "paragraph"
+    ]:
+        return excerpt(part.text, "", whole=True)
+    one_line = " ".join(part.text.split("\n"))
+    order = order_in(one_line, whole=whole or part.kind != "paragraph")
+    return part.text if order == one_line else order
+
+
+def _announces(text: str) -> bool:
+    return text.rstrip("*").endswith((":", "："))
+
+
+def _orders(parts: Sequence[_Part]) -> bool:
+    return any(kind_of(part.text).orders for part in parts if part.kind != "fence")
+
+
+def _with_lead(parts: list[_Part], title: str) -> list[_Part]:
+    """A rule is one bullet, so a list needs a line to hang from, or has to become a paragraph."""
+    items = list(_leading_items(parts))
+    is_plain = not any("\n\n" in item.text for item in items)
+    if len(items) == 1 or (is_plain and (len(items) <= _MOST_JOINED or not title)):
+        joined = " ".join(as_sentence(item.text) for item in items) if is_plain else items[0].text
+        return [_Part("paragraph", joined), *parts[len(items) :]]
+    return [_Part("paragraph", f"{title.rstrip('.:')}:" if title else "Do as follows:"), *parts]
+
+
+def _leading_items(parts: Sequence[_Part]) -> Iterator[_Part]:
+    for part in parts:
+        if part.kind in ("paragraph", "fence"):
+            return
+        yield part
