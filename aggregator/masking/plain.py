@@ -17,21 +17,25 @@ _NUMBERED = """
     phase port postgres psycopg pypy python ruby sqlite stage step test ubuntu uint urllib wasm
 """
 _NOUNS = """
-    auth cookie cred credential credentials creds dsn key keychain mnemonic otp pass passcode passphrase passwd password
-    pat pin psk pw pwd salt secret secrets securestring sig signature sk token totp vault
+    auth cookie cred credential credentials creds dsn hmac keychain mnemonic otp passcode passphrase pat pin psk salt
+    secrets securestring sig signature sk totp vault
 """
 # These follow a secret's noun without being the secret.
 _VERBS_AND_SWITCHES = """
     0 1 add create delete false generate generic get kv list login logout no none off on put read run set show status
     true update write yes
 """
+# These nouns also count at the end of a longer word, such as `authtoken`.
+_ENDS_OF_COMPOUNDS = ("key", "pass", "passwd", "password", "pw", "pwd", "secret", "token")
 _NUMBERED_WORDS = frozenset(_NUMBERED.split())
 _SECRET_NOUNS = frozenset(_NOUNS.split())
 _NO_SECRETS = frozenset(_VERBS_AND_SWITCHES.split())
 _MOST_CHARS = 200
 _MOST_DIGITS, _MOST_DIGITS_IN_A_NAME = 8, 14
-_PASSPHRASE_WORDS = 4
+# So many words in a row may be a passphrase. A package's name may have three, but a variable's value seldom does.
+_PASSPHRASE_WORDS, _PASSPHRASE_WORDS_IN_A_VARIABLE = 4, 3
 _QUOTES = "'\""
+_BETWEEN_PARTS = str.maketrans("&,;?()" + _QUOTES, " " * 8)
 # How much likelier by chance a stretch may be. A secret is seldom a path or a program's name, so those get more room.
 _BITS_IN_A_VALUE, _BITS_IN_A_NAME = 8, 14
 # The same for a run of letters as a whole, which is judged from this length on.
@@ -52,13 +56,16 @@ def plain_words(words: list[str]) -> list[str]:
             after_secret_option = _speaks_of_a_secret(word) and not word.startswith("--no-")
             in_secret_step = in_secret_step and word != "--"
             continue
+        is_suspect = in_secret_step or after_secret_option or _speaks_of_a_secret(name)
+        if name.isupper() and _is_passphrase(value, _PASSPHRASE_WORDS_IN_A_VARIABLE, " -_"):
+            is_suspect = True
         if not name and not has_program:
             has_program = True
             kept.append(plain_path(word))
-        elif (in_secret_step or after_secret_option or _speaks_of_a_secret(name)) and not _is_no_secret(value):
+        elif is_suspect and not _is_no_secret(value):
             kept.append(name + MASK)
         else:
-            kept.append(name + plain_value(value))
+            kept.append(name + _plain_value(value))
         in_secret_step = in_secret_step or (not name and _speaks_of_a_secret(value))
         after_secret_option = False
     return kept
@@ -84,13 +91,14 @@ def _plain_in_prose(word: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def plain_value(value: str) -> str:
-    """Return the value if it is plain. Otherwise a path or an address keeps its plain ends, and the rest nothing."""
-    if value.lstrip(_QUOTES).startswith(("/", "./", "../", "~/", "$PROJECT/", "http://", "https://")):
-        return plain_path(value) if _are_kept(value.partition("?")[2].strip(_QUOTES).split("&")) else MASK
-    # A value with spaces may be a command of its own, as after `sh -c`.
-    words = value.strip(_QUOTES).split()
-    if len(words) > 1 and not _are_kept(words):
+def _plain_value(value: str) -> str:
+    """Return the value if it is plain. Otherwise a path keeps its plain ends, and anything else nothing."""
+    bare = value.strip(_QUOTES)
+    if bare.startswith(("/", "./", "../", "~/", "$PROJECT/")):
+        return plain_path(value)
+    # It may hold a command, as after `sh -c`, or the settings of a query, a form or an object.
+    parts = bare.translate(_BETWEEN_PARTS).split()
+    if parts != [value] and plain_words(["", *parts])[1:] != parts:
         return MASK
     return value if is_plain(value) else MASK
 
@@ -110,16 +118,16 @@ def plain_path(path: str) -> str:
     return kept if is_name(kept) and kept.count('"') % 2 == kept.count("'") % 2 == 0 else MASK
 
 
-def _are_kept(arguments: list[str]) -> bool:
-    return not any(arguments) or plain_words(["", *arguments])[1:] == arguments
-
-
 def is_plain(value: str) -> bool:
     """Return whether the value of an argument or a variable may be kept."""
     if not is_name(value):
         return False
+    if "://" in value:
+        user, at, _ = value.partition("://")[2].partition("/")[0].rpartition("@")
+        is_anonymous = not at or user == "git" or MASK in user or "$" in user
+        return is_anonymous and all(map(is_plain, value.split("/")))
     words = [word for word in value.replace("=", " ").split() if not _is_a_file(word)]
-    return not (words and _is_passphrase(value.strip(_QUOTES))) and all(map(_is_plain_word, words))
+    return not (words and _is_passphrase(value, _PASSPHRASE_WORDS, " -.")) and all(map(_is_plain_word, words))
 
 
 def _is_plain_word(word: str) -> bool:
@@ -155,11 +163,15 @@ def _is_a_file(word: str) -> bool:
     return has_a_folder or (bool(stem) and suffix.isalpha() and suffix.islower() and len(suffix) <= 4)
 
 
-def _is_passphrase(value: str) -> bool:
-    """Return whether the value is only a row of words. A commit's message cannot be told from a passphrase."""
-    for joint in " -.":
-        words = value.split(joint)
-        if len(words) >= _PASSPHRASE_WORDS and all(word.rstrip("0123456789").isalpha() for word in words):
+def _is_passphrase(value: str, fewest: int, joints: str) -> bool:
+    """Return whether the value is only a row of words, as a commit's message may be too, or words and a number."""
+    for joint in " -._":
+        *words, last = value.strip(_QUOTES).split(joint)
+        if not all(word.rstrip("0123456789").isalpha() for word in words):
+            continue
+        if last.isdigit() and len(last) > 1 and len(words) > 1 and joint != " " and words[0] != "test":
+            return True
+        if joint in joints and len(words) + 1 >= fewest and last.rstrip("0123456789").isalpha():
             return True
     return False
 
@@ -200,7 +212,7 @@ def _has_a_passwords_signs(text: str) -> bool:
 def _name_and_value(word: str) -> tuple[str, str]:
     """Return the `NAME=` or `--option=` that the word opens with, or nothing, and the rest."""
     name, equals, value = word.partition("=")
-    is_named = name.lstrip("-").replace("-", "_").replace(".", "_").replace(":", "_").isidentifier()
+    is_named = name.lstrip("-$").replace("-", "_").replace(".", "_").replace(":", "_").isidentifier()
     if equals and is_named and not value.startswith("=") and is_name(name):
         return f"{name}=", value
     return "", word
@@ -208,13 +220,14 @@ def _name_and_value(word: str) -> tuple[str, str]:
 
 @lru_cache(maxsize=4096)
 def _speaks_of_a_secret(word: str) -> bool:
-    """Return whether the last word of a name is a secret's noun. `secrets:set` is such a name, and `key.py` is not."""
-    spans = _spans(word.removesuffix(":set"))
+    """Return whether the last word of a name is a secret's noun. `key.py` is no such name, and `config:set` is."""
+    spans = _spans(word)
     if not spans or " " in word or MASK in word:
         return False
     start, end = spans[-1]
     start += kinds_of(word[start:end]).rfind("aA") + 1
-    return word[start:end].lower() in _SECRET_NOUNS
+    noun = word[start:end].lower()
+    return noun in _SECRET_NOUNS or noun.endswith(_ENDS_OF_COMPOUNDS) or word.endswith(":set")
 
 
 def _is_no_secret(value: str) -> bool:

@@ -42,6 +42,7 @@ CHOSEN = [
     "s3cr3tpw",
     "Tr0ub4dor",
     "Dragon#Fly",
+    "Blue-Otter-42",
     "correct-horse-battery-staple",
     "4111111111111111",
 ]
@@ -72,6 +73,10 @@ def test_a_value_as_people_choose_passwords_is_not_kept(secret):
         ("BILLING_SK=swordfish make build", "BILLING_SK=[masked] make build"),
         ("sh -c 'vault write a swordfish'", "sh -c [masked]"),
         ("WORDS='plum orchard ledger annex moves' frob", "WORDS=[masked] frob"),
+        ("ngrok authtoken swordfish", "ngrok authtoken [masked]"),
+        ("curl -d 'user=a&pin=4829' localhost", "curl -d [masked] localhost"),
+        ("git clone https://swordfish@example.com/a", "git clone [masked]"),
+        ("MAILER=maple-orbit-candle frob", "MAILER=[masked] frob"),
         ("cat /tmp/Tq7vLm2xWp9c/notes.md", "cat /tmp/[masked]/notes.md"),
     ],
 )

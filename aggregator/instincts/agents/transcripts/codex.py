@@ -34,7 +34,6 @@ _DENIALS = {
     "approval": Cause.APPROVAL,
 }
 _REJECTED = re.compile(r"exec_command failed: [^`]{0,100}`(.{1,2000}?)` rejected: ")
-_BLOCKED = re.compile(rf"{codex.BLOCKED_BY_A_HOOK}: .* Command: (.+)", re.DOTALL)
 # A script's calls of the tools that we learn from, and one whose command is written out.
 _SCRIPTED = re.compile(rf"\btools\.(?:{'|'.join(_SHELL_TOOLS)}|{patches.TOOL})\s*\(")
 _STRING = r'("(?:[^"\\]++|\\.)*+")\s*[,}]'
@@ -149,20 +148,16 @@ class CodexReader:
         if not used or id not in self._unreported:
             return []
         written = _SCRIPTED_COMMAND.match(script, used[0].end() - 1)
-        if len(used) > 1 or not written or not text.startswith("Script completed"):
+        is_blocked = codex.BLOCKED_BY_A_HOOK in error
+        if len(used) > 1 or not written or not (is_blocked or text.startswith("Script completed")):
             raise UnknownShape("is a script whose calls have no rows of their own")
         folder = _SCRIPTED_FOLDER.search(script, written.end(1))
         call = Call(self._origin(row, _literal(folder[1]) if folder else ""), Kind.SHELL, "Bash", id)
         call.command = _literal(written[1])
-        output = text.partition("\nOutput:\n")[2]
-        # A script prints either what the command did, or the tool's whole result.
-        result = parse_object(output)
-        if type(result.get("exit_code")) is int and "output" in result:
-            call.exited(result["exit_code"], field(result, "output", str))
-        elif "session_id" in result and "output" in result:
-            return []
+        if is_blocked:
+            call.ended(Outcome.DENIED, error, Cause.HOOK)
         else:
-            call.ended(Outcome.UNREPORTED, output)
+            _set_printed(call, text.partition("\nOutput:\n")[2])
         return checked(call)
 
     def _end_command(self, row: Json, id: str, header: str, output: str) -> list[Call]:
@@ -181,6 +176,17 @@ class CodexReader:
             raise UnknownShape("is a command whose result has no exit code")
         self._finished.add(id)
         return checked(call)
+
+
+def _set_printed(call: Call, printed: str) -> None:
+    """A script prints either its command's output, or the tool's whole result."""
+    result = parse_object(printed)
+    if "output" not in result:
+        call.ended(Outcome.UNREPORTED, printed)
+    elif type(result.get("exit_code")) is int:
+        call.exited(result["exit_code"], field(result, "output", str))
+    else:
+        call.ended(Outcome.UNFINISHED)
 
 
 def _literal(quoted: str) -> str:
@@ -215,12 +221,12 @@ def _command(given: object) -> str:
 
 def _denied_in_script(origin: Origin, id: str, error: str) -> list[Call]:
     """The command that the error quotes as rejected. One with escapes in the quote cannot be told for sure."""
+    quoted = _REJECTED.match(error)
+    if not quoted or "\\" in quoted[1]:
+        return []
     call = Call(origin, Kind.SHELL, "Bash", id)
-    if blocked := _BLOCKED.search(error[:10_000]):
-        call.command = blocked[1].strip()
-    elif (quoted := _REJECTED.match(error)) and "\\" not in quoted[1]:
-        with suppress(ValueError):
-            call.command = _command(shlex.split(quoted[1]))
+    with suppress(ValueError):
+        call.command = _command(shlex.split(quoted[1]))
     call.ended(Outcome.DENIED, error, cause_in(error, _DENIALS))
     return checked(call)
 
