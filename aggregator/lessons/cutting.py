@@ -15,8 +15,8 @@ def cut_log(log: Log) -> Cut:
     """The log's lessons, in order and without overlap. Entries with IDs are read even from a README."""
     headed = _within_limit(log, list(islice(entries.find(log), MAX_ENTRIES + 1)))
     if reason := why_no_log(log):
-        told = [] if headed or reason in (Reason.TEMPLATE, Reason.MEMORY) else _dated_with_advice(log)
-        return Cut(headed or told, [Aside(0, len(log.lines), reason)])
+        told = [] if reason in (Reason.TEMPLATE, Reason.MEMORY) else _dated_with_advice(log, tuple(headed))
+        return Cut(sorted([*headed, *told], key=lambda lesson: lesson.start), [Aside(0, len(log.lines), reason)])
     if not headed and whole_file.is_one_lesson(log):
         return Cut([Lesson(log, "file", 0, len(log.lines))], [])
     firm: list[Lesson] = []
@@ -34,9 +34,9 @@ def _within_limit(log: Log, lessons: list[Lesson]) -> list[Lesson]:
     return lessons
 
 
-def _dated_with_advice(log: Log) -> list[Lesson]:
+def _dated_with_advice(log: Log, taken: tuple[Lesson, ...]) -> list[Lesson]:
     """What an agent appended to its prompt, or to a guide, is plainly a lesson whatever the file is called."""
-    found = (lesson for lesson in outline(log).lessons if lesson.form == "journal")
+    found = (lesson for lesson in outline(log, taken).lessons if lesson.form == "journal")
     return [lesson for lesson in found if (parts := FORMS["journal"].read(lesson)).date and parts.advice]
 
 

@@ -105,7 +105,7 @@ def _is_plainly_a_lesson(lines: list[str], above: Above, *, is_dated: bool) -> b
     if above.unwanted is Reason.WORK:
         return "rule" in roles or "learning" in roles
     if above.unwanted is Reason.PREFERENCES:
-        return not roles.isdisjoint(("problem", "learning")) or "root cause" in lines[0].lower()
+        return "root cause" in lines[0].lower() or ("problem" in roles and "rule" in roles)
     return is_dated or not roles.isdisjoint(ADVICE_ROLES)
 
 
