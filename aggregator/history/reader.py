@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from aggregator.errors import UserError
@@ -35,7 +35,7 @@ class History:
         self._saved = saved
         self._progress = progress
         self._differences = Differences(saved.old.history, progress)
-        self._repository = cache(Repository)
+        self._repository = cache(partial(Repository, progress=progress))
         self.diagnostics: list[Diagnostic] = []
         self.past: dict[str, list[Entry]] = {}  # by the path of a log of the same work tree
 
@@ -85,10 +85,10 @@ class History:
         return [dated.get(rule, rule) for rule in rules]
 
     def _note_unread(self, path: str, error: Exception) -> None:
-        unknown = f"tasks and overwritten lessons are unknown because {printable(str(error))}"
+        unknown = f"tasks and overwritten lessons are unknown, as history cannot be read: {printable(str(error))}"
         if self._settings.lineage == "git":
-            message = f"{unknown}; scan a full clone, or drop --lineage git"
+            message = f"{unknown}; mend that, or drop --lineage git"
             self.diagnostics.append(Diagnostic(path, 1, "no-git-history", message))
         elif not isinstance(error, NoHistory):
-            message = f"{unknown}; scan a full clone that git trusts, or pass --lineage declared"
+            message = f"{unknown}; mend that, or pass --lineage declared"
             self.diagnostics.append(Diagnostic(path, 1, "unread-history", message))

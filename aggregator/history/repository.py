@@ -12,8 +12,9 @@ from typing import IO, NamedTuple
 from aggregator import git
 from aggregator.git import GitError
 from aggregator.lessons.files import MAX_FILE_BYTES
-from aggregator.model import Moment
+from aggregator.model import Moment, Progress
 
+MAX_COMMITS = 500_000
 _MAX_MOVES = 5
 _FIELDS = ("%H", "%P", "%ct", "%at", "%ad", "%cd", "%aN", "%aE", "%s", "%b")
 # Each option that a user's git settings could change is spelled out.
@@ -83,22 +84,28 @@ def literal(path: str) -> str:
 class Repository:
     """One work tree's history."""
 
-    def __init__(self, top: Path) -> None:
+    def __init__(self, top: Path, progress: Progress) -> None:
         self.top = top
+        self._progress = progress
 
     @cached_property
     def parents(self) -> dict[str, list[str]]:
         """The parents of HEAD, which comes first, and of each of its ancestors. Empty before the first commit."""
         parents = {}
-        for line in self._run("rev-list", "--parents", "--ignore-missing", "HEAD", "--").splitlines():
+        self._progress("listing the commits")
+        listed = self._run("rev-list", "--parents", f"--max-count={MAX_COMMITS + 1}", "--ignore-missing", "HEAD", "--")
+        for line in listed.splitlines():
             commit, *others = line.split()
             parents[commit] = others
+        if len(parents) > MAX_COMMITS:
+            raise GitError(f"the history is over the limit of {MAX_COMMITS:,} commits")
         return parents
 
     def history(self, pathspecs: Iterable[str], is_wanted: Callable[[str], bool], read: ReadObject) -> FileHistory:
         """The history of the wanted files among those that the pathspecs match."""
         history = FileHistory({}, {})
         for _ in range(_MAX_MOVES if self.parents else 0):
+            self._progress(f"looking through {len(self.parents):,} commits")
             output = self._run(*_LOG, "HEAD", "--", *pathspecs, *map(literal, history.moved_to))
             revisions = list(_parse_log(output, lambda path: path in history.moved_to or is_wanted(path)))
             history.revisions.clear()

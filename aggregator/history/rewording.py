@@ -113,7 +113,8 @@ def _judge(old: Wording, new: Wording) -> _Evidence:
         is_given_out_again = one.logged != other.logged and shared < _SHARED_TERMS
         return _Evidence.NONE if is_given_out_again else _Evidence.SURE
     if has_other_day and (old.is_truly_dated or not old.is_draft):
-        return _Evidence.NONE
+        # Whoever keeps a napkin renews the date of a lesson that they amend.
+        return _Evidence.PLACE if one.id_from_text and _keeps_phrases(old, new) else _Evidence.NONE
     if other_id:
         is_renumbered = one.logged == other.logged and _keeps_phrases(old, new)
         return _Evidence.SURE if is_renumbered else _Evidence.NONE

@@ -70,21 +70,23 @@ class Tracks:
             for at, edit in enumerate(edits)
             for entry, number in edit.added
         ]
-        ended = {track: at for at, edit in enumerate(edits) for old in edit.removed if (track := self.of(old))}
-        earlier = self._rewordings(revision, edits, ended, written) if ended else {}
+        removed = {track: at for at, edit in enumerate(edits) for old in edit.removed if (track := self.of(old))}
+        earlier = self._rewordings(revision, edits, removed, written) if removed else {}
+        ended = dict(removed)
         effect = Effect([], {})
-        with_new_lessons = set()
+        with_others = set()  # the edits that bring a lesson which was neither there nor gone
         for at, version in written:
             track = self.of(version.mark) or earlier.get(version.mark)
             if track is None:
                 track = Track(version.mark, revision, version)
                 self.all.append(track)
-                with_new_lessons.add(at)
+            if not track.left and track not in removed:
+                with_others.add(at)
             self._remember(version, track, revision)
             effect.written.append((track, version))
             ended.pop(track, None)
         for track, at in ended.items():
-            effect.ended[track] = _leaving(track, revision, is_replaced=at in with_new_lessons)
+            effect.ended[track] = _leaving(track, revision, is_replaced=at in with_others)
         return effect
 
     def _rewordings(

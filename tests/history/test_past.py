@@ -101,8 +101,19 @@ def test_a_new_lesson_on_the_same_problem_is_no_rewording_committed_or_not(path,
         (JOURNAL, lesson(2, TOLD[0]), lesson(2, TOLD[1])),
         (JOURNAL, lesson(2, TOLD[0], month="2024-05"), lesson(2, TOLD[0][:-1] + " at all.", month="2024-05")),
         (JOURNAL, lesson(2, TOLD[0]), bullets(f"2026-03-02: {TOLD[0]}")),
+        (LIST, bullets(f"2026-03-02: {TOLD[0]}", RATES), bullets(f"2026-03-09: {TOLD[0][:-1]} or users.", RATES)),
     ],
-    ids=["a word", "in place", "moved", "whole log", "chinese", "kept its date", "made-up date", "another form"],
+    ids=[
+        "a word",
+        "in place",
+        "moved",
+        "whole log",
+        "chinese",
+        "kept its date",
+        "made-up date",
+        "another form",
+        "renewed",
+    ],
 )
 def test_a_rewording_keeps_its_former_id_committed_or_not(path, before, after):
     log(before, day=2, path=path)
