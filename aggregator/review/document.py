@@ -1,5 +1,6 @@
 """The YAML that an answer and a record share. Values stay text, so that an ID such as `007` means what it says."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 
 import yaml
@@ -15,6 +16,7 @@ MAX_RULE = 1000  # characters
 MAX_APART = 200  # entries in one list, every two of which are a verdict
 _DEEPEST = 6
 _NOTHING = ("", "~", "null")
+_USUAL_ID = re.compile(r"[A-Z]{1,5}-[0-9a-f]{1,8}(?:-[0-9A-Z]{1,4})?")  # a record has thousands, and none needs masking
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
@@ -77,6 +79,8 @@ class Document:
             return ""
         if not isinstance(node, yaml.ScalarNode):
             raise self.refusal(node, "one value is wanted here; put quotes around it if it holds a colon or a bracket")
+        if _USUAL_ID.fullmatch(node.value):
+            return str(node.value)
         if len(node.value) > MAX_RULE:
             raise self.refusal(node, f"this text is over the limit of {MAX_RULE:,} characters; shorten it")
         return printable(values.prose((clean(node.value).strip(), MAX_RULE))[0])

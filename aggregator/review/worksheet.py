@@ -12,7 +12,7 @@ from aggregator.review.names import Names
 from aggregator.review.pages import NEIGHBOURS, Pages
 from aggregator.text import inert, plural, printable
 
-MAX_GROUPS = 200
+MAX_GROUPS = 100
 # In bytes, in which a text says about as much in Chinese as in English.
 _LESSON, _GROUP = 200, 120
 _TITLE, _ERROR = 60, 45  # at most
@@ -81,7 +81,7 @@ class _Page:
         if groups := list(self._groups()):
             yield from ("", "Groups that exist:", *groups[:MAX_GROUPS])
         if len(groups) > MAX_GROUPS:
-            yield f"and {len(groups) - MAX_GROUPS:,} older ones"
+            yield f"and {len(groups) - MAX_GROUPS:,} more"
 
     def _line(self, place: int) -> str:
         entry = self.entries[place]
@@ -107,12 +107,13 @@ class _Page:
         return {place: number for number, group in enumerate(several, 1) for place in group}
 
     def _groups(self) -> Iterator[str]:
-        """The keys that have lessons elsewhere than on this page, the latest first."""
+        """The keys that have lessons elsewhere than on this page: the reviewed ones first, and then the latest."""
         by_key = defaultdict(list)
         for place in self.counted:
             for key in self._keys(place):
                 by_key[key].append(place)
-        for key, places in sorted(by_key.items(), key=lambda item: -item[1][-1]):
+        for key in sorted(by_key, key=lambda key: (key not in self.verdicts.wordings, -by_key[key][-1])):
+            places = by_key[key]
             is_group = len(places) > 1 or key in self.verdicts.wordings
             if is_group and not all(place in self.near for place in places):
                 about = self.verdicts.wordings.get(key) or few_words(self.entries[places[-1]])

@@ -2,6 +2,7 @@
 
 import pytest
 
+from aggregator.analysis.likeness.reading import Vocabulary
 from aggregator.analysis.likeness.words import terms
 
 
@@ -39,3 +40,7 @@ def test_little_words_and_numbers_are_no_terms(text):
 
 def test_unspaced_text_is_read_in_pairs_up_to_a_particle_or_another_script():
     assert terms("数据库的脚本git锁表npm") == ["数据", "据库", "脚本", "git", "锁表", "npm"]
+
+
+def test_japanese_particles_are_not_compared_and_a_borrowed_word_is_one_term():
+    assert sorted(Vocabulary().terms("関数を別ファイルへ移動してから確認する")) == ["ファイル", "確認", "移動", "関数"]

@@ -9,6 +9,7 @@ from aggregator.analysis.likeness.groups import Group
 from aggregator.analysis.likeness.joining import THRESHOLD, join_across, join_within
 from aggregator.analysis.likeness.links import LARGE_LOG
 from aggregator.analysis.likeness.naming import name_of, shared_words
+from aggregator.analysis.likeness.notes import are_notes
 from aggregator.analysis.likeness.profiles import PERCENT, Profile, likeness, profiles_of
 from aggregator.analysis.likeness.reading import Vocabulary, read
 from aggregator.model import Entry
@@ -84,4 +85,5 @@ def _described(members: Sequence[_Member]) -> Group:
         shared_terms=shared_words([member.entry for member in typical], [member.profile for member in typical]),
         name=name_of(members[0].entry, members[1].entry),
         likeness=10 * sum(pairs) // (len(pairs) * PERCENT) / 10,
+        of_notes=are_notes([member.entry for member in typical]),
     )

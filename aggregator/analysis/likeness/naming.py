@@ -6,7 +6,14 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import chain, dropwhile, groupby, pairwise
 
 from aggregator.analysis.likeness.profiles import Profile
-from aggregator.analysis.likeness.reading import OPENING, TERM_LENGTH, parts_of, split_camel_case, title_of
+from aggregator.analysis.likeness.reading import (
+    BORROWED_WORD,
+    OPENING,
+    TERM_LENGTH,
+    parts_of,
+    split_camel_case,
+    title_of,
+)
 from aggregator.analysis.likeness.words import is_unspaced, pairs, stem, terms, words
 from aggregator.model import Entry
 
@@ -65,6 +72,8 @@ def shared_words(entries: Sequence[Entry], profiles: Sequence[Profile]) -> tuple
         wholes = _camel_case_words(opening)
         for term, word in _spellings(split_camel_case(opening), wanted - spelled.keys(), _short_stem).items():
             spelled[term] = wholes.get(word, word)
+        borrowed = {word[:TERM_LENGTH]: word[:_LONGEST_WORD] for word in BORROWED_WORD.findall(opening)}
+        spelled |= {term: word for term, word in borrowed.items() if term in wanted}
     weights = {term: sum(profile.weights.get(term, 0) for profile in profiles) for term in spelled}
     heaviest = sorted(spelled, key=weights.__getitem__, reverse=True)
     return tuple(_without_overlaps([spelled[term] for term in heaviest])[:SHOWN])

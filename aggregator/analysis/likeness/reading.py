@@ -25,6 +25,9 @@ _STOCK_ERROR = """
     traceback recent call last file line 错误 失败 命令
 """
 _STOCK_TERMS = frozenset(stem(word)[:TERM_LENGTH] for word in _STOCK_ERROR.split())
+# Japanese writes its particles and endings in hiragana, and each borrowed word as one run of katakana.
+_HIRAGANA = re.compile(r"[\u3040-\u309f]+")
+BORROWED_WORD = re.compile(r"[\u30a1-\u30fa\u30fc]{3,}")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
@@ -55,8 +58,11 @@ class Vocabulary(dict[bytes, tuple[str, ...]]):
         text = word.decode(errors="ignore")
         if word.isalpha() and (word.islower() or word.istitle()):
             stems = [stem(text.lower())]
-        else:
+        elif word.isascii():
             stems = terms(split_camel_case(text))
+        else:
+            rest = _HIRAGANA.sub(" ", BORROWED_WORD.sub(" ", text))
+            stems = terms(split_camel_case(rest)) + BORROWED_WORD.findall(text)
         found = self[word] = tuple([sys.intern(each[:TERM_LENGTH]) for each in stems if each])
         return found
 
