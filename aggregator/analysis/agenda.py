@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from aggregator.analysis.likeness.notes import tell_of_mistakes
 from aggregator.analysis.model import Analysis, Problem, highest_priority, spans_repositories
 from aggregator.analysis.news import Breach, ailing_checks, find_breaches
 from aggregator.model import PRIORITIES, Diagnostic, Scan, Upkeep
@@ -168,8 +169,10 @@ def _most_seen(problem: Problem) -> tuple[object, ...]:
 
 
 def _surest(problem: Problem) -> tuple[object, ...]:
-    """A key goes before likeness, and separate occasions count for more than lessons."""
+    """A key goes before likeness, a mistake before a convention, and occasions count for more than lessons."""
     counted = problem.tally
     occasions = len(counted.tasks) if len(counted.tasks) > 1 else counted.days
     sizes = (-occasions, -counted.recurrences, -problem.strength, -(counted.last_seen or 0))
-    return not spans_repositories(counted.occurrences), problem.basis == "likeness", sizes, problem.key
+    is_a_guess = problem.basis == "likeness"
+    is_harmless = is_a_guess and not tell_of_mistakes([each.entry for each in counted.occurrences])
+    return not spans_repositories(counted.occurrences), is_a_guess, is_harmless, sizes, problem.key
