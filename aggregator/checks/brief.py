@@ -1,7 +1,9 @@
 """The brief, from which a person or an agent writes a rule's check."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from pathlib import PurePosixPath
 
 from aggregator import git
 from aggregator.checks.paperwork import Paperwork
@@ -14,7 +16,7 @@ from aggregator.text import inert, plural, printable, shorten
 
 _MOST_LESSONS = 10
 _MOST_COMMITS = 3  # of one lesson
-_MOST_FILES = 12  # of one commit
+_MOST_FILES = 20  # of one commit
 _LONGEST_TEXT = 600
 
 _FORMAT = r"""
@@ -33,7 +35,9 @@ A check is data, and names nothing to run. It has exactly one kind, which says w
   line: 'PATTERN'
       an added line that matches; RE2's syntax has no look-around, and single quotes keep a backslash
   code: {language: python, rule: {pattern: "requests.get($URL)"}}
-      a match of this ast-grep rule that touches an added line; take it for "this, without that", or for many lines
+      a match of this ast-grep rule that touches an added line; take it for "this, without that", or for many lines.
+      $A is one node and $$$ any number. A rule may join pattern, kind, regex, any, all, not, has and inside:
+      {pattern: "time.sleep($$$)", inside: {kind: function_definition, regex: '^async', stopBy: end}}
   command: {program: npm, words: [install]}
       a step of an agent's shell command that runs this program with all these words
   together: ["db/migrations/**"]
@@ -88,7 +92,7 @@ def _lesson(entry: Entry) -> Iterator[str]:
     day = f", {iso_day(entry.logged.day)}" if entry.logged else ""
     yield f"  {entry.id or 'A lesson'} ({entry.place}{day})"
     said = {
-        "Problem": entry.summary or entry.title,
+        "Lesson": entry.summary or entry.title,
         "Error": entry.error,
         "Details": entry.details,
         "Advice": entry.rule or entry.advice,
@@ -101,8 +105,17 @@ def _commit(change: Change, paperwork: Paperwork) -> Iterator[str]:
     assert change.commit
     yield f"    Logged in {headline(change.commit)}"
     work = [file for file in change.files if not paperwork.holds(file.path)]
-    yield from (f"      {file.status} {printable(file.path)}" for file in work[:_MOST_FILES])
-    if len(work) > _MOST_FILES:
-        yield f"      and {len(work) - _MOST_FILES} more"
     if not work:
         yield "      which changed only logs and instructions"
+    elif len(work) <= _MOST_FILES:
+        yield from (f"      {file.status} {printable(file.path)}" for file in work)
+    else:
+        alike = Counter(_pattern_for(file.path) for file in work)
+        named = ", ".join(f"{printable(pattern)} ({count})" for pattern, count in alike.most_common(_MOST_FILES))
+        yield f"      which changed {len(work)} files: {named}{', and others' * (len(alike) > _MOST_FILES)}"
+
+
+def _pattern_for(path: str) -> str:
+    """The pattern for the files with the same top folder and suffix."""
+    top, slash, _ = path.partition("/")
+    return f"{f'{top}/**' if slash else ''}/*{PurePosixPath(path).suffix}"

@@ -46,7 +46,7 @@ def enforce(
 
     file = change_file(settings.root, check.source, lambda _: content)
     parts = [Changes((file,))]
-    if subject.is_hand_written and subject.rule:
+    if subject.needs_tracker and subject.rule:
         tracker = Tracker(subject.key, promoted=Moment(settings.scan_date.toordinal()))
         parts.append(track_rule(settings, tracker, subject.rule))
     if check.judges_files:
@@ -66,7 +66,7 @@ def _read(draft: bytes, key: str, root: Path) -> tuple[Check, bytes]:
     others = read_folder(root)
     if fault := next((each for each in others.unreadable if not each.key), None):
         raise UserError(f"{fault.source} cannot be read: {fault.reason}")
-    if sum(each.source != source for each in (*others.checks, *others.unreadable)) >= MAX_CHECKS:
+    if len(others.unreadable) + len(others.checks) >= MAX_CHECKS and not (root / source).exists():
         raise UserError(f"the project has {MAX_CHECKS} checks, which is the limit; retire one first")
     try:
         parse(draft, key, source)
