@@ -68,9 +68,8 @@ def history(name: str, folder: Path, paths: str, rounds: int, cpu: bool, code: i
     log = ("git", "log", "-p", "-U0", "--", paths)
     runs = [((*CHECK, "--history"), folder), ((*CHECK, "--staged"), folder), (log, folder)]
     whole, start, of_git = medians(runs, rounds, cpu)
-    print(
-        f"{name}, {paths}, {code} code: {whole - start:.2f} s is {(whole - start) / of_git:.1f} times git's {of_git:.2f} s"
-    )
+    took = whole - start
+    print(f"{name}, {paths}, {code} code: {took:.2f} s is {took / of_git:.1f} times git's {of_git:.2f} s")
     git(folder, "reset", "-q", "--soft", "HEAD~")
     staged, imports = medians([((*CHECK, "--staged"), folder), (IMPORTS, folder)], rounds, cpu)
     git(folder, "reset", "-q", "--soft", "ORIG_HEAD")

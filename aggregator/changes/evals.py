@@ -17,6 +17,8 @@ from aggregator.checks import FOLDER
 from aggregator.errors import UserError
 from aggregator.instructions.edits import add_section
 from aggregator.instructions.source import Source
+from aggregator.instructions.tables import aligned, is_aligned
+from aggregator.instructions.tidying import IGNORE_COMMENT
 from aggregator.lessons.decoding import decode
 from aggregator.markdown.front_matter import front_matter
 from aggregator.text import printable, shorten
@@ -228,8 +230,15 @@ def _with_row(data: bytes, path: str, case: Case) -> bytes:
     tables = _tables(source)
     if tables and not source.is_utf16:
         columns, blocks = tables[0]
-        return source.with_lines(blocks[-1].end, [_row([cells.get(name, "") for name in columns])])
-    lines = [_row(COLUMNS), _row(["---"] * len(COLUMNS)), _row(list(cells.values()))]
+        row = _row([cells.get(name, "") for name in columns])
+        table = source.document.source[blocks[0].start : blocks[-1].end]
+        newline = "\r\n" if b"\r\n" in data else "\n"
+        old = newline.join(table).encode()
+        if is_aligned(table) and old in data:
+            *table, row = aligned([*table, row])
+        return source.with_lines(blocks[-1].end, [row]).replace(old, newline.join(table).encode(), 1)
+    # Each run of the evals rewrites cells, so a new table is spared from having to stay in line.
+    lines = [IGNORE_COMMENT, _row(COLUMNS), _row(["---"] * len(COLUMNS)), _row(list(cells.values()))]
     if not data.strip():
         lines = ["# Eval Index", "", *lines]
     return add_section(data, path, lines)

@@ -7,11 +7,11 @@ from aggregator.changes import evals
 from aggregator.changes.files import change_file
 from aggregator.changes.model import Changes
 from aggregator.changes.rules import track_rule
-from aggregator.checks import proof
+from aggregator.checks import proof, syntax
 from aggregator.checks.format import parse, text_of
 from aggregator.checks.model import Check, file_of
 from aggregator.checks.paperwork import Paperwork
-from aggregator.checks.reading import MAX_CHECKS, code_faults, read_folder
+from aggregator.checks.reading import MAX_CHECKS, read_folder
 from aggregator.checks.running import opened
 from aggregator.checks.subject import Subject
 from aggregator.checks.writing import tidied
@@ -72,8 +72,8 @@ def _read(draft: bytes, key: str, root: Path) -> tuple[Check, bytes]:
         parse(draft, key, source)
         content = tidied(draft)
         check = parse(content, key, source)
-        for fault_of_code in code_faults([check]).values():
-            raise UserError(fault_of_code)
+        if check.kind == "code":
+            syntax.validate([check])
     except UserError as error:
         raise UserError(f"refused: the check cannot be read: {error}") from None
     if MASK in check.message + check.elsewhere and MASK not in text_of(draft):

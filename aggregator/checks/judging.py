@@ -10,6 +10,7 @@ from aggregator.checks.lines import Difference, LinePatterns, as_text, squeezed
 from aggregator.checks.model import Check, Commit, Edit, File, Hit
 from aggregator.checks.paperwork import Paperwork
 from aggregator.checks.paths import PatternLists
+from aggregator.checks.syntax import Match, Source, matches, may_match
 
 _REMEMBERED_PATHS = 20_000
 _BYTES_IN_A_BATCH = 4 * 2**20  # of the texts that wait for one run of ast-grep
@@ -82,14 +83,13 @@ class Judge:
         for edit in edits:
             cover = self.cover(edit.path)
             difference = Difference(as_text(edit.old), as_text(edit.new))
-            stretch = difference.new_stretch
-            if not stretch:
+            if not difference.stretch:
                 continue
-            if cover.line and not self._lines.may_match(stretch).isdisjoint(cover.line):
+            if cover.line and not self._lines.may_match(difference.stretch).isdisjoint(cover.line):
                 found = self._lines.new_matches(difference)
                 yield from self._hits(edit, difference, [(c, n) for line, n in found for c in cover.line.get(line, ())])
-            if cover.code:
-                unparsed.append(_Unparsed(edit, difference, list(cover.code)))
+            if checks := [check for check in cover.code if may_match(check, difference.new)]:
+                unparsed.append(_Unparsed(edit, difference, checks))
                 size += len(edit.old) + len(edit.new)
             if size > _BYTES_IN_A_BATCH:
                 yield from self._code_hits(unparsed)
@@ -99,16 +99,10 @@ class Judge:
 
     def _code_hits(self, unparsed: Sequence[_Unparsed]) -> Iterator[Hit]:
         """A match that touches an added line is a hit, unless the old text had a match on the same lines as often."""
-        from aggregator.checks.syntax import Match, Source, cues, matches
-
-        needed = {check: cues(check) for check in self.checks if check.kind == "code"}
-        sources = [
-            Source(edit.path, versions.new, [c for c in checks if all(cue in versions.new for cue in needed[c])])
-            for edit, versions, checks in unparsed
-        ]
+        sources = [Source(edit.path, versions.new, checks) for edit, versions, checks in unparsed]
         suspects: list[tuple[_Unparsed, set[Match], set[Match]]] = []
         for each, found in zip(unparsed, matches(sources), strict=True):
-            added = each.difference.added().keys() if found else {}.keys()
+            added = set(each.difference.numbered(each.difference.gained()) if found else ())
             if touched := {match for match in found if not added.isdisjoint(range(match.first, match.last + 1))}:
                 suspects.append((each, set(found), touched))
         sources = [

@@ -6,20 +6,23 @@ Lines are compared here and not by git, so that no setting, attribute or diff dr
 import codecs
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
+from itertools import pairwise
 
 import re2
 
 from aggregator.errors import UserError
 
 _BINARY_IF_NUL_IN = 8_000  # bytes, as for git
+_LINES_AT_ONCE = 16
 _LARGEST_PROGRAM = 10_000  # RE2's instructions; its time for a byte grows with them
 _MEMORY_OF_A_SET = 256 * 2**20  # a bound, which RE2 takes only as it needs it
 # With these, a pattern means something else in a text of many lines than it does in one line.
 _NEEDS_ONE_LINE = re.compile(r"\\[Az]|\(\?\w*-\w*m")
 
 # Gives the places, in a list of patterns, of those that match somewhere in a text.
-Search = Callable[[bytes], Sequence[int]]
+Search = Callable[[bytes], list[int]]
 
 
 def validate(pattern: str) -> None:
@@ -44,7 +47,7 @@ def search_set(patterns: Iterable[str]) -> Search:
     for pattern in patterns:
         searched.Add(pattern)
     searched.Compile()
-    return lambda text: searched.Match(text) or ()
+    return lambda text: searched.Match(text) or []
 
 
 def _options() -> re2.Options:
@@ -74,45 +77,53 @@ def as_text(data: bytes) -> bytes:
 
 
 class Difference:
-    """Two versions of a text, as `as_text` gives them, and the stretch of whole lines in which they differ."""
-
-    __slots__ = ("_new_end", "_old_end", "_start", "new", "old")
+    """Two versions of a text, as `as_text` gives them. A line that only moved within it is no difference."""
 
     def __init__(self, old: bytes, new: bytes) -> None:
         self.old, self.new = old, new
         self._start = new.rfind(b"\n", 0, _shared(old, new, min(len(old), len(new)), at_end=False)) + 1
         shared = _shared(old, new, min(len(old), len(new)) - self._start, at_end=True)
-        self._new_end = new.find(b"\n", len(new) - shared) + 1 if shared else len(new)
-        self._old_end = len(old) - (len(new) - self._new_end)
+        end = new.find(b"\n", len(new) - shared) + 1 if shared else len(new)
+        self.stretch = new[self._start : end]  # the whole lines of the new text between what both start and end with
+        self._old_end = len(old) - (len(new) - end)
 
-    @property
-    def new_stretch(self) -> bytes:
-        return self.new[self._start : self._new_end]
+    @cached_property
+    def _lines(self) -> tuple[list[bytes], list[bytes]]:
+        return self.old[self._start : self._old_end].split(b"\n")[:-1], self.stretch.split(b"\n")[:-1]
 
-    @property
-    def old_stretch(self) -> bytes:
-        return self.old[self._start : self._old_end]
+    @cached_property
+    def _counts(self) -> tuple[Counter[bytes], Counter[bytes]]:
+        return Counter(self._lines[0]), Counter(self._lines[1])
 
-    def added(self) -> dict[int, bytes]:
-        """By number, the lines of which the new text has more. So a line that only moved is not among them."""
-        old, new = self.old_stretch.split(b"\n")[:-1], self.new_stretch.split(b"\n")[:-1]
-        first = self.new.count(b"\n", 0, self._start) + 1
-        if not old:
-            return dict(enumerate(new, first))
-        before, after = Counter(old), Counter(new)
-        surplus = {line: count - before[line] for line, count in after.items() - before.items() if count > before[line]}
-        places = [at for at, line in enumerate(new) if line in surplus]
-        if len(places) > sum(surplus.values()):
+    def gained(self) -> dict[bytes, int]:
+        """The lines of which the new text has more, and how many more."""
+        return _surplus(self._counts[1], self._counts[0])
+
+    def lost(self) -> dict[bytes, int]:
+        return _surplus(self._counts[0], self._counts[1])
+
+    def numbered(self, gained: Mapping[bytes, int]) -> dict[int, bytes]:
+        """These gained lines by their numbers in the new text."""
+        old, new = self._lines
+        places = [at for at, line in enumerate(new) if line in gained]
+        if len(places) > sum(gained.values()):
             # Of equal lines, the old ones are those that kept their neighbours.
-            pairs = set(zip([b"\n", *old], [*old, b"\n"], strict=True))
-            kept = list(map(pairs.__contains__, zip([b"\n", *new], [*new, b"\n"], strict=True)))
+            pairs = set(pairwise([b"\n", *old, b"\n"]))
+            kept = list(map(pairs.__contains__, pairwise([b"\n", *new, b"\n"])))
             places.sort(key=lambda at: (kept[at] + kept[at + 1], -at))
-        added = {}
+        first, left, numbered = self.new.count(b"\n", 0, self._start) + 1, dict(gained), {}
         for at in places:
-            if surplus[new[at]]:
-                surplus[new[at]] -= 1
-                added[first + at] = new[at]
-        return added
+            if left[new[at]]:
+                left[new[at]] -= 1
+                numbered[first + at] = new[at]
+        return numbered
+
+
+def _surplus(one: Counter[bytes], other: Counter[bytes]) -> dict[bytes, int]:
+    """`one - other`, which would loop over every line in Python."""
+    if not other:
+        return one
+    return {line: more for line, count in one.items() - other.items() if (more := count - other.get(line, 0)) > 0}
 
 
 def _shared(one: bytes, other: bytes, most: int, at_end: bool) -> int:
@@ -147,13 +158,21 @@ class LinePatterns:
 
     def new_matches(self, difference: Difference) -> Iterator[tuple[str, int]]:
         """Each pattern with the number of each added line that it matches, unless that was only indented anew."""
-        found = [(at, number, line) for number, line in difference.added().items() for at in self._in_line(line)]
+        gained = difference.gained()
+        found = self._matching(gained)
         if not found:
             return
-        removed = Difference(difference.new_stretch, difference.old_stretch).added().values()
-        old = Counter((at, squeezed(line)) for line in removed for at in self._in_line(line))
-        for at, number, line in found:
-            if old[at, squeezed(line)]:
+        lost = difference.lost()
+        old = Counter((at, squeezed(line)) for line, ats in self._matching(lost).items() for at in ats * lost[line])
+        for number, line in sorted(difference.numbered({line: gained[line] for line in found}).items()):
+            for at in found[line]:
                 old[at, squeezed(line)] -= 1
-            else:
-                yield self._patterns[at], number
+                if old[at, squeezed(line)] < 0:
+                    yield self._patterns[at], number
+
+    def _matching(self, lines: Iterable[bytes]) -> dict[bytes, list[int]]:
+        """The lines that match, each with the places of its patterns. A search costs more than a line's bytes do."""
+        every = list(lines)
+        groups = (every[start : start + _LINES_AT_ONCE] for start in range(0, len(every), _LINES_AT_ONCE))
+        likely = (line for group in groups if self._in_text(b"\n".join(group)) for line in group)
+        return {line: ats for line in likely if (ats := self._in_line(line))}

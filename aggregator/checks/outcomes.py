@@ -45,7 +45,7 @@ def _from_history(repository: Repository, judge: Judge, records: dict[str, Check
     relevant: dict[str, list[Moment]] = defaultdict(list)
 
     def see(change: Change) -> None:
-        if change.commit and (moment := change.commit.arrival):
+        if change.commit and change.commit.parents and (moment := change.commit.arrival):
             for source in judge.covering(change.files):
                 relevant[source].append(moment)
 
@@ -65,11 +65,11 @@ def _from_history(repository: Repository, judge: Judge, records: dict[str, Check
 
 
 def _plain(hits: Sequence[Hit]) -> tuple[CheckHit, ...]:
-    """The oldest commit's come first."""
+    """The oldest commit's come first. What a first commit holds may be of any age, so it breaks no rule."""
     by_commit = [
         [CheckHit(printable(hit.path), hit.line, commit.id, moment) for hit in islice(each, _MOST_HITS_OF_A_COMMIT)]
         for commit, each in groupby(hits, key=lambda hit: hit.commit)
-        if commit and (moment := commit.arrival)
+        if commit and commit.parents and (moment := commit.arrival)
     ]
     return tuple(hit for each in reversed(by_commit) for hit in each)
 

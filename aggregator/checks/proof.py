@@ -100,40 +100,36 @@ def describe(proof: Proof, lessons: Sequence[Entry]) -> Iterator[str]:
     """The proof, in lines for the check's author."""
     if proof.caught:
         yield f"The check would have caught {plural(len(proof.caught), 'commit')}:"
-    next_lessons = {commit: _next_lesson(commit, lessons) for commit in proof.caught}
-    is_dated = any(entry.logged for entry in lessons)
     for commit, hits in list(proof.caught.items())[:_MOST_COMMITS_NAMED]:
         places = ", ".join(map(place, hits[:_MOST_PLACES_NAMED]))
         more = f" and {len(hits) - _MOST_PLACES_NAMED} more" if len(hits) > _MOST_PLACES_NAMED else ""
         yield f"  {headline(commit)}"
-        yield f"    at {places}{more}{f'; {_order(next_lessons[commit])}' if is_dated else ''}"
+        yield "; ".join(filter(None, [f"    at {places}{more}", _order(commit, lessons)]))
     if len(proof.caught) > _MOST_COMMITS_NAMED:
         yield f"  and {len(proof.caught) - _MOST_COMMITS_NAMED} older ones, which 'check --history' will list"
-    if proof.caught and is_dated:
-        before = sum(map(bool, next_lessons.values()))
-        yield f"Of these, {before or 'none'} came before a lesson, and so may have led to it."
     yield f"It fires on {proof.share}."
     if proof.excused:
         yield f"Besides, {plural(proof.excused, 'hit was', 'hits were')} excused."
-    if not proof.caught:
+    if proof.caught:
+        yield "Read each place, with 'git show COMMIT:PATH'. Make any false alarm a good example, and try again."
+    else:
         yield "It is unproved: no commit has a hit. The mistake may never have been committed."
     if proof.is_shallow:
         yield "This clone is shallow, so older commits were not tried; 'git fetch --unshallow' brings them."
 
 
-def _next_lesson(commit: Commit, lessons: Sequence[Entry]) -> Entry | None:
-    """The first lesson that was seen once the commit was written. A lesson with no time lasts its whole day."""
-    written = commit.writing
+def _order(commit: Commit, lessons: Sequence[Entry]) -> str:
+    """Where a commit lies among the lessons. It can have led only to one that came after it."""
     for entry in lessons:
-        for seen in (entry.logged, entry.last_seen):
-            if written and seen and not written.after(seen if entry.precise else seen._replace(instant=None)):
-                return entry
-    return None
-
-
-def _order(lesson: Entry | None) -> str:
-    if not lesson:
-        return "after the last lesson"
-    if lesson.last_seen and lesson.logged and lesson.last_seen.day > lesson.logged.day:
-        return f"before the lesson {lesson.label} was last seen, on {iso_day(lesson.last_seen.day)}"
-    return f"before the lesson {lesson.label}" + (f" of {iso_day(lesson.logged.day)}" if lesson.logged else "")
+        if any(each.id == commit.id for each in entry.commits):
+            return f"it logged the lesson {entry.label} too, so see whether this is the mistake or its fix"
+    written = commit.writing
+    sightings = [(seen, entry) for entry in lessons for seen in (entry.logged, entry.last_seen) if seen]
+    if not (written and sightings):
+        return ""
+    for seen, entry in sorted(sightings, key=lambda each: each[0].day):
+        if seen.day == written.day and not (entry.precise and seen.instant):
+            return f"on the day of the lesson {entry.label}"
+        if seen.after(written) if entry.precise else seen.day > written.day:
+            return f"before the lesson {entry.label} of {iso_day(seen.day)}"
+    return "after the last lesson"

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from urllib.parse import unquote
 
-from aggregator.checks import FOLDER
+from aggregator.checks import FOLDER, syntax
 from aggregator.checks.format import MAX_BYTES, parse
-from aggregator.checks.model import Check, Checks, Unreadable
+from aggregator.checks.model import Checks, Unreadable
 from aggregator.errors import UserError
 from aggregator.text import printable
 
@@ -43,19 +43,9 @@ def read_checks(names: Iterable[str], read: Callable[[str], bytes]) -> Checks:
             checks.append(parse(read(name), key, source))
         except UserError as error:
             unreadable.append(Unreadable(printable(key), printable(source), printable(str(error))))
-    faults = code_faults(checks)
+    faults = syntax.faults([check for check in checks if check.kind == "code"])
     unreadable += [Unreadable(printable(c.key), printable(c.source), printable(why)) for c, why in faults.items()]
     return Checks(tuple(check for check in checks if check not in faults), tuple(sorted(unreadable)))
-
-
-def code_faults(checks: Iterable[Check]) -> dict[Check, str]:
-    """Why ast-grep refuses each `code` check that it does."""
-    code = [check for check in checks if check.kind == "code"]
-    if not code:
-        return {}
-    from aggregator.checks import syntax
-
-    return syntax.faults(code)
 
 
 def _none(reason: str) -> Checks:

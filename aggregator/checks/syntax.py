@@ -10,7 +10,6 @@ import subprocess
 import tempfile
 from collections.abc import Sequence
 from functools import cache
-from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +19,7 @@ from aggregator.errors import UserError
 MOST_SECONDS = 120
 _NO_SUFFIX = ".script"  # a file without a suffix is taken to be in its check's language
 _MATCH = re.compile(rb"^::warning file=\S*?(\d+)\.\w+,line=(\d+),endLine=(\d+),title=(\d+)::", re.MULTILINE)
+# To ast-grep, TypeScript with JSX is another language. To the author of a check it is not.
 _TYPESCRIPT = {".ts": "typescript", ".mts": "typescript", ".cts": "typescript", ".tsx": "tsx"}
 
 
@@ -39,10 +39,15 @@ class Match(NamedTuple):
     last: int
 
 
+def validate(checks: Sequence[Check]) -> None:
+    """Raise a `UserError` unless ast-grep takes all these checks."""
+    matches([Source("", b"", checks)])
+
+
 def faults(checks: Sequence[Check]) -> dict[Check, str]:
     """Why each check that ast-grep does not take is refused. One bad rule aborts a run, so the rest are halved."""
     try:
-        matches([Source("", b"", checks)])
+        validate(checks)
     except UserError as error:
         if len(checks) == 1:
             return {checks[0]: str(error)}
@@ -50,13 +55,19 @@ def faults(checks: Sequence[Check]) -> dict[Check, str]:
     return {}
 
 
-def cues(check: Check) -> list[bytes]:
-    """Words without which a text has no match, and need not be parsed."""
-    pattern = json.loads(check.rule)["rule"].get("pattern")
-    # Keywords, quoted text and comments may be matched loosely, but the name of what is called is not.
+def may_match(check: Check, text: bytes) -> bool:
+    """Whether a text has the names that the check's pattern calls. Without them, it need not be parsed."""
+    return all(name in text and word.search(text) for name, word in _names(check.rule))
+
+
+@cache
+def _names(rule: str) -> list[tuple[bytes, re.Pattern[bytes]]]:
+    pattern = json.loads(rule)["rule"].get("pattern")
+    # A comment in a pattern need not be in the match.
     if not isinstance(pattern, str) or re.search(r"#|/[/*]|--", pattern):
         return []
-    return [name.encode() for name in re.findall(r"(?<![\w$])([^\W\d]\w*)(?=[.(])", pattern)]
+    names = re.findall(rb"(?<![\w$])([A-Za-z_]\w*)(?=[.(])", pattern.encode())
+    return [(name, re.compile(rb"%s\b" % name)) for name in names]
 
 
 def matches(sources: Sequence[Source]) -> list[list[Match]]:
@@ -82,10 +93,15 @@ def _suffix(path: str) -> str:
 
 
 def _language(check: Check, path: str) -> str:
-    """To ast-grep, TypeScript with JSX is another language. To the author of a check it is not."""
-    if check.language in ("typescript", "ts", "tsx"):
-        return _TYPESCRIPT.get(_suffix(path), check.language) if "jsx" not in check.rule else check.language
+    dialect = _TYPESCRIPT.get(_suffix(path), check.language)
+    if dialect != check.language and check.language in ("typescript", "ts", "tsx") and _fits(check, dialect):
+        return dialect
     return check.language
+
+
+@cache
+def _fits(check: Check, language: str) -> bool:
+    return not faults([check._replace(language=language)])
 
 
 def _run(language: str, checks: Sequence[Check], files: dict[str, bytes]) -> bytes:
@@ -127,6 +143,8 @@ def _cause(errors: bytes) -> str:
 @cache
 def _program() -> str:
     """The program that was installed with this package. PATH may lead into the repository, so it is not searched."""
+    from importlib import metadata  # it takes as long to import as YAML does
+
     try:
         installed = metadata.files("ast-grep-cli") or []
     except metadata.PackageNotFoundError:

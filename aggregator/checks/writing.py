@@ -26,7 +26,9 @@ def tidied(data: bytes) -> bytes:
 def as_yaml(fields: object, comments: _Comments | None = None) -> bytes:
     """The file of a check with these fields."""
     comments = comments or {}
-    lines = [*_lines(fields, (), comments), *comments.get(_END, ())]
+    lines = list(_lines(fields, (), comments))
+    if _END in comments:
+        lines += ["", *comments[_END]]
     return "".join(f"{line}\n" for line in lines).encode()
 
 

@@ -2,7 +2,6 @@
 
 import shlex
 from argparse import Namespace
-from dataclasses import replace
 
 from aggregator import pipeline
 from aggregator.changes.model import Changes
@@ -21,14 +20,9 @@ def brief(arguments: Namespace, result: pipeline.Result) -> str:
     if arguments.accept_noise:
         raise UserError("--accept-noise goes with a check; give --check FILE too")
     subject = find_subject(result.settings.root, result.agenda, arguments.key, arguments.new_key)
-    settings = result.settings
-    if settings.lineage != "git" and subject.lessons:
-        result = pipeline.run(replace(settings, lineage="git", cache_path=""))
-    entries = (each.entry for each in (*result.findings.occurrences, *result.findings.past))
-    commits = {entry.place: [commit.id for commit in entry.commits if commit.id] for entry in entries}
     words = [arguments.key, *arguments.path, *(["--key", arguments.new_key] if arguments.new_key else [])]
     command = printable(f"learning-aggregator enforce {shlex.join(words)} --check FILE | git apply")
-    return write_brief(subject, settings, commits, command)
+    return write_brief(subject, result.settings, command)
 
 
 def changes(arguments: Namespace, result: pipeline.Result) -> Changes:

@@ -27,7 +27,7 @@ def applied(root, case=CASE):
 def test_the_first_case_comes_with_an_index(here):
     assert not has_index(here)
     index, case = applied(here)
-    assert index.startswith(f"# Eval Index\n\n{HEADER}")
+    assert index.startswith(f"# Eval Index\n\n<!-- prettier-ignore -->\n{HEADER}")
     assert index.endswith(
         "| eval-20260401-001 | db.migrate | Run `make migrate` first. | never | skip | 2026-04-01 |\n"
     )
@@ -45,6 +45,16 @@ def test_the_first_case_comes_with_an_index(here):
     assert 'target: AGENTS.md\ncontains: "Run `make migrate` first."\nexpect: found' in case
     assert has_index(here) and keys_with_cases(here) == {"db.migrate"}
     assert (here / ".evals/cases/eval-20260401-001.md").exists()
+
+
+def test_a_table_whose_columns_are_in_line_stays_so(here):
+    write("| ID  | Pattern-Key |\n| --- | ----------- |\n| e-1 | old.key     |\n", path=".evals/EVAL_INDEX.md")
+    assert applied(here)[0].splitlines() == [
+        "| ID                | Pattern-Key |",
+        "| ----------------- | ----------- |",
+        "| e-1               | old.key     |",
+        "| eval-20260401-001 | db.migrate  |",
+    ]
 
 
 def test_the_row_joins_the_table_in_its_own_column_order(here):
@@ -76,7 +86,7 @@ def test_a_logs_text_stays_text(here, text):
     assert (front["pattern-key"], front["promoted-rule"], front["source"]) == (key, text, [key])
     assert keys_with_cases(here) == {key}
     table = cmarkgfm.github_flavored_markdown_to_html(index)
-    assert table.count("<td>") == 6 and "<td>2026-04-01</td>" in table and "<img" not in table and "<!--" not in table
+    assert table.count("<td>") == 6 and "<td>2026-04-01</td>" in table and "<img" not in table and table.count("<!--") == 1
     body = cmarkgfm.github_flavored_markdown_to_html(case.partition("\n---\n\n")[2])
     assert (body.count("<h1>"), body.count("<h2>"), body.count("<img")) == (0, 5, 0)
 

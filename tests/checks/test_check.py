@@ -253,6 +253,7 @@ def test_code_is_matched_by_its_syntax(project, old, new, lines):
 def test_code_is_sought_in_the_files_of_its_language(project):
     project.check(**TIMEOUT)
     project.check("ts.log", paths=["**"], code={"language": "TypeScript", "rule": {"pattern": "console.log($A)"}})
+    project.check("jsx", paths=["**"], code={"language": "tsx", "rule": {"kind": "jsx_element"}})
     for name in ("a.py", "a.md", "a.ts", "a.tsx", "bin/tool"):
         project.write(name, "requests.get(a)\nconsole.log(a)\n")
     assert project.hits() == ["a.py:1", "a.ts:2", "a.tsx:2", "bin/tool:1", "bin/tool:2"]

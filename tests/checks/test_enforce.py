@@ -79,9 +79,9 @@ def test_the_proof_names_commits_their_order_and_the_share(project, incident):
         "    at late.py:1; after the last lesson",
         f"  {incident[0][:8]} 2026-03-01 Send mails",
         "    at app.py:1; before the lesson ERR-20260302-001 of 2026-03-02",
-        "Of these, 1 came before a lesson, and so may have led to it.",
         "It fires on 2 of 4 commits that touch its paths (50%).",
         "Besides, 1 hit was excused.",
+        "Read each place, with 'git show COMMIT:PATH'. Make any false alarm a good example, and try again.",
     ]
     assert yaml.safe_load(CHECK_FILE.read_text()) == NAIVE
     assert enforce(project)[:2] == (0, "")
@@ -119,6 +119,7 @@ def test_refusals(project, incident, fields, cause):
     ("fields", "said"),
     [
         (CODE | {"examples": NAIVE["examples"]}, "caught 1 commit"),
+        (NAIVE | {"line": "UTC|utcnow", "examples": {"bad": [BAD], "good": ["a"]}}, "the mistake or its fix"),
         (NAIVE | {"except": ["app.py"]}, "unproved"),
         ({"paths": ["*.rb"], "file": "added"}, "0 of 4 commits (0%)"),
         ({"paths": ["gone/"], "file": "changed"}, "unproved"),
@@ -196,6 +197,8 @@ def test_outcomes_go_by_the_net_change_of_each_merge(project, here):
     project.check("gone", paths=["*.rb"], line="a")
     project.check("npm", **COMMAND)
     project.check("unread", line="a")
+    project.write("first.py", "first = datetime.utcnow()\n")
+    project.commit()
     project.write("app.py", FILLER)
     project.commit(day=1)
     project.git("checkout", "-qb", "topic")

@@ -179,6 +179,7 @@ examples:
         # b
   good:
     - "a\tb"
+
 # The end.
 """
     )
@@ -195,7 +196,9 @@ def test_the_added_lines_are_those_of_which_there_are_more():
     chance = random.Random(2)
     for _ in range(2000):
         old, new = (chance.choices([b"", b"a", b"ab", b"b", b"ba"], k=chance.randint(0, 6)) for _ in "12")
-        added = Difference(*(b"".join(line + b"\n" for line in lines) for lines in (old, new))).added()
+        difference = Difference(*(b"".join(line + b"\n" for line in lines) for lines in (old, new)))
+        added = difference.numbered(difference.gained())
+        assert difference.lost() == Counter(old) - Counter(new)
         assert Counter(added.values()) == Counter(new) - Counter(old)
         assert all(new[number - 1] == line for number, line in added.items())
 
