@@ -26,6 +26,7 @@ _SUMMARY = "### Summary\n"
 _COLUMNS = "# Napkin\n\n## Corrections\n| Date | What Went Wrong | What To Do Instead |\n|---|---|---|\n"
 _FRONT_MATTER = "---\ntitle: The build failed\ndate: 2026-03-01\nproblem_type: build_error\n"
 _WORDS = "¶ " * 60
+_STORY = "## 2026-03-01 - US-§\n- Added the ¶ page to the site\n- **Learnings:**\n  - Run ¶ before ¶, or it fails.\n"
 _TRACKER = "<!-- tracker:a.k§ source:LRN-20260301-§ promoted:2026-03-02 -->\n"
 
 # Text that is hard for the reader of Markdown, in any form of log and in an instruction file.
@@ -44,6 +45,10 @@ _MARKDOWN = {
     "underlines": "text\n===\n",
     "deep headings": "###### text\n",
     "nested items": "".join(" " * depth + "- a\n" for depth in range(2, 200, 2)),
+    "glued headings": "a.## b ",
+    "escaped line breaks": "\\n- a",
+    "struck-out words": "~~a <s>",
+    "labels over lists": "\n- **Learnings:**\n  - Gotchas:\n    - ¶ ¶ ¶ ¶ ¶\n",
     "labels": "**Rule:** a\n",
     "control characters": "ж\x01" * 500 + "\n",
     "ligatures": "ﷺ" * 300 + "\n",
@@ -73,6 +78,8 @@ CASES = {
     "lines of fields": Case(LOG, _HEADING, " | ".join(["Area: a"] * 4_900) + "\n"),
     "unreadable dates": Case(LOG, _HEADING, "- Last-Seen: x§\n"),
     "a list of occurrences": Case(LOG, _HEADING + _KEY + "### Occurrences\n", "- 2026-03-01 T§\n"),
+    "wrapped fields": Case(LOG, _HEADING, "- Pattern-Key:\n" + "  - ¶ → ¶\n" * 60),
+    "empty fields": Case(LOG, _HEADING, "- Status:\n"),
     "names in front matter": Case(ONE_LESSON, _FRONT_MATTER, "tags: [a§, b]\n" * 100 + "x: y\n"),
     # Many entries.
     "empty entries": Case(LOG, "", _ENTRY + " " * 40 + "\n"),
@@ -100,6 +107,9 @@ CASES = {
     "a chain of copies": Case(LOG, "", _ENTRY + _SUMMARY + "text §\n" + _KEY + "- Copied-From: LRN-20260301-§1\n"),
     "a chain of references": Case(LOG, "", _ENTRY + _SUMMARY + "¶ ¶ ¶\n- See Also: " + "LRN-20260301-1§, " * 20 + "\n"),
     "entries with open fences": Case(LOG, "", _ENTRY + "~~~\n" * 5 + "---\n"),
+    "a chain of superseded entries": Case(LOG, "", _ENTRY + _SUMMARY + "¶ ¶ ¶\n- Supersedes: LRN-20260301-§1\n"),
+    "bullets between entries": Case(LOG, "", _ENTRY + _KEY + "---\n- Always run ¶ before ¶, or the build will fail.\n"),
+    "short stories in a progress file": Case("progress.txt", "", _STORY),
     "short lessons in a journal": Case(JOURNAL, "", "## 2026-03-01 - ¶ ¶\n**Learning:** ¶ ¶\n**Action:** Run ¶.\n"),
     "short lessons in a list": Case(LIST, "# Lessons\n\n", "- Always run ¶ before ¶, or the ¶ build will fail.\n"),
     "one lesson again and again": Case(LIST, "# Lessons\n\n", "- Always run the migrations before the tests start.\n"),

@@ -21,6 +21,8 @@ _OBLIGES = re.compile(r"\b(?:always|never|must|should|don['’]t|do not)\b|必�
 
 def find_advice(found: list[Stretch], summary: Passage, advice: Passage) -> tuple[Passage, Passage]:
     """The summary and the advice, given those that the plainest labels point to."""
+    if len(found) == 1 and len(found[0].passage) == 1 and not found[0].label:
+        return summary, advice
     own = _holding(found, advice)
     if advice and not (own and own.role == "learning" and not _gives_an_order(advice)):
         return summary, advice

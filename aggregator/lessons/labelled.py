@@ -99,6 +99,8 @@ def _rest(found: list[Stretch], *passages: Passage) -> Passage:
 
 def title_less_label(title: str) -> str:
     """A title less the label before it, as in "Lesson — Close the ledger first". A label alone is no title."""
+    if not title:
+        return ""
     tag, rest = split_tag(title)
     if rest and (role_of(tag) in TELLING_ROLES or tag in ("note", "tip")):
         return rest

@@ -19,6 +19,7 @@ _A_PARAGRAPH = 25
 
 _MOST_BULLETS_IN_A_LESSON = 8
 _MOST_BULLETS_IN_A_STORY = 14
+_BULLETS_LOOKED_AT = 200
 
 
 class Shape(Enum):
@@ -65,7 +66,7 @@ def is_crowded(section: Section) -> bool:
         return False
     roles = {child.role for child in section.children if not names_lessons(child.text)}
     roles |= {label.role for label in section.labels.values()}
-    sentences = sum(word_count(each.opening(item)) >= _A_SHORT_SENTENCE for each, item in items)
+    sentences = sum(word_count(each.opening(item)) >= _A_SHORT_SENTENCE for each, item in items[:_BULLETS_LOOKED_AT])
     return sentences > _MOST_BULLETS_IN_A_STORY * (3 if {"problem", "cause"} & roles else 1)
 
 

@@ -21,6 +21,7 @@ _NUMBERED_WORK = re.compile(rf"(?:\w+ ){{0,2}}(?:{_WORK}) ?#?\d[\w.]*\s?(?:$|[:�
 _ONLY_A_DAY = re.compile(r"(?:session|lessons?|learnings?|notes?|date|entry|log|update|from|learned|[\W\d])*", re.I)
 _PLACEHOLDER = re.compile(r"yyyy-mm-dd|^\W*(?:[\[<]|\{\{?)(?:date|datum|data|fecha|日期|日付)[\]>}]", re.IGNORECASE)
 _BEFORE_A_LEADING_DATE = re.compile(r"[\s*_\[(（【]*+(?:(?:on|date|added)\b:?[\s*]*+)?", re.IGNORECASE)
+_ASCII_WORD = re.compile(r"\w\S*+")
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{1,2}|\w[^\s\u3040-\u30ff\u3400-\u9fff]*")
 
 
@@ -52,6 +53,7 @@ def read_title(text: str) -> Title:
     return Title(text, date, entry_id, bool(number or entry_id), _NUMBERED_WORK.match(text) is not None)
 
 
+@lru_cache(maxsize=64)  # several steps ask it of each bullet
 def leading_date(text: str) -> Dated | None:
     """The date that a text opens with, in bold or brackets or not."""
     date = find_date(text[:60])
@@ -102,4 +104,4 @@ def is_placeholder(text: str) -> bool:
 
 def word_count(text: str) -> int:
     """The words at the start of a text, up to a few dozen. Two Chinese or Japanese characters count as one."""
-    return len(_WORD.findall(text[:300]))
+    return len((_ASCII_WORD if text.isascii() else _WORD).findall(text, 0, 300))

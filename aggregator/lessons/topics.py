@@ -53,6 +53,7 @@ _TAG = re.compile(
     r"|(?:[^\w\s*`\[(]{1,3}\s?)?(?P<bold>\*\*|__)?(?P<name>[^\W\d][\w /-]{1,40}?)"
     r"(?:\s?[:：](?(bold)(?P=bold))|(?(bold)(?P=bold))(?:\s?[:：]|\s[—–-]))(?:\s++|$|(?<=：)|(?<=：\*\*))"
 )
+_AFTER_A_TAG = re.compile(r"[:：—–]| -")
 _ORDER = re.compile(
     r"\W*(?:always|never|do|don['’]?t|avoid|use|run|check|prefer|keep|verify|make|ensure|follow|add|pass|call|when|if"
     r"|before|after)\s+(?!not repeat$)\S",
@@ -91,7 +92,7 @@ def names_withdrawn_lessons(text: str) -> bool:
 
 def split_tag(text: str) -> tuple[str, str]:
     """The name that a text opens with, as in `[LEARN:db] …`, `**Gotchas:** …` or `Lesson — …`, or "", and the rest."""
-    match = _TAG.match(text)
+    match = _TAG.match(text) if text[:1] == "[" or _AFTER_A_TAG.search(text, 0, 55) else None
     return (words(match["bracketed"] or match["name"]), text[match.end() :]) if match else ("", text)
 
 

@@ -75,6 +75,8 @@ def items(value: str) -> tuple[str, ...]:
 
 def steps(value: str) -> list[str]:
     """The values that a field has had, the latest first, where it was changed with an arrow or by striking it out."""
+    if value.isascii() and ">" not in value and "~" not in value:
+        return [value]
     value = markdown.without_struck(value)
     if not ARROW.search(value):
         return [value]
@@ -83,6 +85,8 @@ def steps(value: str) -> list[str]:
 
 def keys(value: str) -> tuple[str, ...]:
     """The keys that a value lists today, less any remarks after them."""
+    if _LIKE_A_KEY.fullmatch(value) and value.casefold() not in EMPTY_VALUES:
+        return (name(value),)
     bare = value.strip()[1:-1]
     if value.lstrip()[:1] in ("(", "_") and _LIKE_A_KEY.fullmatch(bare.strip("_")) and value.rstrip()[-1] in ")_":
         return (name(bare.strip("_")),)

@@ -15,7 +15,7 @@ _STRUCK_SENTENCE = 4  # words
 _LONGEST_TEXT = 5000
 _GONE = r"superseded|superceded|obsoleted?|withdrawn|retracted|no longer (?:valid|true|applies|applicable|relevant)"
 # Lessons often say these of an API or a document, so in lower case they count only where nothing else can be meant.
-_OLD = r"deprecated|outdated|archived|retired|reverted|已?废弃|已过时"
+_OLD = r"deprecated|outdated|archived|已?废弃"
 _ENDS = r"(?=[*_]*\s*(?:$|[\])）:：,;.—–-]|by\b|see\b|since\b|on\b|as of\b|in\b|\d))"
 _DATE = r"[\d\s:,./TZ—–-]{0,30}+"
 _TAG_IN_OPENING = re.compile(
@@ -35,7 +35,19 @@ _SUPERSEDES = re.compile(
     r"(?:^|[(.;|—–] ?)[\W_]{0,8}(?:(?:supersedes|supercedes|obsoletes)[*_]*:?|replaces[*_]*:)[*_]*\s*+(?P<value>.*)",
     re.IGNORECASE,
 )
-_SIGNS = ("superse", "superce", "obsolet", "replace", "withdrawn", "retracted", "no longer")
+# Most lessons have none of these, and need no closer look.
+_SIGNS = (
+    "super",
+    "obsolet",
+    "replace",
+    "withdrawn",
+    "retracted",
+    "no longer",
+    "deprecated",
+    "outdated",
+    "archived",
+    "废弃",
+)
 _REFERENCE = re.compile(r"\b[A-Z]{1,5}-[\dA-Za-z-]*\d[\dA-Za-z]*|\bL-[\da-f]{8}\b|[\w.-]+\.md\b")
 _MOST_REFERENCES = 20
 _MOST_LINES = 500
@@ -54,7 +66,11 @@ def is_struck_out(text: str) -> bool:
 
 def standing_text(text: str) -> str:
     """The text less the words that were struck out in correcting it. Text that was struck out whole stays."""
-    return text if is_struck_out(text) else markdown.without_struck(text)
+    return (
+        text
+        if not markdown.struck_spans(text[:_LONGEST_TEXT]) or is_struck_out(text)
+        else markdown.without_struck(text)
+    )
 
 
 class Tags(NamedTuple):
@@ -68,12 +84,12 @@ class Tags(NamedTuple):
 def tags_of(lesson: Lesson) -> Tags:
     """Whether a lesson is tagged as superseded or the like, and the entries that it says it supersedes."""
     document = lesson.log.document
+    text = "\n".join(document.source[lesson.start : lesson.end]).lower()
+    if not any(map(text.__contains__, _SIGNS)):
+        return Tags(lesson.withdrawn)
     opening = _title_line(lesson)[:300]
     tagged = lesson.withdrawn or _TAG_IN_OPENING.search(opening) is not None
     tagged = tagged or (opening.startswith("#") and _TAG_AFTER_TITLE.search(opening) is not None)
-    text = "\n".join(document.source[lesson.start : lesson.end]).lower()
-    if not any(sign in text for sign in _SIGNS):
-        return Tags(tagged)
     superseded: list[str] = []
     field_lines = set()
     for at in range(lesson.start, min(lesson.end, lesson.start + _MOST_LINES)):

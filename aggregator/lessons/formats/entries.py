@@ -40,9 +40,9 @@ def find(log: Log) -> Iterator[Lesson]:
 
 def is_firm(lesson: Lesson) -> bool:
     """Whether it is surely one entry: it has an ID, a Summary, or a field of its own that is kept up."""
-    heading, *inside = lesson.log.headings_in(lesson.start, lesson.end)
-    if split_id(heading.text)[0]:
+    if split_id(lesson.log.lines[lesson.start].lstrip("# \t"))[0]:
         return True
+    heading, *inside = lesson.log.headings_in(lesson.start, lesson.end)
     own = read_body(lesson.log.document, heading.end, inside[0].at if inside else lesson.end, [])
     has_sections = not {"summary", "metadata"}.isdisjoint(map(_section_of, inside))
     return has_sections or any(len(own.fields.get(name, ())) == 1 for name in ("pattern-key", "status", "logged"))
@@ -212,7 +212,7 @@ class _Splitter:
             line = lines[at]
             if not line or at in self.log.document.fenced:
                 continue
-            if markdown.is_rule(line):
+            if line[:3] in ("---", "***", "___") and markdown.is_rule(line):
                 is_apart = True
             elif is_apart or (not lines[at - 1].strip() and _section_of(last) == "metadata"):
                 if _starts_other_text(line, after_rule=is_apart):
