@@ -85,6 +85,11 @@ _TELLS_OF_A_FIX = re.compile(
     r"[\W\d_]*(?:[a-z]{4,}ly )?(?:(?!(?:need|seed|feed|proceed|embed|speed|nested|shared|generated)\b)[a-z]+ed\b"
     r"|(?:ran|made|wrote|rewrote|built|rebuilt|kept|took|done|now|commit `?[0-9a-f]{7}|i|we [a-z]+ed)\b|已)"
 )
+_ON_A_KIND = re.compile(
+    r"(?:^|[.;:,] )\W*(?:add|build|clean up|create|extract|move|remove|replace|update) (?!(?:an?|the|this|that|it"
+    r"|more)\b)"
+    r"(?!\w*\W*(?:tests?|support|docs|documentation)\b)(?:[^.]*\b(?!this\b)[a-z]{2,}[^\Wsu]s\b|[^.]* with )"
+)
 _REPAIR = re.compile(r"[\W\d_]*(?:fixed|resolved|added|implemented|switched|replaced|refactored|updated|verified)\b")
 _SAYS_NOTHING = re.compile(
     r"[\W_]*(?:(?:none|n/?a|tbd|todo|unknown|pending|nothing)\W*$|(?:none|no (?:further |code )?\w+) (?:is |are )?"
@@ -158,6 +163,11 @@ class Kind:
         if not self._verbs or not TO_DO_VERBS.issuperset(self._verbs):
             return False
         return not (self.says_when or _OBLIGES.search(self._text))
+
+    @property
+    def is_general(self) -> bool:
+        """Whether its work is on things of a kind, as in "Add labels to icons", and not on one, as in "Add a test"."""
+        return bool(_ON_A_KIND.search(self._text)) and not self.is_one_off
 
     @property
     def tells_of_a_fix(self) -> bool:

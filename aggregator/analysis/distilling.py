@@ -7,13 +7,15 @@ from typing import Literal, NamedTuple
 
 from aggregator.analysis.advice import VERBS, is_story, kind_of
 
-_ROOMY = 420  # characters, past which a rule keeps only the facts that its orders lean on
+# Characters, past which a rule keeps all its orders and no further facts.
+_ROOM, _ROOM_FOR_ADVICE = 380, 600
 _HIDDEN = "\N{OBJECT REPLACEMENT CHARACTER}"
 _CODE = re.compile(r"(`{1,3})(?!`).{1,600}?\1", re.DOTALL)
 _ENCLOSED = re.compile(r"\([^()]{0,400}\)|（[^（）]{0,400}）|\"[^\"]{0,300}\"|“[^”]{0,300}”")
+_QUOTE_ENDS = ('."', ".”")
 _ASIDE = re.compile(r" \([^()]{1,400}\)|（[^（）]{1,400}）")
 _SENTENCE_BREAK = re.compile(
-    r"(?<!\b[ei]\.[ge])(?<!\bvs)(?<!\bcf)(?<!\betc)(?<![.\s])(?<!^\d)(?<!\s\d)[.!?]\**\s+(?=[^a-z]|always|never)"
+    r"(?<!\b[ei]\.[ge])(?<!\bvs)(?<!\bcf)(?<!\betc)(?<![.\s])(?<!^\d)(?<!\s\d)[.!?][*\"”]*\s+(?=[^a-z]|always|never)"
     r"|[。！？]\s*"
 )
 _CLAUSE_BREAK = re.compile(
@@ -30,7 +32,7 @@ _ANNOUNCES = re.compile(
 )
 _ABOUT_THE_LOG = re.compile(
     r"\W*(?:promot(?:e|ed)(?: this| it)? (?:to|into)|(?:consider )?add(?:ing)? (?:this|it) to \W?(?:agents|claude)\.md"
-    r"|see (?:also|above|below|entry|lesson|\W?[a-z]+-\d)|(?:related|source|tags?|status|refs?|evidence)\W*:)",
+    r"|see (?:also|above|below|entry|lesson|\[|\W?[a-z]+-\d)|(?:related|source|tags?|status|refs?|evidence)\W*:)",
     re.IGNORECASE,
 )
 _SAME_IN_THE_PAST = re.compile(r"\W*(?:split|set|reset|put|read|re-read|let|cast)\b", re.IGNORECASE)
@@ -87,7 +89,7 @@ def leans_back(text: str) -> bool:
 def order_in(prose: str, *, whole: bool = False) -> str:
     """The orders in some prose, with the facts that they rest on. It is empty where all of it is story.
 
-    With `whole`, as for what its author labelled as advice, every fact stays.
+    With `whole`, as for what its author labelled as advice, there is more room for facts, and none needs an order.
     """
     pieces = _pieces(_PERSONA.sub("", without_asides(prose)))
     orders = [at for at, piece in enumerate(pieces) if piece.role == "order"]
@@ -95,11 +97,13 @@ def order_in(prose: str, *, whole: bool = False) -> str:
     if orders and not whole:
         # What stands before the last of the story is its scene, and not the rule's.
         story_ends = max((at + 1 for at in range(orders[0]) if pieces[at].role == "story"), default=0)
-        kept = _within_room(pieces, [at for at in kept if at >= story_ends], orders)
+        kept = _within_room(pieces, [at for at in kept if at >= story_ends], orders, _ROOM)
+    elif orders and len(prose) > _ROOM_FOR_ADVICE:
+        kept = _within_room(pieces, kept, orders, _ROOM_FOR_ADVICE)
     runs = groupby(range(len(pieces)), set(kept).__contains__)
     texts = ["".join(pieces[at].text for at in run).strip() for is_kept, run in runs if is_kept]
     if texts == [prose.strip()] and not _ANNOUNCES.match(texts[0]):
-        return capitalised(texts[0])
+        return _capitalised(texts[0])
     return " ".join(map(as_sentence, texts))
 
 
@@ -126,14 +130,21 @@ def as_sentence(text: str) -> str:
     if _CODE.sub("", text).count("**") % 2:
         text = "".join(text.rsplit("**", 1))
     if text and not text.rstrip('*"”').endswith(tuple(".!?:。！？：…")):
-        text += "." if max(text[-12:]) < "\u3000" else "。"
-    return capitalised(text)
+        text += full_stop(text)
+    return _capitalised(text)
 
 
-def capitalised(text: str) -> str:
+def full_stop(text: str) -> str:
+    """The mark that ends a sentence in the text's script."""
+    return "。" if any("\u3040" <= character <= "\u9fff" for character in text) else "."
+
+
+def _capitalised(text: str) -> str:
     """The text with a capital, if its first word is a common one and so no name or command."""
-    is_common = text.partition(" ")[0] in _OPENERS and not _COMMAND.match(text)
-    return text[0].upper() + text[1:] if is_common else text
+    words = text.lstrip("*")
+    if words.partition(" ")[0] not in _OPENERS or _COMMAND.match(words):
+        return text
+    return text.removesuffix(words) + words[0].upper() + words[1:]
 
 
 def _pieces(prose: str) -> list[_Piece]:
@@ -165,13 +176,13 @@ def _is_order(clause: str) -> bool:
     return kind.orders
 
 
-def _within_room(pieces: list[_Piece], kept: list[int], orders: list[int]) -> list[int]:
+def _within_room(pieces: list[_Piece], kept: list[int], orders: list[int], room: int) -> list[int]:
     """The places of the orders, and of as many of the facts nearest to the first as there is room for."""
     chosen = {orders[0]}
     if leans_back(pieces[orders[0]].text) and orders[0] - 1 in kept:
         chosen.add(orders[0] - 1)
     chosen.update(orders)
-    room = _ROOMY - sum(len(pieces[at].text) for at in chosen)
+    room -= sum(len(pieces[at].text) for at in chosen)
     for at in sorted(set(kept) - chosen, key=lambda at: abs(at - orders[0])):
         is_adrift = leans_back(pieces[at].text) and at - 1 not in chosen
         if len(pieces[at].text) <= room and not is_adrift and not chosen.isdisjoint((at - 1, at + 1)):
@@ -188,4 +199,5 @@ def _cut(text: str, breaks: re.Pattern[str]) -> list[str]:
 
 
 def _hidden(match: re.Match[str]) -> str:
-    return _HIDDEN * len(match[0])
+    kept = match[0][-2:] if match[0].endswith(_QUOTE_ENDS) else ""
+    return kept.rjust(len(match[0]), _HIDDEN)

@@ -184,7 +184,8 @@ def _is_usable(wording: _Wording) -> bool:
     kind = wording.kind
     if wording.part == "rule":
         return not kind.says_nothing
-    if kind.says_nothing or kind.is_to_do or wording.entry.kind == "FEAT":
+    is_to_do = kind.is_to_do and not (wording.part == "advice" and kind.is_general)
+    if kind.says_nothing or is_to_do or wording.entry.kind == "FEAT":
         return False
     if wording.part == "advice":
         return bool(order_in(wording.text, whole=True)) and (kind.orders or not kind.tells_of_a_fix)
@@ -198,9 +199,10 @@ def _worth(wording: _Wording) -> float:
         (kind.says_when, 1.25),
         (not kind.orders, 0.7),
         (kind.is_one_off, 0.6),
+        (kind.is_to_do, 0.6),
         (kind.tells_of_a_fix, 0.5),
         (kind.says_nothing, 0.01),
-        (len(text) > _LONG, _LONG / max(len(text), 1)),
+        (len(text) > _LONG, max(_LONG / max(len(text), 1), 0.55)),
         (leans_back(text), 0.6),
         (home_folder(text), 0.3),
         (_is_damaged(text), 0.1),
@@ -263,7 +265,8 @@ def _why(rule: _Wording, wordings: Sequence[_Wording]) -> str:
     # Any other sentence is worth its room only if the rule does not say what it is about, or we cannot judge it.
     for reason in reasons[:1]:
         is_unclear = leans_back(rule.text) or not _terms(reason) & _terms(rule.text)
-        if is_unclear or rule.part == "summary" or not reason.isascii() or story_in(reason):
+        is_its_story = story_in(reason) and len(_terms(reason) & _terms(rule.text)) > 1
+        if is_unclear or is_its_story or rule.part == "summary" or not re.search(r"\b(?:the|a|is|of|to|in)\b", reason):
             return reason
     return ""
 
@@ -272,7 +275,7 @@ def _reasons(wording: _Wording) -> Iterator[str]:
     """The sentences of a lesson's summary that are brief, stand alone, and say something that its rule does not."""
     summary = wording.entry.summary
     candidates = story_in(summary) if wording.part == "summary" else sentences(without_asides(summary))[:_MOST_REASONS]
-    for sentence in candidates:
+    for at, sentence in enumerate(candidates):
         shorter = (sentence, clauses(sentence)[0], _SEQUEL.split(sentence)[0])
         reason = next((each for each in shorter if len(each) < _LONGEST_WHY), "")
         reason = as_sentence(_without_narrator(reason.strip()))
@@ -281,7 +284,8 @@ def _reasons(wording: _Wording) -> Iterator[str]:
         is_private = _is_damaged(reason) or home_folder(reason) or _DIARY.search(reason)
         is_new = len(_terms(reason) - _terms(wording.text)) > 1 and not kind_of(reason).tells_of_a_repair
         repeats_order = kind_of(reason).orders and _terms(reason) & _terms(wording.text)
-        if is_whole and is_new and not (is_a_name or is_private or leans_back(reason) or repeats_order):
+        is_astray = leans_back(reason) or (at > 0 and len(_terms(reason) & _terms(wording.text)) < 2)
+        if is_whole and is_new and not (is_a_name or is_private or is_astray or repeats_order):
             yield reason
 
 

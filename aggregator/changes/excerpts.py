@@ -10,9 +10,11 @@ from aggregator.analysis.advice import kind_of
 from aggregator.analysis.distilling import as_sentence, order_in
 
 _LONGEST_CODE = 15  # lines; more is a template or a listing
-_BRIEF = 700  # characters; of a longer list that is not labelled as advice, only the orders are kept
+_BRIEF = 700  # characters; of a longer text that is not labelled as advice, only the first orders are kept
 _MOST_JOINED = 3  # items that read as well in one paragraph
 _BOX = re.compile(r"^\[[ xX]?\]\s+")
+# It would lead nowhere from another file, so only its words are kept. Code is matched in order to be passed over.
+_RELATIVE_LINK = re.compile(r"`[^`]*`|(?<![\w!\]])\[([^\[\]]{1,200})\]\((?!\w+:)[^()\s]{1,300}\)")
 _FURNITURE = re.compile(
     r"\W*(?:templates?|examples?|alternatives?|references?|related|see also|resources|links)\b", re.I
 )
@@ -82,6 +84,7 @@ def _kept(section: Sequence[_Part], whole: bool) -> list[_Part]:
             is_introduced = is_introduced and 0 < len(text.splitlines()) <= _LONGEST_CODE + 2
         else:
             is_wanted = whole or kind_of(text).orders or (part.kind != "paragraph" and is_announced and is_brief)
+            is_wanted &= whole or sum(len(each.text) for each in kept) < _BRIEF / 2
             is_introduced = bool(text) and (is_wanted or (not kept and _announces(text)))
         if is_introduced:
             kept.append(part._replace(text=text))
@@ -102,7 +105,7 @@ def _distilled(part: _Part, whole: bool) -> str:
         return excerpt(part.text, "", whole=True)
     one_line = " ".join(part.text.split("\n"))
     order = order_in(one_line, whole=whole or part.kind != "paragraph")
-    return part.text if order == one_line else order
+    return _RELATIVE_LINK.sub(lambda link: link[1] or link[0], part.text if order == one_line else order)
 
 
 def _announces(text: str) -> bool:

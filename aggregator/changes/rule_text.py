@@ -6,6 +6,7 @@ from pathlib import Path
 
 from aggregator import git, markdown
 from aggregator.analysis.advice import kind_of
+from aggregator.analysis.distilling import full_stop
 from aggregator.analysis.model import Proposal
 from aggregator.analysis.wording import LABELLED
 from aggregator.changes.excerpts import excerpt
@@ -70,6 +71,8 @@ def _with_why(rule: str, why: str) -> str:
         return tidy(rule)
     is_one_paragraph = [block.kind for block in markdown.blocks(markdown.scan(f"\n{rule}"))] == ["paragraph"]
     separator = "\n" if is_one_paragraph else "\n\n"
+    if is_one_paragraph and (rule[-1].isalnum() or rule.endswith(("`", ")"))):
+        rule += full_stop(rule)  # the reason is rendered on the same line
     return tidy(f"{rule}{separator}{_harmless(f'Why: {why}')}")
 
 

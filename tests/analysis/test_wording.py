@@ -130,6 +130,14 @@ def test_two_other_wordings_at_most_and_no_repeat_of_the_first():
         ("Use pnpm, not yarn.", "Use yarn, not pnpm.", True),
         ("Use pnpm instead of yarn.", "Always use yarn.", True),
         ("Mock the database.", "Don't mock the database.", True),
+        ("Run `make migrate` before the tests.", "Run `make migrate` after the tests.", True),
+        ("Run `make migrate` before the tests.", "Run the tests before `make migrate`.", True),
+        ("Before the tests, run `make migrate`.", "Run the tests, then `make migrate`.", True),
+        ("Prefer pnpm over yarn.", "Prefer yarn over pnpm.", True),
+        ("Use absolute paths in imports.", "Use relative paths in imports.", True),
+        ("Enable the cache in CI.", "Disable the cache in CI.", True),
+        ("Run `make migrate` before the tests.", "Run the tests after `make migrate`.", False),
+        ("Use absolute paths in imports.", "Never use relative paths in imports.", False),
         ("Use pnpm, not yarn.", "Never use yarn.", False),
         ("Never deploy before the tests.", "Deploy after the tests.", False),
         ("Never push without the linter.", "Push with the linter.", False),
@@ -162,3 +170,101 @@ def test_no_option_changes_the_rule(options, key):
     write(*(mistake(n, f"2026030{n + 1}", status, key=key) for n, status in enumerate(statuses)), *others())
     assert len(rules(scan())) == 1
     assert rules(scan(**options)) == rules(scan())
+
+
+@pytest.mark.parametrize(
+    ("lesson", "rule"),
+    [
+        ("Slipped again - I started pytest on a stale schema; always run `make migrate` first.", "Always run `make migrate` first."),
+        ("The deploy crashed at noon. We lost an hour. Check the lock file before a deploy.", "Check the lock file before a deploy."),
+        ("Forgot the index, so next time create each index concurrently if a table is large", "Create each index concurrently if a table is large."),
+        ("Pushed to main by accident. Lesson: never push without a review.", "Never push without a review."),
+        ("I broke the build. I should always pin the toolchain.", "Always pin the toolchain."),
+        ("Quote every path (as I failed to do on 2026-03-02). It cost us the release.", "Quote every path."),
+        ("Pin the image — yesterday the build broke on a new tag", "Pin the image."),
+        ("Uploads: stream them in chunks (`a; b`). Large ones time out.", "Uploads: stream them in chunks (`a; b`). Large ones time out."),
+        ("If the job failed, rerun it once; never rerun a deploy.", "If the job failed, rerun it once; never rerun a deploy."),
+        ("Generated files must not be edited. See [the guide](guide.md).", "Generated files must not be edited."),
+        ("When acting as Sweep, always grep for a name before deleting it.", "Always grep for a name before deleting it."),
+        ("本次部署失败了。部署前必须检查锁文件。", "部署前必须检查锁文件。"),
+    ],
+)  # fmt: skip
+def test_the_order_is_taken_out_of_the_story(lesson, rule):
+    found = proposed("", summaries=[lesson])
+    assert (found["suggested_rule"], found["cautions"]) == (rule, [])
+
+
+@pytest.mark.parametrize(
+    ("advice", "is_usable"),
+    [
+        ("Add `aria-label` to icon buttons.", True),
+        ("Remove `opacity-50` from the wrappers of disabled groups.", True),
+        ("Add a regression test for the parser.", False),
+        ("Add tests for the parser.", False),
+        ("Update the README.", False),
+        ("I reran the job and it passed.", False),
+        ("Should have checked the schema.", False),
+    ],
+)
+def test_work_to_be_done_once_is_no_rule(advice, is_usable):
+    assert proposed(advice)["cautions"] == ([] if is_usable else ["no-usable-advice"])
+
+
+@pytest.mark.parametrize("status", ["superseded", "obsolete"])
+def test_advice_that_was_taken_back_is_not_proposed_though_it_is_all_there_is(status):
+    assert proposed(GOOD, GOOD, status=status)["cautions"] == ["no-usable-advice"]
+
+
+@pytest.mark.parametrize(
+    "reversal",
+    [
+        "The owner reversed the guest policy after a wave of fraud.",
+        "The earlier advice on guests was wrong.",
+        "That decision no longer applies to guests.",
+        "The owner changed her mind about guests.",
+    ],
+)
+def test_a_reversed_decision_gives_way_to_the_later_one(reversal):
+    old, new = "Let guests check out with no account.", "Require a login at checkout."
+    summaries = ["Guests could not check out.", "Guests were blocked at checkout again.", reversal]
+    found = proposed(old, old, new, summaries=summaries)
+    assert (found["suggested_rule"], found["cautions"]) == (new, ["reversed-advice"])
+    assert proposed(old, old, "", summaries=summaries)["cautions"] == ["no-usable-advice"]
+
+
+@pytest.mark.parametrize("summary", ["The reverse proxy dropped the rule.", "The list came back in reversed order."])
+def test_a_mere_word_reverses_nothing(summary):
+    assert proposed(GOOD, "", summaries=[SUMMARIES[0], summary])["cautions"] == []
+
+
+@pytest.mark.parametrize(
+    ("path", "is_personal"),
+    [
+        *[(path, True) for path in ("/Users/robin/bin", "/home/robin.k/bin", "C:\\Users\\Robin\\bin", "/mnt/c/Users/r/bin")],
+        *[(path, False) for path in ("~/bin", "/home/runner/work", "/home/$USER/bin", "/Users/<name>/bin", "src/home/a")],
+        ("https://example.com/home/news", False),
+    ],
+)
+def test_a_path_in_somebodys_home_is_a_caution(path, is_personal):
+    assert proposed(f"Always put `{path}` on the path.")["cautions"] == ["home-path"] * is_personal
+
+
+@pytest.mark.parametrize(
+    "advice",
+    [
+        "Always create `scripts/new.sh` before a release.",
+        "Before a release, write the notes to scripts/notes.md.",
+        "Always run `make list > scripts/list.txt`, then read scripts/list.txt.",
+        "Never use `scripts/old.sh`.",
+        "Always seed by hand, since `scripts/old.sh` was removed.",
+    ],
+)
+def test_a_path_that_the_advice_makes_or_forbids_is_not_missing(advice):
+    write(path="scripts/seed.sh")
+    assert proposed(advice)["cautions"] == []
+
+
+@pytest.mark.parametrize("advice", ["Always add a line to `scripts/old.sh`.", "Always create users with `scripts/old.sh`."])
+def test_a_path_that_the_advice_works_on_is(advice):
+    write(path="scripts/seed.sh")
+    assert proposed(advice)["cautions"] == ["scripts/old.sh"]
