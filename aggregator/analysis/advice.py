@@ -105,14 +105,15 @@ _PAST = (
     r"(?:(?!(?:un|re)?[a-z]*eed\b|embed|nested|shared|generated|named|typed|based|required|expected|deprecated|unused"
     r"|disabled|related|limited|detailed|advanced|cached|allowed|supported|preferred|recommended|derived)[a-z]{2,}ed"
     r"|ran|made|wrote|rewrote|built|rebuilt|kept|took|got|forgot|broke|found|went|lost|spent|thought|said|told|saw|left"
-    r"|sent|gave|threw|came|began|caught|did|didn['’]t|had|was|were|wasn['’]t|weren['’]t|couldn['’]t)"
+    r"|sent|cost|gave|threw|came|began|caught|did|didn['’]t|had|was|were|wasn['’]t|weren['’]t|couldn['’]t)"
 )
 # Somebody did something, or it happened at some time.
 _STORY = re.compile(
     rf"^[\W\d_]*(?:[a-z]{{4,}}ly |also |then |just |again )?{_PAST}\b(?! \w+ (?:is|are|must|should|needs?|can|will)\b)"
     r"|\b(?:i|we|user|owner|agent|reviewer|claude|it|this|that|which|they|ci|tests?|build|run) (?:\w+ly |then |just )?"
     rf"{_PAST}\b|(?<! is)(?<! are)(?<! be)(?<! has)(?<! have)(?<! been) {_PAST} (?:the|an?|any|all|every|its|only)\b"
-    r"|\b(?:was|were|wasn['’]t|weren['’]t|didn['’]t|did not|had|got|broke|forgot|threw|took|turned out)\b"
+    r"|\b(?:was|were|wasn['’]t|weren['’]t|didn['’]t|did not|had|got|broke|forgot|threw|took|turned out"
+    r"|should have [a-z]+ed)\b"
     r"|\b(?:failed|crashed|caused|returned|hung|happened|resulted|led|timed out)"
     r"(?: (?:with|on|in|because|at|to|when)\b|\W*$)"
     r"|\b(?:(?:second|third|fourth|\dnd|\drd|\dth|last|this) time|yesterday|per user request"

@@ -210,7 +210,7 @@ def test_work_to_be_done_once_is_no_rule(advice, is_usable):
     assert proposed(advice)["cautions"] == ([] if is_usable else ["no-usable-advice"])
 
 
-@pytest.mark.parametrize("status", ["superseded", "obsolete"])
+@pytest.mark.parametrize("status", ["deprecated", "obsolete"])
 def test_advice_that_was_taken_back_is_not_proposed_though_it_is_all_there_is(status):
     assert proposed(GOOD, GOOD, status=status)["cautions"] == ["no-usable-advice"]
 
