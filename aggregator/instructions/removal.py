@@ -1,13 +1,13 @@
 """Takes a rule out of an instruction file's content, and leaves what stood around it well formed."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from itertools import takewhile
 
 from aggregator import markdown
 from aggregator.instructions.rules import RULES_HEADING
 from aggregator.instructions.source import Source
+from aggregator.instructions.tables import aligned, is_aligned
 from aggregator.instructions.tidying import IGNORE_COMMENT
 from aggregator.instructions.tracking import Placed
 
@@ -98,27 +98,11 @@ def _table_without(source: Source, row: markdown.Block) -> _Lines:
         return {}
     if not (above or below):
         return dict.fromkeys(range(header.start, header.end))
-    written = {at: source.document.source[at].rstrip() for at in range(header.start, (below or [row])[-1].end)}
-    cells = {at: [line[start:end].strip() for start, end in markdown.cell_spans(line)] for at, line in written.items()}
-    if len({(_width(line), len(cells[at])) for at, line in written.items()}) > 1:
+    written = {at: source.document.source[at] for at in range(header.start, (below or [row])[-1].end)}
+    if not is_aligned(list(written.values())):
         return {}
-    del cells[row.start]
-    dashes = cells.pop(header.start + 1)
-    widths = [max(3, *map(_width, column)) for column in zip(*cells.values(), strict=True)]
-    cells[header.start + 1] = [
-        f"{old[0]}{'-' * (width - 2)}{old[-1]}" for old, width in zip(dashes, widths, strict=True)
-    ]
-    return {at: f"| {' | '.join(map(_padded, own, widths, dashes))} |".encode() for at, own in cells.items()}
-
-
-def _padded(cell: str, width: int, dashes: str) -> str:
-    room = width - _width(cell)
-    before = (room // 2 if dashes.startswith(":") else room) if dashes.endswith(":") else 0
-    return " " * before + cell + " " * (room - before)
-
-
-def _width(text: str) -> int:
-    return len(text) + sum(unicodedata.east_asian_width(character) in "WF" for character in text)
+    del written[row.start]
+    return {at: line.encode() for at, line in zip(written, aligned(list(written.values())), strict=True)}
 
 
 def _emptied_heading(source: Source, lines: _Lines) -> _Lines:
