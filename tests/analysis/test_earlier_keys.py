@@ -38,3 +38,14 @@ def test_a_key_finds_its_group_after_one_of_its_words_was_changed_everywhere():
 def test_a_key_that_was_never_suggested_finds_nothing(key):
     entries = log(*drafts(LOCKFILE)[:4], *drafts(OTHERS))
     assert not once_named(key, entries, groups_in(entries))
+
+
+def test_a_key_that_differs_by_a_word_from_a_written_one_does_not_find_it():
+    entries = log(*(replace(entry, keys=("ci.stale_lockfile",)) for entry in drafts(LOCKFILE)[:3]))
+    assert not once_named("cache.stale_lockfile", entries, [entries])
+
+
+def test_a_key_that_fits_two_groups_alike_finds_neither():
+    entries = log(*drafts(LOCKFILE)[:2], *drafts(LOCKFILE)[:2])
+    [group] = find_groups(log(*drafts(LOCKFILE)[:2], *drafts(OTHERS)))
+    assert not once_named(group.name, entries, [entries[:2], entries[2:]])

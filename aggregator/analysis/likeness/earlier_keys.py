@@ -16,26 +16,35 @@ _FEWEST_WORDS = 2
 
 
 def once_named(key: str, entries: Sequence[Entry], groups: Sequence[Sequence[Entry]]) -> Sequence[Entry]:
-    """The one of `groups` that had this key, or the two entries that had it and are in none now. Otherwise empty."""
+    """The one of `groups` that had this key, or the entries that had it and are in none now. Otherwise empty."""
     name = re.sub(r"_\d+$", "", key)  # the number that tells two groups of one name apart
     wanted = set(terms(name.removeprefix(f"{NO_AREA}.")))
     if "." not in name or not wanted:
         return ()
-    missing = {entry: wanted - naming_terms(entry) for entry in entries}
-    holders = sorted((entry for entry in entries if len(missing[entry]) < len(wanted)), key=lambda e: len(missing[e]))
-    pairs = [pair for pair in permutations(holders[:_MOST_TRIED], 2) if name_of(*pair) == name]
-    for together in (all, any):
-        if found := [group for group in groups if any(together(each in group for each in pair) for pair in pairs)]:
-            return found[0] if len(found) == 1 else ()
-    if pairs:
-        return pairs[0] if len({frozenset(pair) for pair in pairs}) == 1 else ()
-    return _reworded(wanted, groups)
+    held = {entry: len(wanted & naming_terms(entry)) for entry in entries}
+    holders = sorted(filter(held.__getitem__, entries), key=held.__getitem__, reverse=True)[:_MOST_TRIED]
+    pairs = [pair for pair in permutations(holders, 2) if name_of(*pair) == name]
+    if not pairs:
+        return _only_best(groups, [_words_left(wanted, group) for group in groups])
+    members = [set(group) for group in groups]
+    if any(whole := [sum(map(group.issuperset, pairs)) for group in members]):
+        return _only_best(groups, whole)
+    # Two lessons with few words in common are named after the first, which also gives the area.
+    named = {first for first, _ in pairs}
+    named.update(second for first, second in pairs if held[second] >= len(wanted) - bool(first.area))
+    if any(parts := [len(group & named) for group in members]):
+        return _only_best(groups, parts)
+    return [entry for entry in entries if entry in named] if len(named) > 1 else ()
 
 
-def _reworded(wanted: set[str], groups: Sequence[Sequence[Entry]]) -> Sequence[Entry]:
-    """The only group in which a lesson still holds every word of the key, or else all but one."""
-    held = [max(len(wanted & naming_terms(entry)) for entry in group) for group in groups]
-    most = max(held, default=0)
-    if most < max(len(wanted) - 1, _FEWEST_WORDS) or held.count(most) > 1:
-        return ()
-    return groups[held.index(most)]
+def _words_left(wanted: set[str], group: Sequence[Entry]) -> int:
+    """How many of a key's words a lesson of the group still holds, if at most one was reworded. Otherwise 0."""
+    most = max(len(wanted & naming_terms(entry)) for entry in group)
+    # Keys such as `deps.missing_yaml` and `deps.missing_app` differ by one word, and mean different problems.
+    spare = 0 if all(entry.keys and not entry.former_ids for entry in group) else 1
+    return most if most >= max(len(wanted) - spare, _FEWEST_WORDS) else 0
+
+
+def _only_best(groups: Sequence[Sequence[Entry]], scores: Sequence[int]) -> Sequence[Entry]:
+    best = max(scores, default=0)
+    return groups[scores.index(best)] if best and scores.count(best) == 1 else ()
