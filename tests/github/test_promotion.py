@@ -594,7 +594,7 @@ def test_an_unknown_key_gets_a_reply_and_changes_nothing(project, api, command, 
 
 
 def test_a_caution_on_the_rule_is_in_the_pull_request(project):
-    project.push({LOG: ready("own.path", 1, "Always run `scripts/missing.sh` first.")})
+    project.push({LOG: ready("own.path", 1, "Always run /Users/robin/bin/setup first.")})
     project.comment("promote own.path")
     assert "**Note:** " in project.pull["body"]
     assert "--rule" not in project.pull["body"]
