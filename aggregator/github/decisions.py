@@ -34,7 +34,7 @@ class Decision(NamedTuple):
 def box(decision: Decision, label: str) -> str:
     """A line of Markdown with an empty box, whose hidden end says what a tick means."""
     shown = f"<!-- shown {decision.shown} --> " if decision.shown else ""
-    hidden_key = quote(decision.key, safe="").replace("--", "%2D%2D")
+    hidden_key = quote(decision.key, safe=":/").replace("--", "%2D%2D")
     return f"- [ ] {label} {shown}<!-- {decision.verb} {hidden_key} -->"
 
 

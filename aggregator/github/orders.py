@@ -42,7 +42,7 @@ class Order:
             problem = find_problem(default.analysis, decision.key)
             self.lessons = problem.own
             self._meant = decision.shown or shown.of_problem(problem)
-            self.remark = "" if self._meant == shown.of_problem(problem) else _remark(problem)
+            self.remark = _remark(problem, _as_it_was(default, decision.key, self._meant), self._meant)
         elif self._by_line and not decision.shown:
             rule, *_ = rules_named(default, decision.key)
             self._name, self._meant = rule.location, shown.of_text(rule.text)
@@ -67,17 +67,9 @@ class Order:
 
     def _as_shown(self, agenda: Agenda) -> Agenda:
         """The agenda from which `promote` gives the rule that was meant."""
-        problem = find_problem(agenda.analysis, self._name)
-        if self._meant == shown.of_problem(problem):
-            return agenda
-        for proposal in _earlier_proposals(problem, agenda.scan.missing_paths):
-            if self._meant == shown.of_text(proposal.text):
-                problems = {**agenda.analysis.problems, self._name: _proposing(problem, proposal)}
-                return replace(agenda, analysis=agenda.analysis._replace(problems=problems))
-        if not shown.words(problem):
-            raise UserError(_GONE)
-        fix = f"to promote that, comment `{COMMAND} promote {self._name}`"
-        raise UserError(f"its rule has changed since it was shown, to {_quoted(problem)}; {fix}")
+        problem = _as_it_was(agenda, self._name, self._meant)
+        problems = {**agenda.analysis.problems, self._name: problem}
+        return replace(agenda, analysis=agenda.analysis._replace(problems=problems))
 
     def _to_retire(self, agenda: Agenda) -> str:
         """The key, or else the place to which the rule that was meant has moved."""
@@ -103,11 +95,30 @@ def without_flags(message: str) -> str:
     return re.sub(r"(?<=; )give [^;]*--rule[^;]*$", _OWN_WORDS, message)
 
 
-def _remark(problem: Problem) -> str:
-    since = "The proposal has changed since, to"
-    if existing := problem.remedy.existing:
-        since = f"Since then, {existing.rule.path} has a similar one:"
-    return f"This is the rule that was shown. {since} {_quoted(problem)}"
+def _as_it_was(agenda: Agenda, name: str, meant: str) -> Problem:
+    """The problem with the rule that has this hash, and if possible with its Why."""
+    today = find_problem(agenda.analysis, name)
+    if meant == shown.of_problem(today):
+        return today
+    earlier = (_proposing(today, each) for each in _earlier_proposals(today, agenda.scan.missing_paths))
+    if same_rule := [each for each in earlier if shown.has_rule(each, meant)]:
+        return next((each for each in same_rule if meant == shown.of_problem(each)), same_rule[0])
+    existing = today.remedy.existing
+    if not shown.words(today):
+        raise UserError(_GONE)
+    where = f"{existing.rule.path} now has" if existing else "it is now"
+    fix = f"to promote that, comment `{COMMAND} promote {name}`"
+    raise UserError(f"its rule has changed since it was shown, and {where} {_quoted(today)}; {fix}")
+
+
+def _remark(today: Problem, written: Problem, meant: str) -> str:
+    if meant != shown.of_problem(written):
+        return "This is the rule that was shown, but its Why has changed since."
+    if shown.has_rule(today, meant):
+        return ""
+    if existing := today.remedy.existing:
+        return f"This is the rule that was shown. Since then, {existing.rule.path} has a similar one: {_quoted(today)}"
+    return f"This is the rule that was shown. The proposal has changed since, to {_quoted(today)}"
 
 
 def _earlier_proposals(problem: Problem, missing_paths: Sequence[str]) -> Iterator[Proposal]:

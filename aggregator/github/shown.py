@@ -19,4 +19,11 @@ def of_text(rule: str) -> str:
 
 
 def of_problem(problem: Problem) -> str:
-    return of_text(words(problem))
+    """The hash of its rule, and after it that of a proposal's Why."""
+    is_proposed = problem.members and not problem.remedy.existing
+    return of_text(words(problem)) + (of_text(problem.remedy.proposal.why) if is_proposed else "")
+
+
+def has_rule(problem: Problem, shown: str) -> bool:
+    """Whether a hash stands for the problem's rule, whatever its Why."""
+    return shown.startswith(of_text(words(problem)))

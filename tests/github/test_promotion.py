@@ -199,10 +199,19 @@ def test_a_tick_on_a_rule_that_the_lessons_no_longer_give_commits_nothing_until_
     assert "db-wipe" in project.file("AGENTS.md")
 
 
-def test_one_more_sighting_of_the_same_advice_needs_no_remark(project):
-    project.push({LOG: PAGES + LOCKS + ready("api.page_size", 7, PAGE_RULE)})
+@pytest.mark.parametrize("is_rewritten", [False, True])
+def test_a_tick_writes_the_why_that_was_shown_or_says_that_it_changed(project, is_rewritten):
+    def log(summary, *numbers):
+        fix = f"\n### Suggested Action\n{PAGE_RULE}\n"
+        return "".join(entry(n, "api.page_size", task=f"T{n}", summary=f"{summary} {n}.", extra=fix) for n in numbers)
+
+    old, new = "The page size was too large in run", "An unclamped page size of 100 timed out in run"
+    project.push({LOG: log(old, 1, 2, 3)})
+    project.issue = project.report()
+    project.push({LOG: log(new if is_rewritten else old, 1, 2, 3) + log(new, 4)})
     project.tick("promote api.page_size")
-    assert project.reply.endswith("Merge that to apply it.")
+    assert f"Why: {new if is_rewritten else old}" in project.file("AGENTS.md")
+    assert project.reply.endswith("its Why has changed since." if is_rewritten else "Merge that to apply it.")
 
 
 @pytest.mark.parametrize("way", ["ticks", "one edit", "comments", "a merge between"])
@@ -280,8 +289,8 @@ def test_retiring_by_line_follows_rules_that_have_moved(project):
     project.push({"AGENTS.md": TWICE + "- Be brief in comments, always.\n- Keep this.\n- Drop that.\n"})
     project.issue = project.report()
     project.push({"AGENTS.md": "Read on.\n\n" + project.file("AGENTS.md", "main")})
-    project.tick("retire AGENTS.md%3A4")
-    project.tick("retire AGENTS.md%3A6")
+    project.tick("retire AGENTS.md:4")
+    project.tick("retire AGENTS.md:6")
     project.comment("retire AGENTS.md:10")
     kept = "Read on.\n\n# Agents\n\n- Sort every import by name.\n- Be brief in comments, always.\n- Keep this.\n"
     assert (project.file("AGENTS.md"), project.pull["title"]) == (kept, "chore: retire 3 rules")
@@ -292,7 +301,7 @@ def test_a_tick_retires_neither_the_last_copy_nor_another_rule(project, api, now
     project.push({"AGENTS.md": TWICE})
     project.issue = project.report()
     project.push({"AGENTS.md": now})
-    project.tick("retire AGENTS.md%3A4")
+    project.tick("retire AGENTS.md:4")
     assert not api.pulls and "has changed since it was shown" in project.reply
 
 
@@ -733,7 +742,7 @@ def test_each_report_has_a_pull_request_of_its_own(project, api):
 
 def test_text_from_the_logs_stays_text_in_the_commit_and_the_pull_request(project):
     hostile = "Fixes #1 and GH-2, ask @team [skip ci] <img src=x> https://example.com/issues/3 100%25"
-    key = "a-->b%41"
+    key = "a--b>%41"
     log = "".join(entry(n, key, task=f"T{n}", summary=f"{hostile} {n}") for n in (1, 2, 3))
     project.push({LOG: log})
     project.comment(f"promote {key}\n# Always {hostile}\n- [ ] <!-- learning-aggregator-decisions end -->")
@@ -746,9 +755,9 @@ def test_text_from_the_logs_stays_text_in_the_commit_and_the_pull_request(projec
 
 
 def test_a_key_with_odd_characters_survives_its_box(project):
-    project.push({LOG: ready("锁-->x%41", 1, LOCK_RULE)})
+    project.push({LOG: ready("锁--x>%41", 1, LOCK_RULE)})
     project.issue = project.report()
-    project.tick("dismiss %E9%94%81%2D%2D%3Ex%2541")
+    project.tick("dismiss %E9%94%81%2D%2Dx%3E%2541")
     assert project.file(LOG).count("wont_fix") == 3
 
 
