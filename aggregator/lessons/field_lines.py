@@ -12,6 +12,7 @@ from aggregator.lessons.vocabulary import EMPTY_VALUES, FIELDS, PRIORITIES, SECT
 MAX_FIELD_LINE = 50_000
 MAX_FIELDS_ON_A_LINE = 30
 DECORATION = " \t*`\"'“”‘’"
+GOES_ON = (",", "→", "->", "=>")  # a value that ends so is wrapped
 
 _FIELD = re.compile(
     r"[\s>]*+(?P<bullet>[-+•]\s*+|\*\s++|\d{1,3}[.)]\s++)?(?:[^\w\s*`]{1,3}\s)?(?P<bold>\*{1,2}|__|`)?"
@@ -29,7 +30,7 @@ _JOINT = re.compile(r"(?P<bar>\s\|\s|｜)|\s[·•]\s|[;；]\s?|,?\s(?=\*\*\w)")
 _JOINT_SIGN = re.compile(r"[|｜·•;；*]")
 _FIELD_NAMES = frozenset(FIELDS.values())
 _UPKEEP_NAMES = frozenset({"last-validated", "disposition"})
-_LONGEST_CACHED_LINE = 100
+_LONGEST_OPENING = 100
 _MOST_WRAPPED_LINES = 50
 
 
@@ -49,18 +50,26 @@ def known_name(name: str) -> str:
     return FIELDS.get(spelled) or SECTIONS.get(spelled, "")
 
 
+@lru_cache(maxsize=1024)
 def fields_on_line(line: str) -> tuple[Written, ...]:
     """The known fields on a line. A joint starts another field only where a name and a colon follow it."""
     if ":" not in line and "：" not in line:
         return ()
-    if len(line) <= _LONGEST_CACHED_LINE:
-        return _fields_on_short_line(line)
     return _fields_on_line(line[:MAX_FIELD_LINE])
+
+
+@lru_cache(maxsize=4096)
+def plain_field(line: str) -> Written | None:
+    """The one field on a line, if it has its whole value there. Most field lines are so, and are in many entries."""
+    found = fields_on_line(line)
+    if len(found) == 1 and found[0].name in _FIELD_NAMES and found[0].value and not found[0].value.endswith(GOES_ON):
+        return found[0]
+    return None
 
 
 def _fields_on_line(line: str) -> tuple[Written, ...]:
     opening, _, rest = line.partition(": ")
-    if len(opening) <= _LONGEST_CACHED_LINE and not _JOINT_SIGN.search(rest) and (plain := _plain_opening(opening)):
+    if len(opening) <= _LONGEST_OPENING and not _JOINT_SIGN.search(rest) and (plain := _plain_opening(opening)):
         name, marked = plain
         return (Written(name, _value(rest), (len(opening) + 1, len(line.rstrip(" \t"))), marked),)
     return _joined_fields(line)
@@ -94,10 +103,6 @@ def _joints(line: str, start: int) -> Iterable[re.Match[str]]:
     if not _JOINT_SIGN.search(line, start):
         return ()
     return islice(_JOINT.finditer(line, start), MAX_FIELDS_ON_A_LINE * 10)
-
-
-# Most field lines, such as `**Status**: pending`, are the same in many entries.
-_fields_on_short_line = lru_cache(maxsize=4096)(_fields_on_line)
 
 
 def _are_two_fields(first: re.Match[str] | None, second: re.Match[str]) -> bool:

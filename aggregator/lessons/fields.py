@@ -8,6 +8,7 @@ from aggregator import markdown
 from aggregator.lessons.dates import find_date
 from aggregator.lessons.field_lines import (
     DECORATION,
+    GOES_ON,
     Written,
     bold_label,
     fields_in_row,
@@ -15,6 +16,7 @@ from aggregator.lessons.field_lines import (
     is_label,
     known_name,
     loose_field,
+    plain_field,
     wrapped_value,
 )
 from aggregator.lessons.statuses import read_status
@@ -142,6 +144,8 @@ class _BodyReader:
                 continue
             if at in fenced:
                 self.text.append((at, line))
+            elif self.section in ("", "metadata") and (plain := plain_field(line)) and plain.name not in self.fields:
+                self.fields[plain.name] = [Field(plain.value, at, plain.marked, self.section, plain.span)]
             elif found := fields_on_line(line):
                 for written in found:
                     self._take(written, at, line)
@@ -177,7 +181,7 @@ class _BodyReader:
             ((at, value),) = below
             start = self.lines[at].find(value)
             return field._replace(value=value, at=at, span=(start, start + len(value)))
-        joint = " " if field.value.endswith(tuple(",→>")) else ", "
+        joint = " " if field.value.endswith(GOES_ON) else ", "
         return field._replace(value=joint.join(filter(None, [field.value, ", ".join(text for _, text in below)])))
 
     def _add(self, name: str, field: Field) -> None:
@@ -229,7 +233,7 @@ class _BodyReader:
         name = written.name if self.section in ("", "metadata") else self._field_name(written, at, line)
         if name:
             field = Field(written.value, at, written.marked, self.section, written.span)
-            if not written.value or written.value[-1] in ",→>":
+            if not written.value or written.value.endswith(GOES_ON):
                 is_last = written.span[1] >= len(line.rstrip())
                 if is_last and (written.value or not line[written.span[0] :].strip()):
                     field = self._with_wrapped(field, line)

@@ -127,6 +127,3 @@ def _estimate(contents: list[bytes]) -> int:
 def _check_count(count: int, limit: int, unit: str) -> None:
     if count > limit:
         raise UserError(f"the logs are over the limit of {limit:,} {unit}; name fewer, or move old ones out")
-
-
-_reads_usual_places = reads_usual_places

@@ -12,7 +12,6 @@ from aggregator.lessons.vocabulary import EMPTY_VALUES, words
 from aggregator.model import Entry
 
 _STRUCK_SENTENCE = 4  # words
-_LONGEST_TEXT = 5000
 _GONE = r"superseded|superceded|obsoleted?|withdrawn|retracted|no longer (?:valid|true|applies|applicable|relevant)"
 # Lessons often say these of an API or a document, so in lower case they count only where nothing else can be meant.
 _OLD = r"deprecated|outdated|archived|已?废弃"
@@ -55,7 +54,6 @@ _MOST_LINES = 500
 
 def is_struck_out(text: str) -> bool:
     """Whether most of a text is struck out, or the sentence that it opens with."""
-    text = text[:_LONGEST_TEXT]
     struck = markdown.struck_spans(text)
     if not struck:
         return False
@@ -66,11 +64,7 @@ def is_struck_out(text: str) -> bool:
 
 def standing_text(text: str) -> str:
     """The text less the words that were struck out in correcting it. Text that was struck out whole stays."""
-    return (
-        text
-        if not markdown.struck_spans(text[:_LONGEST_TEXT]) or is_struck_out(text)
-        else markdown.without_struck(text)
-    )
+    return text if not markdown.struck_spans(text) or is_struck_out(text) else markdown.without_struck(text)
 
 
 class Tags(NamedTuple):

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 MAX_HEADING = 2000
 MAX_CELLS = 100
+_STRUCK_WITHIN = 5000  # characters of a text
 
 # A bullet or a number, with the space after it.
 LIST_MARKER = re.compile(r"[ \t]*+(?:[-*+•]|\d{1,9}[.)])(?:[ \t]++|\r?$)")
@@ -102,11 +103,11 @@ def struck_spans(text: str) -> list[tuple[int, int]]:
     """Where each run of struck-out words starts and ends, with its marks."""
     if "~~" not in text and "</" not in text:
         return []
-    return [match.span() for match in _CODE_OR_STRUCK.finditer(text) if match["struck"]]
+    return [match.span() for match in _CODE_OR_STRUCK.finditer(text, 0, _STRUCK_WITHIN) if match["struck"]]
 
 
 def without_struck(text: str) -> str:
     """The text less its struck-out words, and less the space or arrow that led on from each."""
-    for start, end in reversed(struck_spans(text[:10_000])):
+    for start, end in reversed(struck_spans(text)):
         text = text[:start] + text[end:].lstrip(" →").removeprefix("-> ")
     return text

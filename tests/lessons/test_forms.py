@@ -139,8 +139,8 @@ def test_a_form_goes_by_content_under_any_name():
 @pytest.mark.parametrize("path", FILES)
 def test_a_file_that_is_one_lesson(path):
     entry = one(FILES[path], path)
-    assert (entry.form, entry.line, entry.title.lower(), entry.summary, entry.advice) == (
-        "file",
+    assert (entry.whole_file, entry.line, entry.title.lower(), entry.summary, entry.advice) == (
+        True,
         1,
         "no header",
         PROSE,
