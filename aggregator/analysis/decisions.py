@@ -49,14 +49,13 @@ class Decisions:
         trackers = self._by_key.get(key, ())
         return bool(trackers) and all(tracker.retired for _, tracker in trackers)
 
-    def promotions(self, key: str) -> list[Event]:
+    def promotions(self, key: str, with_retired: bool = True) -> list[Event]:
         """The promotions of a key that tracker comments record. One that is in several files counts from the first."""
         arrivals: dict[tuple[str, Moment | None], list[Moment]] = defaultdict(list)
         for repository, tracker in self._by_key.get(key, ()):
-            for moment in (in_force_from(tracker), tracker.promoted):
-                if moment and moment.day <= self._today:
-                    arrivals[repository, tracker.promoted].append(moment)
-                    break
+            past = [each for each in (in_force_from(tracker), tracker.promoted) if each and each.day <= self._today]
+            if past and (with_retired or not tracker.retired):
+                arrivals[repository, tracker.promoted].append(past[0])
         return [Event(earliest(moments), "promoted", repository) for (repository, _), moments in arrivals.items()]
 
     def closing_events(self, key: str, lessons: Sequence[Occurrence]) -> list[Event]:

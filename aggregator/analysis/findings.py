@@ -9,7 +9,13 @@ from aggregator.analysis.copies import find_copies
 from aggregator.analysis.coverage import Coverage
 from aggregator.analysis.decisions import Decisions
 from aggregator.analysis.likeness.groups import Group
-from aggregator.analysis.lookalikes import Lookalikes, find_lookalikes, with_breaches, without_entries
+from aggregator.analysis.lookalikes import (
+    Lookalikes,
+    find_lookalikes,
+    under_earlier_keys,
+    with_breaches,
+    without_entries,
+)
 from aggregator.analysis.model import Analysis, Criteria, Occurrence, Problem
 from aggregator.analysis.news import against_promoted_rules
 from aggregator.analysis.occurrences import merge
@@ -52,6 +58,7 @@ def analyse(
     groups = {key: Lookalikes(tuple(lessons)) for key, lessons in keyed.items()}
     alike = without_entries(verdicts.regroup(find_groups(entries), entries), every, settings.keep_apart)
     groups |= find_lookalikes(every, alike, keyed)
+    groups = under_earlier_keys(groups, (*settings.ignore_repeats, *settings.dismissed), entries)
     apart = {name.casefold() for name in settings.keep_apart}
     unjudged = (each for each in every if apart.isdisjoint(each.names) and not verdicts.is_seen(each.entry))
     groups = with_breaches(groups, against_promoted_rules(unjudged, existing_rules))

@@ -1,12 +1,18 @@
 """Gives each group of entries that read alike its key, and joins it to the entries that have that key."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import count
+from itertools import count, islice
 from typing import NamedTuple
 
+from aggregator.analysis.likeness.earlier_keys import once_named
 from aggregator.analysis.likeness.groups import Group
 from aggregator.analysis.model import Occurrence
+from aggregator.model import Entry
+
+_SUGGESTED_KEY = re.compile(r"\w{1,40}\.\w{1,100}")
+_MOST_NAMES = 20  # looking for an earlier key reads every lesson
 
 
 class Lookalikes(NamedTuple):
@@ -74,6 +80,20 @@ def with_breaches(
             lessons = sorted((*joined[key].occurrences, *further), key=lambda each: each.entry.order)
             joined[key] = joined[key]._replace(occurrences=tuple(lessons))
     return joined
+
+
+def under_earlier_keys(
+    groups: Mapping[str, Lookalikes], names: Iterable[str], entries: Sequence[Entry]
+) -> dict[str, Lookalikes]:
+    """The groups, with each that once went by one of these names under it again, unless its lessons have a key."""
+    renamed = dict(groups)
+    for name in islice((name for name in names if _SUGGESTED_KEY.fullmatch(name) and name not in groups), _MOST_NAMES):
+        lessons = {key: [each.entry for each in group.occurrences] for key, group in renamed.items()}
+        found = once_named(name, entries, [each for each in lessons.values() if len(each) > 1])
+        for key, each in lessons.items():
+            if each is found and not any(entry.keys for entry in each):
+                renamed[name] = renamed.pop(key)
+    return renamed
 
 
 def _with_keys(

@@ -42,7 +42,7 @@ class Outcomes:
         hits = [hit for hit in check.hits if hit.when.day <= self._criteria.today] if check else []
         commits = [moment for moment in check.relevant if moment.day <= self._criteria.today] if check else []
         seen = [each.entry.last_seen for each in (*here, *keyless) if each.entry.last_seen]
-        first = _first_in_force(here, tracked, rule, promotion)
+        first = _first_in_force(here, self._decisions.promotions(key, with_retired=False), rule, promotion)
         outcome = Outcome(
             verdict="",
             promoted_on=promotion.moment.day,

@@ -126,6 +126,28 @@ def test_a_rule_that_broke_is_not_later_just_held(cli):
     assert "it broke on 2026-02-20 and still has no check" in " ".join(cli("report")[1].split())
 
 
+def test_a_lesson_after_a_rule_was_retired_did_not_break_it(cli):
+    key = promoted(cli)
+    decide(cli, "retire", key, day="02-12")
+    log("02-20", SAID[2])
+    assert (pattern(scan(), key)["rule_outcome"], scan()["findings"][0]["kind"]) == ("retired", "came_back")
+    decide(cli, "promote", key, day="02-21")
+    assert (pattern(scan(), key)["rule_outcome"], pattern(scan(), key)["broke_on"]) == ("too_early", None)
+
+
+@pytest.mark.parametrize("setting", ["dismissed", "ignore-repeats"])
+def test_a_key_in_the_settings_still_silences_a_group_that_has_another_name_today(setting):
+    log("02-02", SAID[0])
+    log("02-09", SAID[1])
+    key = scan()["findings"][0]["key"]
+    older = "Latin-1 from a supplier: UnicodeDecodeError in the importer, on a spreadsheet."
+    write(lesson("01-20", older), lesson("01-21", SAID[3]), path=".jules/older.md")
+    commit(day="2026-01-21")
+    assert scan()["findings"][0]["key"] != key
+    write(f"{setting}: [{key}]\n", path=".learning-aggregator.yml")
+    assert scan()["findings"] == []
+
+
 def test_a_dismissed_problem_comes_back_when_it_is_logged_again(cli):
     log("02-02", SAID[0])
     log("02-09", SAID[1])
