@@ -81,7 +81,8 @@ def _remedy(problem: Problem, out: Console) -> None:
     remedy = problem.remedy
     if problem.members:
         proposal = remedy.proposal
-        _fact("Rule", f"{proposal.text} (from {proposal.source.place})", out)
+        source = "a review" if proposal.part == "review" else proposal.source.place
+        _fact("Rule", f"{proposal.text} (from {source})", out)
         _fact("Why", proposal.why, out)
         for wording in proposal.other_wordings:
             _fact("Or", wording, out)
