@@ -167,7 +167,7 @@ def _wordings(entry: Entry) -> list[_Wording]:
         return labelled
     parts = {"summary": entry.summary}
     # The advice may follow the first paragraph of plain prose, or be the Learning beside an account of a fix.
-    if entry.free_form:
+    if entry.free_form or not labelled:
         parts["details"] = entry.details
     if entry.title != entry.summary and " " in entry.title:
         parts["title"] = entry.title

@@ -12,10 +12,10 @@ from aggregator.changes.rule_text import as_text
 from aggregator.changes.rules import find_rule, folder_of
 from aggregator.checks.model import file_of
 from aggregator.errors import UserError
-from aggregator.instructions.edits import add_section, editable, rule_at, tracked_bullet
+from aggregator.instructions.edits import add_section, editable, tracked_bullet
 from aggregator.instructions.placement import Placement
 from aggregator.instructions.removal import without_rule
-from aggregator.instructions.rules import RETIRED_FILE
+from aggregator.instructions.rules import RETIRED_FILE, placed_rules
 from aggregator.model import Moment, Rule, Tracker
 
 _PREAMBLE = (
@@ -79,10 +79,11 @@ def _from_its_top(rule: Rule) -> Rule:
 
 def _without(root: Path, path: str, rules: Sequence[Rule]) -> FileChange:
     def edit(data: bytes) -> bytes:
-        for line in sorted((rule.line for rule in rules if rule.path == path), reverse=True):
+        for line, text in sorted(((rule.line, rule.text) for rule in rules if rule.path == path), reverse=True):
             source = editable(data, path)
-            if placed := rule_at(source, line):
-                data = without_rule(source, placed)
+            for placed in placed_rules(source, path):
+                if (placed.rule.line, placed.rule.text) == (line, text):
+                    data = without_rule(source, placed)
         return data
 
     return change_file(root, path, edit)

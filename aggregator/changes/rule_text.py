@@ -56,7 +56,7 @@ def _original(root: Path, entry: Entry, part: str) -> str:
 
 def rule_with_why(text: str, why: str = "") -> str:
     """A rule and its reason, from words that no person has vouched for."""
-    if fault := _fault(f"{text.strip()} {why}".strip()):
+    if fault := _fault(text.strip()) or (why and _fault(why)):
         raise UserError(f"the rule {fault}")
     return _with_why(_harmless(text.strip()), why)
 

@@ -47,10 +47,11 @@ def write_rule(
     words = wording(as_read(rule))
     tracked = [each for each in rules if _trackers(each, tracker.key) and each.path != RETIRED_FILE]
     copies = [each for each in rules if each.text and (wording(each.text) == words or (each in tracked and not reword))]
-    # Of two copies in a file, the one that has the comment already is the one.
-    standing = {each.path: each for each in sorted(copies, key=tracked.__contains__) if placement.lasts(each)}
+    lasting = [each for each in copies if placement.lasts(each) or (each.path in into and each in tracked)]
+    # One copy in each file takes the comment: the first that has one already, or else the first.
+    standing = {each.path: each for each in sorted(reversed(lasting), key=tracked.__contains__)}
     outdated = [each for each in tracked if each not in copies and placement.lasts(each)]
-    lacking = _lacking(placement, list(standing.values()), into, context.work)
+    lacking = _lacking(placement, lasting, into, context.work)
 
     old = {path: read_file(top, path) for path in (*standing, *lacking, *(each.path for each in outdated))}
     new = {path: placement.preamble(path) if data is None else data for path, data in old.items()}
@@ -74,7 +75,7 @@ def write_rule(
         notes=tuple(notes),
         key=tracker.key,
         rule=rule,
-        homes=tuple(files[path] for path in dict.fromkeys([*standing, *lacking])),
+        homes=tuple(files[path] for path in dict.fromkeys([*sorted(standing), *lacking])),
     )
 
 

@@ -133,8 +133,9 @@ class Placement:
             return _fewest(existing, served) or []  # a tool makes the files that are missing
         made = _fewest(new, left - served)
         if made is None:
-            cause = f"git ignores {' and '.join(sorted(self._ignored & _NEW_FILES.keys())) or 'the instruction files'}"
-            raise UserError(f"{cause}, so no clone would get the rule; name a file that is shared {NAME_A_FILE}")
+            needed = next(path for path, agents in _NEW_FILES.items() if agents & (left - served))
+            cause = f"git ignores {needed}, so no clone would get the rule"
+            raise UserError(f"{cause}; name a file that is shared {NAME_A_FILE}")
         served.difference_update(*(file.always for file in new if file.path in made))
         return [*made, *(_fewest(existing, served) or [])]
 

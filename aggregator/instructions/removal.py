@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from itertools import takewhile
+from itertools import takewhile, zip_longest
 
 from aggregator import markdown
 from aggregator.instructions.rules import RULES_HEADING
@@ -36,7 +36,7 @@ def without_rule(source: Source, placed: Placed) -> bytes:
     if source.document.source[own.start - 1].strip() == IGNORE_COMMENT:
         lines[own.start - 1] = None
     if placed.block and placed.block.kind == "item":
-        lines |= _renumbered(source, own)
+        lines |= _renumbered(source, own) | _gap_below(source, own, lines)
     elif placed.block and placed.block.kind == "row":
         lines |= _table_without(source, placed.block)
     lines |= _emptied_heading(source, lines)
@@ -75,6 +75,15 @@ def _lines_of(source: Source, placed: Placed) -> range:
     return own if any(at not in own and not source.is_blank(at) for at in code) else range(block.start, block.end)
 
 
+def _gap_below(source: Source, item: range, gone: _Lines) -> _Lines:
+    """The blank line between an item and the next, if it would come to space out the item above."""
+    if source.is_blank(min(gone) - 1) or not source.is_blank(item.stop):
+        return {}
+    following = next(markdown.blocks(source.document, item.stop), None)
+    is_next_item = following and (following.kind, following.start) == ("item", item.stop + 1)
+    return {item.stop: None} if is_next_item else {}
+
+
 def _renumbered(source: Source, item: range) -> _Lines:
     """The items that counted on from a numbered one, each with one less."""
     lines: _Lines = {}
@@ -107,7 +116,7 @@ def _table_without(source: Source, row: markdown.Block) -> _Lines:
 
 def _emptied_heading(source: Source, lines: _Lines) -> _Lines:
     headings = source.document.headings
-    for heading, following in zip(headings, [*headings[1:], None], strict=True):
+    for heading, following in zip_longest(headings, headings[1:]):
         body = range(heading.end, following.at if following else source.line_count)
         is_last = heading.text == RULES_HEADING and not (following and following.level > heading.level)
         if is_last and min(lines) in body and all(at in lines or source.is_blank(at) for at in body):

@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from aggregator import markdown
 
@@ -27,7 +27,7 @@ _MARKED = re.compile(
     r"|\*|(?<![^\W_])(?<!_)_+|_+(?!\w)"
 )
 _CODE = "\N{OBJECT REPLACEMENT CHARACTER}"  # stands in for inline code while the text around it is changed
-_ODD = re.compile(r"\]\([^)]*[\s<]|\[\^|\]:|\$\$|\\$|^\s*<|^\s*[=+-]+\s*$|~~~|``", re.MULTILINE)
+_ODD = re.compile(r"^\[[ xX]\]|\]\([^)]*[\s<]|\[\^|\]:|\$\$|\\$|^\s*<|^\s*[=+-]+\s*$|~~~|``", re.MULTILINE)
 
 
 def tidy(rule: str) -> str:
@@ -59,7 +59,7 @@ def _laid_out(text: str) -> str | None:
                 pieces.append(_list(blocks))
             case _:
                 return None
-    if None in pieces or kinds[:1] != ["paragraph"]:
+    if None in pieces or kinds[:1] != ["paragraph"] or ("item", "item") in pairwise(kinds):
         return None
     return ("\n" if kinds == ["paragraph", "item"] else "\n\n").join(filter(None, pieces))
 
@@ -73,7 +73,7 @@ def _paragraph(lines: Sequence[str]) -> str | None:
     pieces = [piece for line in lines for piece in (*markdown.split_code_spans(line.strip()), ("\n", False))]
     prose = "".join(_CODE if is_code else text for text, is_code in pieces).strip()
     code = [_code_span(text) for text, is_code in pieces if is_code]
-    if _ODD.search(prose) or "`" in prose or prose.count(_CODE) != len(code):
+    if _ODD.search(prose) or "`" in prose or prose.count(_CODE) != len(code) or any("``" in each for each in code):
         return None
     spans = iter(code)
     return re.sub(_CODE, lambda _: next(spans), _MARKED.sub(_marked, re.sub(r"[ \t]+", " ", prose)))

@@ -77,7 +77,8 @@ class _Layout:
         block = blocks[following]
         if self._is_cut_off(comment.end, block.start):
             # Some formatters put blank lines between the comments of one rule.
-            return [at for at in self._parts[block][:1] if tracker.words == fingerprint(self._rules[at].rule.text)]
+            first = self._parts[block][:1] if tracker.words else []
+            return [at for at in first if tracker.words == fingerprint(self._rules[at].rule.text)]
         if block.kind == "header" and tracker.words:
             rows = takewhile(lambda row: row.kind == "row", blocks[following + 1 : following + 1 + _MOST_PARTS])
             return [at for row in rows for at in self._parts[row]]

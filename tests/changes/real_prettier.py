@@ -44,7 +44,7 @@ RULES = [
     "Mind <T>, @file, ![a](b), <!-- c -->, [a](http://b.c/_d_), http://e.f/*g*, a < b & c, $x and $y, ~z~, #1.",
     "Do this:\n* one\n* two\n    + nested\n\n3) three\n7) seven",
     "Run:\n```js\nlet  a={b:1}\n```\nThen:\n~~~yaml\na:   [1,2]  \n~~~",
-    "Run:\n\n```typescript\nlet  a:number=1\n```\n\n```json\n{\"a\":1}\n```\n\n```css\na{b:c}\n```",
+    'Run:\n\n```typescript\nlet  a:number=1\n```\n\n```json\n{"a":1}\n```\n\n```css\na{b:c}\n```',
     "Steps:\n1. First:\n   ```sh\n   make\n   ```\n2. Second.",
     "Compare:\n\n|a|b|\n|-|-|\n|c|d|",
     "Remember:\n> quoted\n>text",
@@ -63,7 +63,9 @@ def test_any_rule():
 
 
 def test_most_rules_need_no_comment_that_turns_prettier_off():
-    assert [b"prettier-ignore" in add_rule(None, "A.md", own_rule(text), [TRACKER]) for text in RULES[:3]] == [False] * 3
+    assert [b"prettier-ignore" in add_rule(None, "A.md", own_rule(text), [TRACKER]) for text in RULES[:3]] == [
+        False
+    ] * 3
 
 
 PIECES = [
@@ -90,7 +92,9 @@ def test_any_edit_of_any_instruction_file():
     for file in list(Path().iterdir()):
         old = file.read_bytes()
         Path(f"{file}.added.md").write_bytes(add_rule(old, "A.md", "New.", [TRACKER]))
-        Path(f"{file}.on-top.md").write_bytes(add_rule(old + b"\n" + b"a" * 300 + b"\n", "A.md", "New.", [TRACKER], 300))
+        Path(f"{file}.on-top.md").write_bytes(
+            add_rule(old + b"\n" + b"a" * 300 + b"\n", "A.md", "New.", [TRACKER], 300)
+        )
         for placed in placed_rules(Source(old), ""):
             line = placed.rule.line
             Path(f"{file}.tracked{line}.md").write_bytes(add_tracker(old, line, TRACKER))
@@ -105,7 +109,7 @@ LOGS = {
         for n, (summary, fix) in enumerate([*MISTAKES[:3], *zip(OTHERS, OTHERS, strict=True)], 1)
     ),
     "no fields": "".join(
-        f"## [ERR-2026030{n}-001] trouble\n\n{summary}. {fix}.\n\n"
+        f"## [ERR-2026030{n}-001] trouble\n\n{summary}. Always {fix.lower()}.\n\n"
         for n, (summary, fix) in enumerate([*MISTAKES[:3], *zip(OTHERS, OTHERS, strict=True)], 1)
     ),
     "list": "".join(f"- {summary}. {fix}.\n" for summary, fix in [*MISTAKES[:3], *zip(OTHERS, OTHERS, strict=True)]),

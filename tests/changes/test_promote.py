@@ -11,7 +11,22 @@ import cmarkgfm
 import pytest
 from cmarkgfm.cmark import Options
 
-from tests.logbook import MISTAKES, OTHERS, ROOT, TOKEN, apply, entry, git, mistake, others, pattern, run, scan, write
+from tests.logbook import (
+    MISTAKES,
+    OTHERS,
+    ROOT,
+    TOKEN,
+    apply,
+    commit,
+    entry,
+    git,
+    mistake,
+    others,
+    pattern,
+    run,
+    scan,
+    write,
+)
 
 AS_OF = ("--as-of", "2026-04-01")
 RULE = "Run `make migrate` before the tests."
@@ -292,3 +307,47 @@ def test_a_learning_is_the_rule_where_the_prevention_only_recounts_the_fix(do):
     )
     assert "No advice" not in do("promote", "L-001", "--key", "upload.path")
     assert text().endswith(f"- {learning}\n  Why: The upload followed any path in the report.\n")
+
+
+def test_with_no_usable_advice_only_own_words_will_do(cli, do):
+    log("Fixed in commit 4be1a9c.")
+    code, patch, said = cli("promote", "a.b")
+    assert (code, patch, "--rule" in said) == (2, "", True)
+    do("promote", "a.b", "--rule", RULE)
+
+
+def test_a_home_folder_is_named_wherever_in_the_advice_it_stands(do):
+    log("Always check the schema. " * 80 + "Run /Users/robin/bin/migrate.")
+    assert "/Users/robin, one person's home folder" in do("promote", "a.b")
+
+
+def test_dismissing_one_key_of_an_entry_leaves_its_other_key_open_and_says_what_it_was(do):
+    file = write(*(entry(f"LRN-2026030{n}-001", f"Trouble {n}: #1", key="a.b, c.d", task_id=n) for n in (1, 2, 3)))
+    before = file.read_text()
+    do("dismiss", "a.b")
+    assert [each["key"] for each in scan()["findings"]] == ["c.d"] and file.read_text() == before
+    assert "# Trouble 1: #1\n" in text(".learning-aggregator.yml")
+
+
+@pytest.mark.parametrize("command", ["promote", "dismiss"])
+def test_lessons_that_are_only_in_history_are_decided_too(command, do):
+    git("init")
+    write(*others(), path=".learnings/ERRORS.md")
+    for n in range(3):
+        summary, advice = MISTAKES[n]
+        action = f"**Action:** {advice}.\n" * (n == 0)
+        journal = write(f"## 2026-03-0{n + 1} - Offset {n}\n**Learning:** {summary}.\n{action}", path=".jules/forge.md")
+        commit(day=f"2026-03-0{n + 1}")
+    (found,) = scan()["findings"]
+    before = journal.read_text()
+    do(command, found["key"])
+    assert (journal.read_text(), scan()["findings"]) == (before, [])
+    assert command == "dismiss" or MISTAKES[0][1] in text()
+
+
+def test_an_authors_own_id_is_decided_only_in_its_own_file(do):
+    write(f"## L-001: Schema\n{RULE}\n", path="my notes/lessons.md")
+    write("## L-001: Labels\nKeep labels short.\n", path="web/lessons.md")
+    paths = ("my notes/lessons.md", "web/lessons.md")
+    do("dismiss", "my notes/lessons.md:1", *paths)
+    assert [each.status for each in run(path=list(paths)).agenda.analysis.occurrences].count("wont_fix") == 1
