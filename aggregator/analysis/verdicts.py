@@ -24,6 +24,7 @@ class Standing:
     def add(self, review: Review, lessons: ReviewedLessons) -> None:
         """Take in one review. Its own verdicts do not contradict each other, so only earlier ones give way."""
         self.seen.update(lessons.places(review, review.named))
+        self._separate_incidents(lessons.places(review, review.judged))
         confirmed = set()
         for same in review.same:
             places = lessons.places(review, same.entries)
@@ -32,6 +33,7 @@ class Standing:
             self.wordings[same.key] = same.rule or self.wordings.get(same.key, "")
         for incident in review.same_incident:
             self._same_incident(lessons.places(review, incident), confirmed)
+        confirmed = {mate for place in confirmed for mate in self.incident_of(place)}
         self._apart([lessons.places(review, each) for each in review.apart], confirmed)
         for place in lessons.places(review, review.no_lesson):
             self._leave_incident(place)
@@ -43,7 +45,6 @@ class Standing:
         return self.incidents.get(place) or {place}
 
     def _same(self, places: Sequence[int], key: str) -> None:
-        self._separate_incidents(places)
         self._join(set(places))
         for place in places:
             self.keys.update(dict.fromkeys(self.incident_of(place), key))
@@ -59,7 +60,6 @@ class Standing:
     def _apart(self, lists: Sequence[Sequence[int]], confirmed: Collection[int]) -> None:
         within_keys: dict[int, set[int]] = defaultdict(set)
         for places in lists:
-            self._separate_incidents(places)
             self.no_lesson.difference_update(places)
             for place in places:
                 others = set(places) - {place}
@@ -76,9 +76,10 @@ class Standing:
             self.apart[place] -= places
 
     def _separate_incidents(self, places: Sequence[int]) -> None:
-        """Lessons that one verdict lists side by side are different occasions."""
-        for at, place in enumerate(places):
-            if place in self.incidents and not self.incidents[place].isdisjoint(places[:at]):
+        """Lessons that a review judges one by one are different occasions, unless it says again that they are not."""
+        judged = set(places)
+        for place in places:
+            if place != min(self.incident_of(place) & judged):
                 self._leave_incident(place)
 
     def _leave_incident(self, place: int) -> None:

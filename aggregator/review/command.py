@@ -10,9 +10,10 @@ from aggregator.analysis.verdicts import Verdicts
 from aggregator.changes.files import change_file
 from aggregator.changes.model import Changes
 from aggregator.errors import UserError
+from aggregator.instructions.ignoring import ignored
 from aggregator.model import Entry
 from aggregator.review.answer import read_answer
-from aggregator.review.model import Named, Review
+from aggregator.review.model import FOLDER, Named, Review
 from aggregator.review.names import Names
 from aggregator.review.pages import Pages
 from aggregator.review.record import record_of
@@ -42,7 +43,7 @@ def record(agenda: Agenda, data: bytes, name: str, page: int | None = None) -> C
     before, reviews, pages = agenda.analysis.verdicts, agenda.scan.reviews, _pages(agenda)
     review = read_answer(data, name, before.lessons)._replace(path="")
     shown = chain.from_iterable(pages.left) if page is None else pages.page(page)
-    judged = set(review.named)
+    judged = set(review.judged)
     seen = [pages.entries[place] for place in sorted(shown) if named(pages.entries[place]) not in judged]
     is_a_part = page is not None and len(pages.left) > 1
     review = review._replace(seen=tuple(_as_seen(seen, pages.entries)), worksheet=pages.digest if is_a_part else "")
@@ -51,7 +52,10 @@ def record(agenda: Agenda, data: bytes, name: str, page: int | None = None) -> C
         return Changes(notes=("All of this is recorded already.",))
     path, content = record_of(review, reviews, agenda.settings.scan_date)
     change = change_file(agenda.settings.root, path, lambda _: content)
-    return Changes(files=(change,), notes=tuple(_notes(review, before, after, pages, page)))
+    notes = list(_notes(review, before, after, pages, page))
+    if ignored(agenda.settings.root, [change.path]):
+        notes.append(f"git ignores {FOLDER}/, so no other clone will have these verdicts; take it out of .gitignore.")
+    return Changes(files=(change,), notes=tuple(notes))
 
 
 def _pages(agenda: Agenda) -> Pages:

@@ -39,7 +39,12 @@ class Review(NamedTuple):
         return self.path.rpartition(FOLDER)[0]
 
     @property
+    def judged(self) -> list[Named]:
+        """The lessons that its verdicts name."""
+        lists = (*(same.entries for same in self.same), *self.same_incident, *self.apart, self.no_lesson)
+        return [lesson for lessons in lists for lesson in lessons]
+
+    @property
     def named(self) -> list[Named]:
         """Every lesson that it has seen."""
-        lists = (*(same.entries for same in self.same), *self.same_incident, *self.apart, self.no_lesson, self.seen)
-        return [lesson for lessons in lists for lesson in lessons]
+        return [*self.judged, *self.seen]

@@ -177,3 +177,10 @@ def test_the_same_answer_twice_changes_nothing(answer):
     code, out, said = answer(ANSWER)
     assert (code, out) == (0, "")
     assert "recorded already" in said
+
+
+def test_a_record_that_git_would_ignore_is_pointed_out(judge):
+    logged()
+    assert "ignores" not in judge(same=same(A, B))
+    write(".learning-aggregator/\n", path=".gitignore")
+    assert "git ignores .learning-aggregator/reviews/" in judge(same=same(C))
