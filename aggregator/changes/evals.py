@@ -4,32 +4,30 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from itertools import count, islice, pairwise
 from pathlib import Path
 
 from aggregator import markdown
+from aggregator.changes import eval_index
 from aggregator.changes.files import change_file, read_file, real_path
 from aggregator.changes.model import Changes, FileChange
 from aggregator.checks import FOLDER
 from aggregator.errors import UserError
-from aggregator.instructions.edits import add_section
 from aggregator.instructions.source import Source
-from aggregator.instructions.tables import aligned, is_aligned
-from aggregator.instructions.tidying import IGNORE_COMMENT
 from aggregator.lessons.decoding import decode
 from aggregator.markdown.front_matter import front_matter
 from aggregator.text import printable, shorten
 
 EVALS_FOLDER = ".evals"
 INDEX = "EVAL_INDEX.md"
-COLUMNS = ("ID", "Pattern-Key", "Rule Summary", "Last Run", "Result", "Created")
 _MOST_CASES = 10_000
 _BYTES_OF_A_CASE = 65_536
 _BYTES_OF_THE_INDEX = 4 * 2**20
 _MOST_EVIDENCE = 10
+_COMMAND = "learning-aggregator check --rule"
 _BARE_COMMAND = r"[\w .=/-]+"
 
 _CASE = """\
@@ -102,7 +100,7 @@ def keys_with_cases(root: Path, folder: str = EVALS_FOLDER) -> frozenset[str]:
     bounds = Path(os.path.realpath(root))
     if Path(folder).is_absolute() or ".." in Path(folder).parts:
         bounds = Path(os.path.realpath(evals))
-    keys = set(_keys_in_index(Source(_start_of(evals / INDEX, _BYTES_OF_THE_INDEX, bounds))))
+    keys = set(eval_index.keys_in(_start_of(evals / INDEX, _BYTES_OF_THE_INDEX, bounds)))
     keys.update(key for _, own_keys in _cases(evals, bounds) for key in own_keys)
     return frozenset(keys - {""})
 
@@ -120,11 +118,13 @@ def add_case(root: Path, case: Case, folder: str = EVALS_FOLDER) -> Changes:
     """The case's file, and the index with its row. The index is made if there is none."""
     index = f"{folder}/{INDEX}"
     old = read_file(root, index)
+    summary = shorten(" ".join(_first_line(case.rule).split()), 100)
+    row = (case.id, case.key, summary, "never", "skip", case.day.isoformat())
     text = _case_text(case).encode()
     if _has_check(root, case.key):
         text = _with_check(text, case.key)
     files = (
-        FileChange(real_path(root, index), old, _with_row(old or b"", index, case)),
+        FileChange(real_path(root, index), old, eval_index.with_row(old or b"", index, row)),
         FileChange(real_path(root, _file(folder, case.id)), None, text),
     )
     return Changes(files)
@@ -136,6 +136,23 @@ def add_check_to_cases(root: Path, key: str, folder: str = EVALS_FOLDER) -> Chan
     paths = dict.fromkeys(real_path(root, file.relative_to(root).as_posix()) for file in cases if file.suffix == ".md")
     files = [change_file(root, path, lambda data: _with_check(data, key)) for path in paths]
     return Changes(tuple(replace(file, optional=True) for file in files if file.new != file.old))
+
+
+def without_cases(root: Path, keys: Collection[str], folder: str = EVALS_FOLDER) -> Changes:
+    """The removal of the cases, with their rows, that test nothing but these keys' rules and checks."""
+    files, notes = [], []
+    for file, own_keys in sorted(_cases(root / folder, Path(os.path.realpath(root)))):
+        if own_keys and set(own_keys) <= set(keys) and not file.is_symlink():
+            path = real_path(root, file.relative_to(root).as_posix())
+            old = read_file(root, path) or b""
+            if _has_only_our_steps(Source(old)):
+                files.append(FileChange(path, old, None))
+            else:
+                notes.append(f"{path} tests more than the rule, so it stays; take out any step that needs the rule.")
+    if files and has_index(root, folder):
+        names = {Path(file.path).stem for file in files}
+        files.append(change_file(root, f"{folder}/{INDEX}", lambda data: eval_index.without_rows(data, names)))
+    return Changes(tuple(files), tuple(notes))
 
 
 def _file(folder: str, name: str) -> str:
@@ -195,59 +212,17 @@ def _keys_in_case(data: bytes) -> list[str]:
     return []
 
 
-def _keys_in_index(source: Source) -> Iterator[str]:
-    for columns, rows in _tables(source):
-        for row in rows[1:]:
-            cells = dict(zip(columns, markdown.cells(source.document.lines[row.start]), strict=False))
-            yield re.sub(r"\\(\W)", r"\1", cells.get("pattern-key", "").strip("`"))
-
-
-def _tables(source: Source) -> list[tuple[list[str], list[markdown.Block]]]:
-    """The lower-case column names and the blocks, header first, of each table that has a column for the key."""
-    tables: list[tuple[list[str], list[markdown.Block]]] = []
-    for block in source.blocks:
-        if block.kind == "header":
-            names = markdown.cells(source.document.lines[block.start])
-            tables.append(([_column(name) for name in names], [block]))
-        elif block.kind == "row" and tables:
-            tables[-1][1].append(block)
-    return [table for table in tables if "pattern-key" in table[0]]
-
-
-def _column(name: str) -> str:
-    return "-".join(re.findall(r"[^\W_]+", name.lower()))
+def _has_only_our_steps(case: Source) -> bool:
+    steps = [each.text for each in case.document.headings if each.text.endswith("-check")]
+    return 0 < len(steps) == steps.count("rule-check") + case.text.count(_COMMAND)
 
 
 # Writing
 
 
-def _with_row(data: bytes, path: str, case: Case) -> bytes:
-    """The index with the case's row at the end of its table, in the order of that table's columns."""
-    summary = shorten(" ".join(_first_line(case.rule).split()), 100)
-    values = (case.id, case.key, summary, "never", "skip", case.day.isoformat())
-    cells = {_column(name): _cell(value) for name, value in zip(COLUMNS, values, strict=True)}
-    source = Source(data)
-    tables = _tables(source)
-    if tables and not source.is_utf16:
-        columns, blocks = tables[0]
-        row = _row([cells.get(name, "") for name in columns])
-        table = source.document.source[blocks[0].start : blocks[-1].end]
-        newline = "\r\n" if b"\r\n" in data else "\n"
-        old = newline.join(table).encode()
-        if is_aligned(table) and old in data:
-            *table, row = aligned([*table, row])
-        return source.with_lines(blocks[-1].end, [row]).replace(old, newline.join(table).encode(), 1)
-    # Each run of the evals rewrites cells, so a new table is spared from having to stay in line.
-    lines = [IGNORE_COMMENT, _row(COLUMNS), _row(["---"] * len(COLUMNS)), _row(list(cells.values()))]
-    if not data.strip():
-        lines = ["# Eval Index", "", *lines]
-    return add_section(data, path, lines)
-
-
 def _with_check(data: bytes, key: str) -> bytes:
     """A case with a step that runs the check, at the end of its Verification Method, and with evidence to match."""
-    option = f"--rule={shlex.quote(key)}" if key.startswith("-") else f"--rule {shlex.quote(key)}"
-    command = f"learning-aggregator check {option}"
+    command = _COMMAND + ("=" if key.startswith("-") else " ") + shlex.quote(key)
     line = f"command: {command if re.fullmatch(_BARE_COMMAND, command) else _quoted(command)}"
     source = Source(data)
     if source.is_utf16 or line in map(str.strip, source.document.source):
@@ -258,21 +233,6 @@ def _with_check(data: bytes, key: str) -> bytes:
     lines = ["### command-check", "", *_fenced(f"{line}\nexpect_exit: 0").split("\n"), "", *_ABOUT_THE_COMMAND]
     lines = [""] * (not source.is_blank(at - 1)) + lines + [""] * (at < source.line_count)
     return re.sub(rb"(?m)^(evidence-level: *)presence\b", rb"\1structural", source.with_lines(at, lines), count=1)
-
-
-def _row(cells: Sequence[str]) -> str:
-    return f"| {' | '.join(cells)} |"
-
-
-def _cell(text: str) -> str:
-    """A text that stays text in a table's cell, and keeps its inline code."""
-    pieces = []
-    for piece, is_code in markdown.split_code_spans(printable(text)):
-        if is_code:
-            pieces.append(piece.replace("|", "\\|"))
-        else:
-            pieces.append(re.sub(r"[\\|<\[`]", r"\\\g<0>", piece))
-    return "".join(pieces)
 
 
 def _case_text(case: Case) -> str:

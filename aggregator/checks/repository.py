@@ -9,21 +9,23 @@ import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from itertools import count
 from pathlib import Path
 from typing import IO, NamedTuple
 
 from aggregator import git
-from aggregator.checks import FOLDER
+from aggregator.checks import FOLDER, raw
 from aggregator.checks.format import MAX_BYTES, TOO_LARGE
 from aggregator.checks.model import Checks, Commit, File
 from aggregator.checks.reading import NO_PLAIN_FILE, read_checks
 from aggregator.errors import UserError
 
 MAX_FILE_BYTES = 32 * 2**20  # the text of a larger file is not judged
-_RAW = ("-r", "--raw", "-z", "--no-abbrev", "--find-renames", "-l10000", "--ignore-submodules=dirty")
-_LOG = ("log", *_RAW, "--root", "--no-notes", "--encoding=UTF-8", "--format=%H %cI %aI %P%n%B")
-_PLAIN_FILE = b"100"  # how its mode starts
+_LOG = ("log", *raw.OPTIONS, "--root", "--no-notes", "--encoding=UTF-8", "--format=%H %cI %aI %P%n%B")
+# Over a long history git would fill 96 MiB with old blobs, and map every pack whole.
+_IN_LITTLE_MEMORY = (
+    *("--no-replace-objects", "-c", "core.deltaBaseCacheLimit=16m"),
+    *("-c", "core.packedGitWindowSize=1m", "-c", "core.packedGitLimit=8m"),
+)
 _IDS_AT_ONCE = 60  # they fit into the smallest pipe, so asking never waits for an answer to be read
 _CHUNK = 2**16
 
@@ -77,9 +79,6 @@ class Repository:
         bounds = ("--no-merges", f"--min-parents={int(self.is_shallow)}")
         return int(self._run("rev-list", "--count", *bounds, self.head, "--")) if self.head else 0
 
-    def committed_files(self) -> list[str]:
-        return _names(self._run("ls-tree", "-r", "-z", "--name-only", self.head)) if self.head else []
-
     def present_files(self) -> list[str]:
         """The files of the index, and the untracked ones."""
         return _names(self._run("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
@@ -95,7 +94,7 @@ class Repository:
 
             def content(name: str) -> bytes:
                 mode, _, blob, size = entries[name]
-                if not mode.startswith(_PLAIN_FILE):
+                if not mode.startswith(raw.PLAIN_FILE):
                     raise UserError(NO_PLAIN_FILE)
                 if int(size) > MAX_BYTES:
                     raise UserError(TOO_LARGE)
@@ -108,7 +107,7 @@ class Repository:
         return None if done.returncode else done.stdout
 
     def between(self, old: str, new: str) -> Change:
-        return Change(self._files(self._run("diff-tree", *_RAW, old, new, "--")))
+        return Change(raw.files_of(self._run("diff-tree", *raw.OPTIONS, old, new, "--"), self.prefix))
 
     def staged(self) -> Change:
         return self._against_parents("--cached", "--ita-invisible-in-index")
@@ -149,7 +148,7 @@ class Repository:
     @contextmanager
     def blobs(self) -> Iterator[ReadBlobs]:
         """A reader of blobs. One that is over the limit is read as empty."""
-        with git.process(self.root, "--no-replace-objects", "cat-file", "--batch") as process:
+        with git.process(self.root, *_IN_LITTLE_MEMORY, "cat-file", "--batch") as process:
             questions, answers = process.stdin, process.stdout
             assert questions and answers
 
@@ -180,8 +179,8 @@ class Repository:
 
         def against(parent: str) -> list[File]:
             filters = self._no_filters if index else ()
-            arguments = ("--no-replace-objects", *filters, "diff-index", *_RAW, *options, parent, "--")
-            return self._files(git.run(self.root, *arguments, index=index))
+            arguments = ("--no-replace-objects", *filters, "diff-index", *raw.OPTIONS, *options, parent, "--")
+            return raw.files_of(git.run(self.root, *arguments, index=index), self.prefix)
 
         files = against(since or self.head or self._run("hash-object", "-t", "tree", "--stdin").decode().strip())
         if since or not (merged := self.commit_of("MERGE_HEAD")):
@@ -203,11 +202,11 @@ class Repository:
         if not starts:
             return
         merges = f"--diff-merges={'first-parent' if net else 'combined'}"
-        with git.process(self.root, "--no-replace-objects", *_LOG, merges, "--stdin", *options) as process:
+        with git.process(self.root, *_IN_LITTLE_MEMORY, *_LOG, merges, "--stdin", *options) as process:
             assert process.stdin and process.stdout
             process.stdin.write("".join(f"{start}\n" for start in starts).encode())
             process.stdin.close()
-            for age, (header, files) in zip(count(), self._records(_words(process.stdout))):
+            for age, (header, files) in enumerate(raw.records(raw.words_of(process.stdout), self.prefix)):
                 first_line, _, message = header.decode(errors="replace").partition("\n")
                 name, committed, authored, *parents = first_line.strip().split(" ")
                 # What the oldest commit of a shallow clone added is not known.
@@ -218,59 +217,9 @@ class Repository:
             if process.wait():
                 raise git.GitError("git cannot read the whole history")
 
-    def _files(self, raw: bytes) -> list[File]:
-        return next(self._records(iter([b"no commit", *raw.split(b"\0")])))[1]
-
-    def _records(self, words: Iterator[bytes]) -> Iterator[tuple[bytes, list[File]]]:
-        """Each commit's header with its files, from git's raw format."""
-        header, files, prefix = b"", list[File](), self.prefix
-        for word in words:
-            word = word.lstrip(b"\n")
-            if word.startswith(b":"):
-                fields = word.lstrip(b":").split()
-                # For a merge, git does not say where a file moved from.
-                origin = path = os.fsdecode(next(words))
-                if len(fields) == 5 and b"R" in fields[-1]:
-                    path = os.fsdecode(next(words))
-                origin = origin.removeprefix(prefix) if b"R" in fields[-1] else ""
-                if path.startswith(prefix) and (file := _file(path[len(prefix) :], origin, fields)):
-                    files.append(file)
-            elif word:
-                if header:
-                    yield header, files
-                header, files = word, []
-        if header:
-            yield header, files
-
-
-def _file(path: str, origin: str, fields: Sequence[bytes]) -> File | None:
-    """The fields are a mode for each parent and the result, an ID for each, and a letter for each parent."""
-    sides = len(fields) // 2
-    letters, blob, olds = fields[-1], fields[-2], fields[sides:-2]
-    before = tuple([old for mode, old in zip(fields, olds, strict=False) if mode.startswith(_PLAIN_FILE)])
-    after = blob if fields[sides - 1].startswith(_PLAIN_FILE) else b""
-    if not letters.strip(b"A"):
-        return File(path, "added", before, after)
-    if not letters.strip(b"D"):
-        return File(path, "deleted")
-    if letters == b"U":
-        return None
-    if blob not in olds:
-        return File(path, "changed", before, after, origin)
-    return File(path, "moved", origin=origin) if origin else None  # otherwise only its mode changed
-
 
 def _names(output: bytes) -> list[str]:
     return [os.fsdecode(name) for name in output.split(b"\0") if name]
-
-
-def _words(stream: IO[bytes]) -> Iterator[bytes]:
-    """What stands between the NULs of a stream."""
-    rest = b""
-    while chunk := stream.read(_CHUNK):
-        *words, rest = (rest + chunk).split(b"\0")
-        yield from words
-    yield rest
 
 
 def _next_blob(answers: IO[bytes]) -> bytes:

@@ -7,7 +7,7 @@ import cmarkgfm
 import pytest
 import yaml
 
-from aggregator.changes.evals import Case, add_case, eval_id, has_index, keys_with_cases
+from aggregator.changes.evals import Case, add_case, eval_id, has_index, keys_with_cases, without_cases
 from aggregator.changes.model import FileChange
 from tests.logbook import write
 
@@ -57,6 +57,21 @@ def test_a_table_whose_columns_are_in_line_stays_so(here):
     ]
 
 
+def test_a_retired_rule_takes_along_only_the_cases_that_test_nothing_else(here):
+    index = "| ID    | Pattern-Key |\n| ----- | ----------- |\n| own   | db.migrate  |\n| other | db.other    |\n"
+    write(index, path=".evals/EVAL_INDEX.md")
+    own = "---\npattern-key: db.migrate\n---\n### command-check\ncommand: make test\n"
+    write(own, path=".evals/cases/own.md")
+    write("---\npattern-key: db.other\n---\n### rule-check\n", path=".evals/cases/other.md")
+    applied(here)
+    changes = without_cases(here, {"db.migrate"})
+    assert {file.path: file.new for file in changes.files} == {
+        ".evals/cases/eval-20260401-001.md": None,
+        ".evals/EVAL_INDEX.md": index.encode(),
+    }
+    assert len(changes.notes) == 1 and "own.md" in changes.notes[0]
+
+
 def test_the_row_joins_the_table_in_its_own_column_order(here):
     table = (
         "| A |\r\n|-|\r\n| a |\r\n\r\n| Pattern Key | **ID** | Owner |\r\n|-|-|-|\r\n| `old.key` | eval-1 | Ada |\r\n"
@@ -86,7 +101,9 @@ def test_a_logs_text_stays_text(here, text):
     assert (front["pattern-key"], front["promoted-rule"], front["source"]) == (key, text, [key])
     assert keys_with_cases(here) == {key}
     table = cmarkgfm.github_flavored_markdown_to_html(index)
-    assert table.count("<td>") == 6 and "<td>2026-04-01</td>" in table and "<img" not in table and table.count("<!--") == 1
+    assert (
+        table.count("<td>") == 6 and "<td>2026-04-01</td>" in table and "<img" not in table and table.count("<!--") == 1
+    )
     body = cmarkgfm.github_flavored_markdown_to_html(case.partition("\n---\n\n")[2])
     assert (body.count("<h1>"), body.count("<h2>"), body.count("<img")) == (0, 5, 0)
 

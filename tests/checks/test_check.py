@@ -92,7 +92,7 @@ def test_odd_names(project, name):
         (["**/gen/"], ["src/gen/c.py"]),
         (["src/**", "!*.py"], ["src/e.js"]),
         (["[a-b].p?", "e.js"], ["a.py", "src/b.py", "src/e.js"]),
-        (["*.PY"], []),
+        (["*.PY", "mé dir/"], []),
     ],
 )
 def test_paths_are_as_in_gitignore(project, patterns, hit):
