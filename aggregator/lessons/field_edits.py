@@ -68,21 +68,22 @@ def _insert(lesson: Lesson, body: Body, added: list[str], lines: LineEdits) -> N
     # A patch has to show the line that follows, so that line must hold no credential.
     safe = (at for at in places if mask(_line_after(visible, at)) == _line_after(visible, at))
     at = next(safe, places[0])
+    # A list has a blank line on each side. Without it, text would join the last bullet, and a format check fail.
+    bare = [line for line in added if not line.startswith("- ")]
+    bullets = added[len(bare) :]
+    is_in_a_list = not bare and (markdown.LIST_MARKER.match(visible[at]) or visible[at].startswith(("  ", "\t")))
     if visible[at].lstrip().startswith("|"):
-        added = ["", *added]
-    if _would_join_a_bullet(_line_after(visible, at)):
+        added = ["", *bare, *[""] * bool(bare and bullets), *bullets]
+    elif bullets and not is_in_a_list:
+        added = [*bare, "", *bullets]
+    following = _line_after(visible, at)
+    if following.strip() and not markdown.LIST_MARKER.match(following) and (bullets or not fields_on_line(following)):
         added = [*added, ""]
     lines.insert_after(lesson.log.line_number(at) - 1, added)
 
 
 def _line_after(lines: list[str], at: int) -> str:
     return lines[at + 1] if at + 1 < len(lines) else ""
-
-
-def _would_join_a_bullet(line: str) -> bool:
-    """Whether Markdown would show the line as part of a bullet that was put right above it."""
-    document = markdown.scan(f"- bullet\n{line}")
-    return next(markdown.blocks(document)).end > 1 and not fields_on_line(line)
 
 
 def _in_order(body: Body) -> list[Field]:

@@ -54,7 +54,7 @@ def test_every_spelling_of_a_status_is_replaced_whole(spelling):
 )
 def test_quoted_output_stays(output):
     edit = EntryEdit(status="wont_fix", fields=(("Resolved", "2026-04-01"),))
-    assert edited(output, edit) == "- Status: wont_fix\n- Resolved: 2026-04-01\n" + output
+    assert edited(output, edit) == "\n- Status: wont_fix\n- Resolved: 2026-04-01\n\n" + output
 
 
 def test_what_the_entry_has_is_not_added_again():
@@ -73,24 +73,25 @@ def test_a_second_promotion_is_the_one_that_is_read():
     "body",
     [
         "**Area**: a\n### Summary\nIt broke\n### Metadata\n- Tags: a,\n  b\n§\n---\n",
-        "**Area**: a\n§### Summary\nIt broke\n",
-        "§### Summary\nIt broke\n",
+        "**Area**: a\n¶§¶### Summary\nIt broke\n",
+        "¶§¶### Summary\nIt broke\n",
         f"### Metadata\n- Source: b\n§- Area: c\n{TOKEN}\n",
     ],
 )
 def test_a_key_goes_among_the_fields(body):
-    assert edited(body.replace("§", ""), EntryEdit(("a.b",))) == body.replace("§", "- Pattern-Key: a.b\n")
+    expected = body.replace("§", "- Pattern-Key: a.b\n").replace("¶", "\n")
+    assert edited(body.replace("§", "").replace("¶", ""), EntryEdit(("a.b",))) == expected
 
 
 def test_a_key_joins_neither_a_table_nor_a_paragraph():
     assert edited("| Area | a |\n| By | b |\n", EntryEdit(("k",))) == "| Area | a |\n| By | b |\n\n- Pattern-Key: k\n"
-    assert edited("It broke.\n", EntryEdit(("k",))) == "- Pattern-Key: k\n\nIt broke.\n"
+    assert edited("It broke.\n", EntryEdit(("k",))) == "\n- Pattern-Key: k\n\nIt broke.\n"
 
 
 def test_line_ends_and_stray_bytes_stay():
     data = b"\xef\xbb\xbf## [ERR-001] caf\xe9\r\nStatus: open \xe9"
     assert edit_entries(data, PATH, {1: EntryEdit(("k",), "resolved")}) == (
-        b"\xef\xbb\xbf## [ERR-001] caf\xe9\r\nStatus: resolved \xe9\r\n- Pattern-Key: k"
+        b"\xef\xbb\xbf## [ERR-001] caf\xe9\r\nStatus: resolved \xe9\r\n\r\n- Pattern-Key: k"
     )
 
 
