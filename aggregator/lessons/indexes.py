@@ -2,40 +2,51 @@
 
 import re
 
+from aggregator.lessons.labels import TELLING_ROLES
+from aggregator.lessons.names import title_of
 from aggregator.lessons.sections import Section
+from aggregator.markdown import Block
 
-_LINK = re.compile(r"\]\((?![a-z]+:)[^()\s]{1,200}?\.md(?:#[^()\s]*+)?\)|\]\(#|\[\[[\w/-]", re.IGNORECASE)
-_PATH_OF_A_LOG = re.compile(
-    r"(?:lessons|learnings|mistakes|memory|solutions|gotchas)[/_-][\w./-]{0,100}", re.IGNORECASE
-)
+_LINK = re.compile(r"\]\((?![a-z]+:)[^()\s]{1,200}?\.md(?:#[^()\s]*+)?\)|\]\(#", re.IGNORECASE)
+_LINK_NEARBY = re.compile(r"\]\((?:(?:\./)?[\w-]{1,100}\.md)?#")  # to a place in this file, or in one beside it
+_PATH_OF_A_LOG = re.compile(r"(?:lessons|learnings|mistakes|memory|solutions|gotchas)[/_-][\w./-]{0,100}", re.I)
 _SAYS_INDEX = re.compile(r"\bindex\b|one[- ]line|\bfull (?:text|entr|lesson|write|detail|stor)|\bdetails\b", re.I)
 _SAYS_ARCHIVE = re.compile(r"archiv|\bolder\b", re.IGNORECASE)
+_MOST_LINES_OF_AN_ITEM = 4
 _READ = 1000
 
 
 def is_an_index(section: Section) -> bool:
-    """Whether its heading or its opening sends the reader to another log, or nearly every item of it does."""
-    lines = section.log.lines
+    """Whether its heading or its opening sends the reader to another log, or every item of it does."""
+    log = section.log
     listed = [block for block in section.blocks if block.kind in ("item", "row")]
-    if not listed:
+    if not listed or any(label.role in TELLING_ROLES for label in section.labels.values()):
         return False
-    if _LINK.search(section.text) or _names_a_log(section.text):
+    if _ends_in_a_link(section.text) or (_LINK.search(section.text) and section.text.endswith(")")):
         return True
-    opening = " ".join(
-        lines[block.start][:_READ] for block in section.blocks[:3] if block.kind in ("paragraph", "quote")
-    )
+    if any(block.end - block.start > _MOST_LINES_OF_AN_ITEM for block in listed):
+        return False
+    opening = " ".join(_text(section, block) for block in section.blocks[:3] if block.kind in ("paragraph", "quote"))
     if _names_a_log(opening) and _SAYS_INDEX.search(opening) and not _SAYS_ARCHIVE.search(opening):
-        return all(block.end - block.start <= 2 for block in listed)
-    return len(listed) > 1 and all(_ends_in_a_link(lines[block.end - 1][-_READ:]) for block in listed)
+        return True
+    are_enough = len(listed) > 1 or "index" in title_of(log).lower()
+    return are_enough and all(_points_elsewhere(section, block) for block in listed)
+
+
+def _text(section: Section, block: Block) -> str:
+    return " ".join(section.log.lines[block.start : block.end])[-_READ:]
+
+
+def _points_elsewhere(section: Section, block: Block) -> bool:
+    """In a row, the link may be in any cell."""
+    text = _text(section, block)
+    return _LINK.search(text) is not None if block.kind == "row" else _ends_in_a_link(text)
+
+
+def _ends_in_a_link(text: str) -> bool:
+    ending = text.rstrip(" .")[-120:]
+    return ending.endswith((")", ".md", ".md`")) and bool(_names_a_log(ending) or _LINK_NEARBY.search(ending))
 
 
 def _names_a_log(text: str) -> bool:
     return any(match[0].rstrip(".").endswith((".md", "/")) for match in _PATH_OF_A_LOG.finditer(text))
-
-
-def _ends_in_a_link(line: str) -> bool:
-    """In a row, the link may be in any cell."""
-    if line.startswith("|"):
-        return _LINK.search(line) is not None
-    ending = line.rstrip(" .")[-120:]
-    return ending.endswith((")", "]]", ".md", ".md`")) and bool(_LINK.search(ending) or _names_a_log(ending))

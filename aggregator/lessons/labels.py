@@ -50,9 +50,9 @@ TELLING_ROLES = frozenset({"problem", "error", "learning", "pattern", "cause", "
 # These name advice too, but a lesson is not cut at them unless they are in bold or are a subheading.
 _NAMES_ADVICE = re.compile(
     r"(?:\w+ )?(?:instructions?|advice|suggestions?|recommend\w+|actions?|tips?|principle|practice|policy|convention"
-    r"|mitigation|remediation|countermeasures?|prevention|rules?|application|fix)(?: items?| used| of thumb| for .*)?"
+    r"|mitigation|remediation|countermeasures?|prevention|rules?|application|fix)(?: items?| of thumb| for .*)?"
     r"|(?:correct|right|better|proper|recommended|preferred|safe) \w+|(?:what to|how to) (?!reproduce)\w+.*"
-    r"|do this.*|do differently|remember|avoid|from now on|in (?:the )?future|next steps?"
+    r"|do this.*|do differently|remember|avoid|from now on|in (?:the )?future"
     r"|zasada|regu[łl]a|rozwi[ąa]zanie|wniosek|kural|quy t[ắa]c|ma(?:ss|ß)nahme|empfehlung|consejo|instrucci[oó]n"
     r"|\w{0,4}(?:做法|措施|行动|行動|方針|方针|対応|조치)"
 )

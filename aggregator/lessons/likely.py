@@ -33,6 +33,7 @@ _FILES_LOOKED_AT = 200
 _FILES_LOOKED_AT_IN_A_FOLDER = 5
 _BYTES_LOOKED_AT = 30_000
 _FEWEST_LESSONS = 2
+_LONGEST_NAME = 5  # words
 
 
 def likely_logs(root: Path, read: Iterable[Found]) -> tuple[str, ...]:
@@ -78,7 +79,7 @@ def _place_of(path: str) -> str:
 
 def _has_plain_name(place: str) -> bool:
     name = place.rpartition("/")[2].lower().removesuffix(".md").removesuffix(".txt")
-    return _PLAIN_NAME.search(words(name)) is not None
+    return words(name).count(" ") < _LONGEST_NAME and _PLAIN_NAME.search(words(name)) is not None
 
 
 def _is_likely(root: Path, place: str, paths: list[str]) -> bool:
@@ -96,5 +97,7 @@ def _is_likely(root: Path, place: str, paths: list[str]) -> bool:
         return len(entries) >= _FEWEST_LESSONS or any(entry.advice or entry.editable for entry in entries)
     if name.endswith(("memory", "memories")) and any(entry.whole_file and entry.advice for entry in entries):
         return True
-    telling = sum(bool(entry.editable or (entry.logged and entry.advice)) for entry in entries)
+    telling = sum(
+        bool(entry.editable or (entry.logged and entry.advice not in ("", entry.summary))) for entry in entries
+    )
     return telling >= _FEWEST_LESSONS and telling * 2 >= len(entries)

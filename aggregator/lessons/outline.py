@@ -18,7 +18,7 @@ from aggregator.lessons.labels import TELLING_ROLES, heading_label, label_at_sta
 from aggregator.lessons.log import NOTES, Above, Aside, Cut, Lesson, Log, Reason
 from aggregator.lessons.rows import Tables
 from aggregator.lessons.sections import Section, recurring_labels, section_tree
-from aggregator.lessons.shapes import Shape, has_labels, shape_of
+from aggregator.lessons.shapes import Shape, has_labels, is_specific, shape_of
 from aggregator.lessons.titles import is_placeholder
 
 _WHAT_WORKS_OR_FAILS = re.compile(
@@ -54,13 +54,19 @@ class _Outline:
         self.records = {each: reason for each in sections if (reason := records.notes_in(each, self.is_work_log))}
         if not self.is_work_log and (self.is_notebook or names.has_log_name(log)):
             self.records = {each: reason for each, reason in self.records.items() if each not in self.tops}
+        self.is_mainly_records = records.is_mainly_records(log, self.records)
+        self.indexes = set(filter(is_an_index, sections))
         self.shapes = {section: shape_of(section, self.recurring) for section in sections}
-        self.shapes.update(dict.fromkeys([*self.tops, *self.records], Shape.TOPIC))
+        self.shapes.update(dict.fromkeys([*self.tops, *self.records, *self.indexes], Shape.TOPIC))
         self.votes: Counter[int] = Counter()
         self._vote(self.root)
 
     def cut(self) -> Cut:
-        unwanted = Reason.WORK if self.is_work_log else Reason.NO_TOPIC if self.is_notebook else None
+        unwanted = None
+        if self.is_work_log:
+            unwanted = Reason.WORK
+        elif self.is_notebook or self.is_mainly_records:
+            unwanted = Reason.NO_TOPIC
         found = list(self._cut(self.root, Above(find_date(self.log.stem), unwanted)))
         lessons = sorted((each for each in found if isinstance(each, Lesson)), key=lambda lesson: lesson.start)
         asides = [each for each in found if isinstance(each, Aside)]
@@ -116,7 +122,7 @@ class _Outline:
             above = above._replace(date=section.title.date or dateline or above.date)
             if above.unwanted and section.blocks and not (section in self.tops and section.children):
                 yield Aside(section.start, section.blocks[-1].end, above.unwanted)
-            if is_an_index(section):
+            if section in self.indexes:
                 yield Aside(section.start, section.blocks[-1].end, Reason.INDEX)
             else:
                 yield from cut_items(section, above, self.recurring)
@@ -150,6 +156,12 @@ class _Outline:
             return above._replace(unwanted=reason, listed=False)
         if topics.names_lessons(section.title.words):
             return above._replace(unwanted=None, listed=True)
+        if (
+            self.is_mainly_records
+            and not above.listed
+            and (section.title.date or records.names_a_piece_of_work(section))
+        ):
+            return above._replace(unwanted=Reason.WORK)
         if above.unwanted is Reason.NO_TOPIC and _WHAT_WORKS_OR_FAILS.search(section.text):
             return above._replace(unwanted=None)
         return above
@@ -158,9 +170,10 @@ class _Outline:
         shape = self.shapes[section]
         if self.taken and section.role:
             return False  # a section that has lost its entry
-        if above.unwanted in NOTES:
-            return shape is Shape.LESSON and records.tells_of_a_mistake(section)
-        if shape in (Shape.LESSON, Shape.TOPIC) or above.unwanted:
+        if above.unwanted:
+            is_titled = above.unwanted not in NOTES and is_specific(section)
+            return shape is Shape.LESSON and (is_titled or records.tells_of_a_mistake(section))
+        if shape in (Shape.LESSON, Shape.TOPIC):
             return shape is Shape.LESSON
         votes = self.votes[section.level]
         return votes > 0 or (votes == 0 and shape is Shape.LIKELY_LESSON)

@@ -15,13 +15,19 @@ _A_STORY = 12  # words
 
 
 def is_work_log(log: Log, sections: list[Section]) -> bool:
-    """Whether the file is mainly about the work. A retrospective that sets no lessons apart is all lessons."""
-    if names.is_progress_log(log):
-        return True
-    if names.is_retrospective(log):
-        return any(map(_lists_of_lessons, sections))
-    found = [section for section in sections if section.level > 1 and notes_in(section, False) is Reason.WORK]
+    """Whether the file is named as one about the work. A retrospective that sets no lessons apart is all lessons."""
+    return names.is_progress_log(log) or (names.is_retrospective(log) and any(map(_lists_of_lessons, sections)))
+
+
+def is_mainly_records(log: Log, records: dict[Section, Reason]) -> bool:
+    """Whether several records fill most of a file, whatever it is called."""
+    found = [section for section, reason in records.items() if section.level > 1 and reason is Reason.WORK]
     return len(found) > 1 and sum(section.end - section.start for section in found) * 2 > len(log.lines)
+
+
+def names_a_piece_of_work(section: Section) -> bool:
+    """Whether a heading is that of a ticket, a milestone, a numbered session or the like."""
+    return section.title.names_work or _PIECE_OF_WORK.match(section.title.words) is not None
 
 
 def notes_in(section: Section, in_work_log: bool) -> Reason | None:
@@ -38,12 +44,11 @@ def notes_in(section: Section, in_work_log: bool) -> Reason | None:
     roles = {role_of(name) for name in parts if not topics.names_lessons(name)}
     if not roles.isdisjoint(("problem", "error", "cause", *ADVICE_ROLES)):
         return None
-    title = section.title
-    if title.names_work or _PIECE_OF_WORK.match(title.words) or Reason.WORK in map(topics.other_text, parts):
-        return Reason.WORK if section.level > 1 or Reason.WORK in map(topics.other_text, parts) else None
+    if Reason.WORK in map(topics.other_text, parts) or (section.level > 1 and names_a_piece_of_work(section)):
+        return Reason.WORK
     is_one_event = "context" in roles or any(role_of(each.text) == "problem" for each in lists) or _has_a_story(section)
     several = any(len(each.of_kind("item")) > 1 for each in lists)
-    return Reason.NO_TOPIC if title.date and section.level > 1 and several and not is_one_event else None
+    return Reason.NO_TOPIC if section.title.date and section.level > 1 and several and not is_one_event else None
 
 
 def _lists_of_lessons(section: Section) -> list[Section]:

@@ -21,7 +21,7 @@ def is_table_of_lessons(log: Log, header: Block) -> bool:
     """Whether a column is named for a problem or for advice, or else its rows are dated and have several cells."""
     names = [name[:60] for name in markdown.cells(log.lines[header.start])]
     telling = [name.lower() for name in names if role_of(name) in TELLING_ROLES]
-    if telling not in ([], ["description"], ["summary"], ["what"]):
+    if telling not in ([], ["description"], ["summary"], ["what"], ["action"]):
         return True
     first_row = "".join(log.lines[header.end : header.end + 1])
     return len(names) >= 3 and "status" not in map(known_name, names) and _is_dated(first_row)

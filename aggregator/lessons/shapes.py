@@ -75,7 +75,7 @@ def has_parts(section: Section) -> bool:
     children = section.children
     if not children or any(child.title.date and child.title.words for child in children):
         return False
-    if not _is_specific(section) and all(map(_names_a_list, children)):
+    if not is_specific(section) and all(map(_names_a_list, children)):
         return False
     roles = _roles_of_parts(children)
     return bool(TELLING_ROLES.intersection(roles)) and len(roles) * 3 >= len(children)
@@ -115,15 +115,15 @@ def _labels_repeat(section: Section, recurring: frozenset[str]) -> bool:
     repeated = [name for name, count in counts.items() if count > 1]
     if not repeated or repeated[0] != next(iter(counts)):
         return False
-    return len(repeated) > 1 or not _is_specific(section)
+    return len(repeated) > 1 or not is_specific(section)
 
 
 def _holds_lessons(section: Section) -> bool:
     """Whether it has a table of lessons, or bullets that have dates or advice of their own."""
     if any(is_table_of_lessons(section.log, header) for header in section.of_kind("header")):
-        return not (_is_specific(section) and _prose_words(section))
+        return not (is_specific(section) and _prose_words(section))
     items = section.of_kind("item")
-    if items and names_lessons(section.text) and not _is_specific(section) and _prose_words(section) < _A_PARAGRAPH:
+    if items and names_lessons(section.text) and not is_specific(section) and _prose_words(section) < _A_PARAGRAPH:
         return True
     dated = sum(bool(leading_date(section.opening(item))) for item in items)
     if dated * 2 > len(items):
@@ -138,15 +138,15 @@ def _has_advice_below(section: Section, item: Block) -> bool:
 
 def _shape_with_subheadings(section: Section) -> Shape:
     """A title and a paragraph are a lesson, unless a subheading has a lesson's title or labels."""
-    tells_a_story = _is_specific(section) and _prose_words(section) >= _A_PARAGRAPH
-    if tells_a_story and not any(_is_specific(child) or child.labels for child in section.children):
+    tells_a_story = is_specific(section) and _prose_words(section) >= _A_PARAGRAPH
+    if tells_a_story and not any(is_specific(child) or child.labels for child in section.children):
         return Shape.LESSON
     return Shape.TOPIC
 
 
 def _shape_with_bullets(section: Section) -> Shape:
     prose = _prose_words(section)
-    if _is_specific(section):
+    if is_specific(section):
         if prose >= _A_SENTENCE:
             return Shape.LESSON
         return Shape.LIKELY_TOPIC if _bullets_stand_alone(section) else Shape.LIKELY_LESSON
@@ -165,7 +165,7 @@ def _bullets_stand_alone(section: Section) -> bool:
 def _shape_of_prose(section: Section) -> Shape:
     prose = _prose_words(section)
     has_code = bool(section.of_kind("fence"))
-    if _is_specific(section):
+    if is_specific(section):
         says_it_all = not section.blocks and word_count(section.title.words) >= _A_SHORT_SENTENCE
         if prose or has_code or section.title.date or says_it_all:
             return Shape.LESSON
@@ -184,7 +184,7 @@ def _paragraphs_stand_alone(section: Section) -> bool:
     return titled >= 2 and titled * 2 > len(openings)
 
 
-def _is_specific(section: Section) -> bool:
+def is_specific(section: Section) -> bool:
     """Whether the heading reads as the title of one lesson, and not as a topic or a day."""
     title = section.title
     count = word_count(title.words.partition("(")[0].replace(" and ", " "))

@@ -9,7 +9,7 @@ from aggregator.lessons.vocabulary import words
 _LESSONS = re.compile(
     r"(?:\w+ ){0,3}(?:lessons|learnings|takeaways|gotchas|pitfalls|mistakes|insights|corrections|patterns|surprises"
     r"|discoveries|traps|quirks|inefficiencies|(?:common|recurring|review) (?:findings|issues|problems|bugs))"
-    r"(?: (?:learn(?:ed|t)|discovered|encountered|established|found|made|observed|(?:for|from|to|and|this) .*))?"
+    r"(?: (?:learn(?:ed|t)|discovered|encountered|established|found|made|observed|(?:for|from|to|and|this|that) .*))?"
     r"|what (?:(?:i|we|was) learn(?:ed|t)|went (?:wrong|badly|poorly)|was (?:inefficient|hard|difficult)"
     r"|did ?n[o]?t (?:work|go).*|could (?:be|have|go) .*|to (?:improve|change|avoid|do differently).*)"
     r"|do not repeat|(?:useful|important) context|(?:notes|tips) for (?:future|next|the next) \w+"
@@ -24,6 +24,7 @@ _OTHER_TEXT = {
         r"|how to (?:use|add|log|write|update|maintain|read)"
         r"(?: th\w+.*| an? (?:new )?(?:lesson|entry)| lessons| entries)?"
         r"|curation rules|regras de curadoria|reglas de curaci[oó]n|skill extraction fields|when to log|core signs"
+        r"|(?:severity|priority|status|category) (?:levels|values|types)|statuses|priorities|categories"
         r"|模板|(?:记录|条目)?(?:格式|方式)|使用说明|テンプレート|フォーマット"
     ),
     Reason.INDEX: re.compile(r"(?:table of )?contents|(?:\w+ )?index of .*|index|toc|cross \w+ trends|目录|索引"),

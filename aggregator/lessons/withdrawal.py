@@ -50,6 +50,8 @@ _SIGNS = (
 _REFERENCE = re.compile(r"\b[A-Z]{1,5}-[\dA-Za-z-]*\d[\dA-Za-z]*|\bL-[\da-f]{8}\b|[\w.-]+\.md\b")
 _MOST_REFERENCES = 20
 _MOST_LINES = 500
+_NEAR_THE_TOP = 12  # lines
+_FIELD = re.compile(r"ed[ _-]by[*_]*:", re.IGNORECASE)
 
 
 def is_struck_out(text: str) -> bool:
@@ -89,7 +91,9 @@ def tags_of(lesson: Lesson) -> Tags:
     for at in range(lesson.start, min(lesson.end, lesson.start + _MOST_LINES)):
         line = "" if at in document.fenced else (document.source if at < document.body_start else document.lines)[at]
         if tag := _TAG_ON_A_LINE.match(line[:1000]):
-            tagged = tagged or not _is_an_empty_field(line, tag["value"])
+            # Far down in a long text, it speaks of one part alone, unless it is a field.
+            is_of_the_whole = at - max(lesson.start, document.body_start) < _NEAR_THE_TOP or _FIELD.search(line)
+            tagged = tagged or bool(is_of_the_whole and not _is_an_empty_field(line, tag["value"]))
             field_lines.add(at)
         elif named := _SUPERSEDES.search(line[:1000]):
             below = [] if named["value"] else list(_indented_below(document.source, at))

@@ -34,6 +34,7 @@ CUTS = {
     "a mistake among stories": (PROGRESS, story("") + f"§## Header\n**Problem:** {STORY}\n**Rule:** {A}"),
     "no headings": (PROGRESS, f"Iteration 1\n- {BUILT}\nLearnings:\n§- {A}\n\nIteration 2\n- The cart has a total"),
     "stories under any name": ("notes/loop.md", 2 * story(f"- **Learnings:**\n§  - {A}\n§  - {B}") + story("")),
+    "patterns beside stories": ("notes/loop.md", f"## Patterns That Work\n§- {C}\n" + 3 * story(f"Lessons:\n§- {A}")),
     "stories in a standard file": (STANDARD, story(f"- **Learnings:**\n§  - {A}\n§  - {B}")),
     "a day's learnings": (LESSONS, f"## 2026-03-01 - The basket\n**Learnings:**\n§1. {A}\n§2. {B}"),
     "one mistake with two lessons": (
@@ -101,6 +102,9 @@ CUTS = {
         f"You are Tidy.\n## Always\n- {A}\n§## 2026-03-01 - Header\n**Learning:** {STORY}\n**Action:** {A}",
     ),
     "a heading that says it all": (LESSONS, "§## Always write the header before any of the rows\n§## Rows\n" + STORY),
+    "lessons that cite documents": (LESSONS, f"§- {A} See [the spec](../docs/a.md).\n§- {B} ([why](../docs/b.md))"),
+    "a legend": (STANDARD, f"# Log\n## Severity Levels\n- `high`: nobody can work at all\n## Entries\n§- {A}"),
+    "the state of the work": (".claude/memory/handoff.md", f"## State\n{BUILT}.\n## Gotchas\n§- {A}"),
     "older lessons elsewhere": (LESSONS, f"# Lessons\nOlder details are in lessons/archive.md.\n\n§- {A}\n§- {B}"),
 }
 OTHER_TEXT = [
