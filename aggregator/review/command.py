@@ -33,6 +33,8 @@ def worksheet(agenda: Agenda, page: int | None = None) -> str:
         return f"Page {page} has been reviewed. Next: learning-aggregator review --page {waiting[0]}\n"
     if not pages.entries:
         return "There is nothing to review: no lesson was found. 'learning-aggregator report' says where it looked.\n"
+    if len(agenda.analysis.verdicts.standing.seen) < len(pages.entries):
+        return "There is nothing new to review among the lessons that --since and --area leave in.\n"
     return "There is nothing new to review: every lesson has been seen.\n"
 
 

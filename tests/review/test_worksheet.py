@@ -119,6 +119,7 @@ def test_a_filter_leaves_the_other_lessons_unseen(cli, judge):
     logged()
     assert len(names(cli, "--since", "2026-03-09")) == 2
     judge("--since", "2026-03-09")
+    assert "among the lessons that --since" in cli("review", "--since", "2026-03-09")[1]
     assert len(names(cli)) == 7
 
 
