@@ -3,6 +3,9 @@
 import re
 from functools import cached_property, lru_cache
 
+from aggregator.analysis.stories import is_story as is_story
+from aggregator.analysis.stories import tells_of_harm as tells_of_harm
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -43,38 +46,14 @@ _FIRST_WORD = re.compile(
     r"(?! (?:is|are|was|were|has|had|did|does|of)\b| (?:\w+ )?(?:failed|fails|broke|crashed|timed out)\b"
     r"| [a-z]+ed (?:the|an?)\b)"
 )
-_HARM = re.compile(
-    r"\b(?:fail|error|br(?:eak|oke)|crash|block|leak|slow|caus|prevent|vulnerab|inject|bypass|drift|wrong|miss|stale"
-    r"|los[ets]|corrupt|invalid|incorrect|unnecessar|redundant|violat|reject|hang|hung|kill|forg[eo]t|confus|silent"
-    r"|unsanit|unvalid|unsafe|insecure|expos|overhead|bottleneck|timed? ?out|lack|without"
-    r"|instead of|cannot|not\b|no\b|never|unable|problem|risk)|n['’]t\b|[a-z]error\b|失败|错误|导致|无法|报错|不存在"
-    r"|エラー|失敗"
-)
-_DECISION = r"(?:decision|policy|rule|advice|lesson|guidance|approach|convention|note|entry|instruction|preference)s?"
-_REVERSES = re.compile(
-    rf"\b(?:{_DECISION}|this|that|above)(?: [\w-]+){{0,3}}? (?:reversed|overturned|revoked|rescinded|withdrawn"
-    rf"|retracted"
-    r"|no longer (?:appl|hold|stand|true|valid))"
-    rf"|\b(?:revers(?:ed|es|ing)|overturned|revoked|rescinded|supersedes|retract(?:ed"
-    rf"|s)?)(?: [\w'-]+){{0,5}} {_DECISION}\b"
-    rf"|\b(?:earlier|previous|old|above) (?:\w+ )?{_DECISION}(?: [\w-]+){{0,4}} (?:is|was) (?:wrong|obsolete|outdated)"
-    rf"|\b(?:ignore|disregard|contrary to|replaces|overrides) (?:the|my|our) (?:earlier|previous"
-    rf"|old) (?:\w+ )?{_DECISION}"
-    r"|\bchanged (?:his|her|their|our|my) minds?\b|(?:^|[(\[]|\b(?:decision|policy) )revers(?:al|ed)\b|推翻|作废"
-)
-# The accounts of containers and runners, and the names that stand for any person's, are nobody's.
-_HOME = re.compile(
-    r"(?<![\w.:/-])(?:(?:/(?:mnt/|cygdrive/)?[a-z]|[A-Za-z]:|file://)?[\\/]+Users|(?:/var|/usr|/export)?/home)[\\/]+"
-    r"(?!(?i:user(?:name)?|you|me|name|runner|node|vscode|app|linuxbrew|shared|public|default)\b(?![.-]))\w[\w.-]*"
-)
-# "It never sends" and "it was never read" only describe.
+# "It never sends", "it was never read" and "they don't show" only describe.
 _OBLIGES = re.compile(
-    r"\b(?:(?:must|should)(?! have (?:been|[a-z]+ed|known|run|done|made|read)\b)|always|avoid|prefer|do not|don['’]t"
-    r"|needs? to"
-    r"|(?<!was )(?<!were )(?<!had )(?<!ed but )never(?! \w+(?:ed|[^su]s)\b)"
-    r"|immer|niemals|muss|müssen|siempre|nunca|sempre|mai|deve|devono|toujours|jamais|всегда|никогда)\b"
-    r"|必须|不要|不得|不能|禁止|务必|始终|一律|统一|避免|应该|应当|应先|优先|确保|不再|こと[。\s]*$|べき|必ず|반드시"
-    r"|항상"
+    r"\b(?:(?:must|should)(?! have (?:been|[a-z]+ed|known|run|done|made|read)\b)|always|avoid|prefer"
+    r"|(?<!they )(?<!that )(?<!which )(?<![^s]s )(?:do not|don['’]t)|required (?:before|after|whenever)"
+    r"|needs? to|(?<!was )(?<!were )(?<!had )(?<!ed but )never(?! \w+(?:ed|[^su]s)\b)"
+    r"|immer|niemals|muss|müssen|siempre|nunca|sempre|deve|devono|toujours|jamais|всегда|никогда)\b"
+    r"|必须|不要|不得|不能|禁止|务必|始终|一律|统一|避免|应该|应当|应先|优先|确保|不再"
+    r"|こと[。\s]*$|べき|必ず|반드시|항상"
 )
 _OPENS_FIRMLY = re.compile(r"[\W\d_]*(?:always|never|do not|don['’]t|avoid|prefer)\b(?! [a-z]+[^e]ed\b)")
 _SAYS_WHEN = re.compile(
@@ -86,9 +65,9 @@ _TELLS_OF_A_FIX = re.compile(
     r"|(?:ran|made|wrote|rewrote|built|rebuilt|kept|took|done|now|commit `?[0-9a-f]{7}|i|we [a-z]+ed)\b|已)"
 )
 _ON_A_KIND = re.compile(
-    r"(?:^|[.;:,] )\W*(?:add|build|clean up|create|extract|move|remove|replace|update) (?!(?:an?|the|this|that|it"
-    r"|more)\b)"
-    r"(?!\w*\W*(?:tests?|support|docs|documentation)\b)(?:[^.]*\b(?!this\b)[a-z]{2,}[^\Wsu]s\b|[^.]* with )"
+    r"(?:^|[.;:,] )\W*(?:add|build|clean up|create|extract|move|remove|replace|update) "
+    r"(?!(?:an?|the|this|that|it|more)\b|\w*\W*(?:tests?|support|docs|documentation)\b)"
+    r"(?:[^.]*\b(?!this\b)[a-z]{2,}[^\Wsu]s\b|[^.]* with )"
 )
 _REPAIR = re.compile(r"[\W\d_]*(?:fixed|resolved|added|implemented|switched|replaced|refactored|updated|verified)\b")
 _SAYS_NOTHING = re.compile(
@@ -101,28 +80,6 @@ _ONE_OFF = re.compile(
     r"|the next|follow-up|the current|lines? \d+|\d{4}-\d\d-\d\d|(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40})\b"
     r"|\.\w+:\d+|#\d+|本次|这次|本轮|暂时"
 )
-_PAST = (
-    r"(?:(?!(?:un|re)?[a-z]*eed\b|embed|nested|shared|generated|named|typed|based|required|expected|deprecated|unused"
-    r"|disabled|related|limited|detailed|advanced|cached|allowed|supported|preferred|recommended|derived)[a-z]{2,}ed"
-    r"|ran|made|wrote|rewrote|built|rebuilt|kept|took|got|forgot|broke|found|went|lost|spent|thought|said|told|saw|left"
-    r"|sent|cost|gave|threw|came|began|caught|did|didn['’]t|had|was|were|wasn['’]t|weren['’]t|couldn['’]t)"
-)
-# Somebody did something, or it happened at some time.
-_STORY = re.compile(
-    rf"^[\W\d_]*(?:[a-z]{{4,}}ly |also |then |just |again )?{_PAST}\b(?! \w+ (?:is|are|must|should|needs?|can|will)\b)"
-    r"|\b(?:i|we|user|owner|agent|reviewer|claude|it|this|that|which|they|ci|tests?|build|run) (?:\w+ly |then |just )?"
-    rf"{_PAST}\b|(?<! is)(?<! are)(?<! be)(?<! has)(?<! have)(?<! been) {_PAST} (?:the|an?|any|all|every|its|only)\b"
-    r"|\b(?:was|were|wasn['’]t|weren['’]t|didn['’]t|did not|had|got|broke|forgot|threw|took|turned out"
-    r"|should have [a-z]+ed)\b"
-    r"|\b(?:failed|crashed|caused|returned|hung|happened|resulted|led|timed out)"
-    r"(?: (?:with|on|in|because|at|to|when)\b|\W*$)"
-    r"|\b(?:(?:second|third|fourth|\dnd|\drd|\dth|last|this) time|yesterday|per user request"
-    r"|(?:slipped|bitten|hit (?:this|it)) again)\b"
-    r"|^\W*\d{4}-\d\d-\d\d|^\W*(?:mistake|what happened|what went wrong|incident|symptom)\W*:"
-    r"|导致了|失败了|已修复|本次|这次|再次|[しっいれ]た[。、]"
-)
-_SUBORDINATE = re.compile(r"\b(?:if|when|whenever|unless|once|after|before|until|whether)\b[^,]*")
-_CODE = re.compile(r"`[^`]*`")
 _QUOTED = re.compile(r'"[^"]*"|“[^”]*”')  # an error that says "must" gives the agent no order
 _READ = 600  # characters
 
@@ -207,24 +164,3 @@ def _opening_verbs(text: str) -> list[str]:
             clauses += [clause for clause in rest if clause.startswith(("so ", "then "))]
     openers = [found[1] for clause in clauses if (found := _FIRST_WORD.match(clause))]
     return [word for word in openers if word in VERBS]
-
-
-def is_story(text: str) -> bool:
-    """Whether the text tells of something that happened. A condition, such as "if it failed", does not."""
-    return bool(_STORY.search(_SUBORDINATE.sub("", _QUOTED.sub("…", _CODE.sub("code", text[:_READ].lower())))))
-
-
-def tells_of_harm(text: str) -> bool:
-    """Whether the text says that something goes wrong, or went wrong."""
-    return bool(_HARM.search(text.lower()))
-
-
-def reverses(text: str) -> bool:
-    """Whether the text says that an earlier decision or lesson no longer holds."""
-    return bool(_REVERSES.search(text.lower()))
-
-
-def home_folder(text: str) -> str:
-    """The first folder in the text that is one person's home, on any system, or nothing."""
-    found = _HOME.search(text)
-    return found[0] if found else ""

@@ -5,7 +5,8 @@ from functools import lru_cache
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from aggregator.analysis.advice import VERBS, is_story, kind_of
+from aggregator.analysis.advice import VERBS, kind_of
+from aggregator.analysis.stories import is_story
 
 # Characters, past which a rule keeps all its orders and no further facts.
 _ROOM, _ROOM_FOR_ADVICE = 380, 600
@@ -15,52 +16,40 @@ _ENCLOSED = re.compile(r"\([^()]{0,400}\)|（[^（）]{0,400}）|\"[^\"]{0,300}\
 _QUOTE_ENDS = ('."', ".”")
 _ASIDE = re.compile(r" \([^()]{1,400}\)|（[^（）]{1,400}）")
 _SENTENCE_BREAK = re.compile(
-    r"(?<!\b[ei]\.[ge])(?<!\bvs)(?<!\bcf)(?<!\betc)(?<![.\s])(?<!^\d)(?<!\s\d)[.!?][*\"”]*\s+(?=[^a-z]|always|never)"
-    r"|[。！？]\s*"
+    r"[.!?](?<!\b[ei]\.[ge]\.)(?<!\b(?:vs|cf)\.)(?<!\betc\.)(?<![.\s].)(?<!^\d.)(?<!\s\d.)"
+    r"[*\"”]*\s+(?=[^a-z]|always|never)|[。！？]\s*"
 )
 _CLAUSE_BREAK = re.compile(
-    r"[;:]\**\s+|\s(?:[—–-]{1,2}|→|[-=]>)\s|[—；：]\s*|, (?=so |(?:and )?(?:always|never|next time) )"
+    r"[;:]\**\s+| (?:[—–-]{1,2}|→|[-=]>) |[—；：]\s*|, (?=so |(?:and )?(?:always|never|next time) )"
 )
 # What announces the instruction, and is no part of it.
 _ANNOUNCES = re.compile(
     r"(?:\**(?:(?:the |new |key |general )?(?:rule|lesson|takeaway|learning|prevention|fix|solution|action|remember"
     r"|note to self|rule of thumb)(?: learned| for next time)?|规则|教训|規則)\**[:：]\**\s*"
-    r"|(?:so|and|then|additionally|furthermore|moreover|next time|from now on|going forward|in (?:the )?future|以后"
-    r"|今后|下次)(?:[,:，：]\s*|\s+(?![a-z]+ (?:is|are)\b))"
+    r"|(?:so|and|then|additionally|furthermore|moreover|next time|from now on|going forward|in (?:the )?future)"
+    r"(?:[,:]\s*|\s+(?![a-z]+ (?:is|are)\b|that\b|you\b|the\b))"
     r"|(?:I|we) (?:should|must|need to|will|have to) (?!have\b|not\b))++(?=\S)",
     re.IGNORECASE,
 )
 _ABOUT_THE_LOG = re.compile(
-    r"\W*(?:promot(?:e|ed)(?: this| it)? (?:to|into)|(?:consider )?add(?:ing)? (?:this|it) to \W?(?:agents|claude)\.md"
+    r"\W*(?:(?:promot(?:e|ed)(?: this| it)?|(?:consider )?add(?:ing)? (?:this|it)) (?:to|into) \W?(?:agents|claude)\.md"
     r"|see (?:also|above|below|entry|lesson|\[|\W?[a-z]+-\d)|(?:related|source|tags?|status|refs?|evidence)\W*:)",
     re.IGNORECASE,
 )
 _SAME_IN_THE_PAST = re.compile(r"\W*(?:split|set|reset|put|read|re-read|let|cast)\b", re.IGNORECASE)
-_PERSONA = re.compile(r"^(?:When (?:acting|working|running) as|As) (?:the )?[A-Z][a-z]+, ")
+_PERSONA = re.compile(r"^When acting as [A-Z][a-z]+, ")  # the name under which an agent keeps its journal
 _LEANS_BACK = re.compile(
-    r"[\W\d_]*(?:(?:always|never|just|only|do not|don't|so|then) )*(?:(?:this|that|these|those|it|they|such|otherwise"
-    r"|instead(?! of)|also|similarly|similar to|likewise|same|the (?:same|latter|former|above|rule)|but|however|here"
-    r"|or)\b"
-    r"|[a-z-]+ (?:it|them|this|these|those|so|both|(?:that|one)(?=\W*$))\b|(?:if|when) (?:this|that|so|not|it)\b"
-    r"|(?:needs?|has) to\b|must\b|should\b)",
+    r"[\W\d_]*(?:(?:always|never|just|only|do not|don't|so|then) )*"
+    r"(?:this|that|these|those|it|they|such|otherwise|instead(?! of)|also|similarly|similar to|likewise|same"
+    r"|the (?:same|latter|former|above|rule)|but|however|here|or|needs? to|has to|must|should"
+    r"|[a-z-]+ (?:it|them|this|these|those|so|both|(?:that|one)(?=\W*$))|(?:if|when) (?:this|that|so|not|it))\b",
     re.IGNORECASE,
 )
 _COMMAND = re.compile(r"\w+ -|(?:make|find|grep|sort|kill|test) (?!sure|the |an? |`)")
-_OPENERS = VERBS | {
-    "always",
-    "never",
-    "when",
-    "whenever",
-    "if",
-    "before",
-    "after",
-    "for",
-    "do",
-    "don't",
-    "avoid",
-    "prefer",
-}
-_OPENERS |= {"the", "a", "an", "any", "all", "every", "in", "on", "to", "only"}
+_OPENERS = VERBS.union(
+    ("always", "never", "do", "don't", "avoid", "prefer", "when", "whenever", "if", "before", "after", "for"),
+    ("the", "a", "an", "any", "all", "every", "in", "on", "to", "only"),
+)
 
 
 class _Piece(NamedTuple):
@@ -157,6 +146,8 @@ def _pieces(prose: str) -> list[_Piece]:
             pieces.append(_Piece(sentence, "story"))
         elif first is None:
             pieces.append(_Piece(sentence, "story" if is_story(sentence) else "fact"))
+        elif len(parts) == 1:
+            pieces.append(_Piece(sentence, "order"))
         else:
             told = [at for at, part in enumerate(parts) if is_story(part) and not _is_order(part)]
             start = max((at + 1 for at in told if at < first), default=0)
@@ -171,9 +162,9 @@ def _is_order(clause: str) -> bool:
     announced = _ANNOUNCES.match(clause)
     rest = clause[announced.end() :] if announced else clause
     kind = kind_of(rest)
-    if is_story(rest):
-        return kind.opens_with_order and not _SAME_IN_THE_PAST.match(rest)
-    return kind.orders
+    if kind.opens_with_order and not _SAME_IN_THE_PAST.match(rest):
+        return True
+    return kind.orders and not is_story(rest)
 
 
 def _within_room(pieces: list[_Piece], kept: list[int], orders: list[int], room: int) -> list[int]:

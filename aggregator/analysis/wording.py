@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from aggregator.analysis.advice import Kind, home_folder, kind_of, reverses, tells_of_harm
+from aggregator.analysis.advice import Kind, kind_of
 from aggregator.analysis.distilling import (
     as_sentence,
     clauses,
@@ -21,7 +21,8 @@ from aggregator.analysis.likeness.words import terms
 from aggregator.analysis.merging import within
 from aggregator.analysis.model import Proposal, Remedy
 from aggregator.analysis.opposites import are_opposite
-from aggregator.instructions.paths import needed_paths
+from aggregator.analysis.stories import is_story, reverses, tells_of_harm
+from aggregator.instructions.paths import home_folder, needed_paths
 from aggregator.masking import MASK
 from aggregator.model import Entry
 
@@ -40,6 +41,7 @@ _LONG = 320  # characters, past which a rule is worth less the longer it is
 _WITHDRAWN = ("superseded", "retired")
 _WORTH_OF_PART = {"rule": 3.0, "advice": 1.0, "summary": 0.7, "details": 0.5, "title": 0.4}
 _DIARY = re.compile(r"\b(?:I(?!/)|[Mm]y|me|[Tt]oday|[Yy]esterday|\d{4}-\d\d-\d\d)\b|#\d+\b|^\W*[Uu]ser\W*:")
+_ENGLISH = re.compile(r"\b(?:the|an?|is|of|to|in)\b")
 _SEQUEL = re.compile(r", (?:which|so|but|because|allowing|causing|leading|resulting|making) ")
 
 
@@ -48,6 +50,7 @@ class _Wording(NamedTuple):
     part: str
     text: str  # the instruction in that part, less its story
     kind: Kind
+    is_story: bool = False  # it has no instruction, so the text is the whole part
 
 
 class _Group:
@@ -175,8 +178,12 @@ def _wordings(entry: Entry) -> list[_Wording]:
 
 
 def _judged(entry: Entry, parts: dict[str, str]) -> list[_Wording]:
-    texts = {part: order_in(text, whole=part in LABELLED) or text for part, text in parts.items() if text}
-    return [_Wording(entry, part, text, kind_of(text)) for part, text in texts.items()]
+    wordings = []
+    for part, text in parts.items():
+        if text:
+            order = order_in(text, whole=part in LABELLED)
+            wordings.append(_Wording(entry, part, order or text, kind_of(order or text), is_story=not order))
+    return wordings
 
 
 def _is_usable(wording: _Wording) -> bool:
@@ -185,11 +192,11 @@ def _is_usable(wording: _Wording) -> bool:
     if wording.part == "rule":
         return not kind.says_nothing
     is_to_do = kind.is_to_do and not (wording.part == "advice" and kind.is_general)
-    if kind.says_nothing or is_to_do or wording.entry.kind == "FEAT":
+    if kind.says_nothing or is_to_do or wording.is_story or wording.entry.kind == "FEAT":
         return False
     if wording.part == "advice":
-        return bool(order_in(wording.text, whole=True)) and (kind.orders or not kind.tells_of_a_fix)
-    return kind.orders and not kind.tells_of_a_fix and bool(order_in(wording.text))
+        return kind.orders or not kind.tells_of_a_fix
+    return kind.orders and not kind.tells_of_a_fix
 
 
 def _worth(wording: _Wording) -> float:
@@ -265,8 +272,8 @@ def _why(rule: _Wording, wordings: Sequence[_Wording]) -> str:
     # Any other sentence is worth its room only if the rule does not say what it is about, or we cannot judge it.
     for reason in reasons[:1]:
         is_unclear = leans_back(rule.text) or not _terms(reason) & _terms(rule.text)
-        is_its_story = story_in(reason) and len(_terms(reason) & _terms(rule.text)) > 1
-        if is_unclear or is_its_story or rule.part == "summary" or not re.search(r"\b(?:the|a|is|of|to|in)\b", reason):
+        is_its_story = is_story(reason) and len(_terms(reason) & _terms(rule.text)) > 1
+        if is_unclear or is_its_story or not (reason.isascii() or _ENGLISH.search(reason)):
             return reason
     return ""
 

@@ -9,8 +9,9 @@ from aggregator.analysis.model import Occurrence
 from aggregator.changes.files import change_file
 from aggregator.changes.logs import checked_key, edit_logs, has_other_keys, is_edited, to_close, with_key
 from aggregator.changes.model import Changes
+from aggregator.errors import UserError
 from aggregator.lessons.edits import EntryEdit
-from aggregator.model import Entry
+from aggregator.model import PROMOTED_STATUSES, Entry
 from aggregator.settings import SETTINGS_FILE, Settings, add_dismissed
 from aggregator.text import shorten
 
@@ -25,6 +26,11 @@ def dismiss(agenda: Agenda, name: str, new_key: str = "") -> Changes:
     if problem.kind == "came_back":
         shown = {each.entry.place for each in (*occurrences, *problem.occurrences)}
         occurrences = [each for each in problem.own if each.entry.place in shown]
+    existing = problem.remedy.existing
+    undoes_promotion = any(record.status in PROMOTED_STATUSES for record in to_close(occurrences, "wont_fix"))
+    if existing and existing.tracked and not problem.occurrences and (undoes_promotion or problem.is_broken):
+        fix = "'retire' takes the rule out, and 'promote' starts its clock anew"
+        raise UserError(f"{problem.key} has a rule at {existing.rule.location}, and no open lesson to dismiss; {fix}")
     edits = with_key(occurrences, key) if key else {}
     return replace(_close(agenda.settings, occurrences, edits, [key, problem.key]), key=key)
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 
-from aggregator.analysis.advice import home_folder
 from aggregator.analysis.agenda import Agenda
 from aggregator.analysis.lookup import find_problem
 from aggregator.analysis.model import ExistingRule, Problem
@@ -19,6 +18,7 @@ from aggregator.changes.rules import Context, checked_into, folder_of, write_rul
 from aggregator.errors import UserError
 from aggregator.instructions.edits import rule_at
 from aggregator.instructions.ignoring import ignored
+from aggregator.instructions.paths import home_folder
 from aggregator.instructions.removal import rule_markdown
 from aggregator.instructions.source import Source
 from aggregator.lessons.edits import EntryEdit

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from aggregator.analysis.agenda import Agenda
+from aggregator.changes.evals import without_cases
 from aggregator.changes.files import change_file, read_file, real_path
 from aggregator.changes.model import Changes, FileChange
 from aggregator.changes.rule_text import as_text
@@ -49,6 +50,9 @@ def retire(agenda: Agenda, name: str) -> Changes:
         ended = sorted({each.key for each in trackers}.difference(_keys(others)))
         files += _deleted(root, [str(folder / file_of(key)) for key in ended])
         keys += ended
+    cases = without_cases(root, set(keys).difference(_keys(r for r in agenda.scan.rules if r.text and r not in rules)))
+    files += cases.files
+    notes += cases.notes
     if name in keys and len(set(keys)) > 1:
         notes.append(f"This was also the rule for {', '.join(sorted(set(keys) - {name}))}.")
     return Changes(tuple(files), tuple(notes), key=name if name in keys else next(iter(keys), ""), rule=removed[0].text)

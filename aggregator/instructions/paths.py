@@ -36,6 +36,11 @@ _NEED_NOT_EXIST_AFTER = re.compile(
     r"(?:created|generated|written|deleted|removed|gone|missing)"
     r"|no longer|(?:does not|doesn't) exist|if (?:it exists|present))\b|[^，]{0,12}(?:已删除|不存在)"
 )
+# The accounts of containers and runners, and the names that stand for any person's, are nobody's.
+_HOME = re.compile(
+    r"(?<![\w.:/-])(?:(?:/(?:mnt/|cygdrive/)?[a-z]|[A-Za-z]:|file://)?[\\/]+Users|(?:/var|/usr|/export)?/home)[\\/]+"
+    r"(?!(?i:user(?:name)?|you|me|name|runner|node|vscode|app|linuxbrew|shared|public|default)\b(?![.-]))\w[\w.-]*"
+)
 # What is under these comes and goes with a build or an install.
 _NOT_SOURCE = frozenset([".git", ".venv", "venv", "node_modules", "build", "dist", "target", "out", "tmp", ".next"])
 
@@ -66,6 +71,12 @@ def needed_paths(text: str, *, bare_names: bool = False) -> tuple[str, ...]:
                 spared.add(path)
             needed.append(path)
     return tuple(path for path in dict.fromkeys(needed) if path not in spared)
+
+
+def home_folder(text: str) -> str:
+    """The first folder in the text that is one person's home, on any system, or nothing."""
+    found = _HOME.search(text)
+    return found[0] if found else ""
 
 
 def missing_paths(root: Path, entries: Iterable[Entry]) -> tuple[str, ...]:

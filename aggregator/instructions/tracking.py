@@ -1,6 +1,6 @@
 """Which rule each tracker comment of a file belongs to."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -62,6 +62,7 @@ class _Layout:
         self._source = source
         self._rules = rules
         self._starts = [block.start for block in source.blocks]
+        self._after_a_gap = [each.start for each in source.document.comments if source.is_blank(each.start - 1)]
         self._parts: dict[markdown.Block | None, list[int]] = defaultdict(list)
         for at, placed in enumerate(rules):
             self._parts[placed.block].append(at)
@@ -86,5 +87,4 @@ class _Layout:
 
     def _is_cut_off(self, start: int, end: int) -> bool:
         """Whether, in these lines of comments and blanks, a comment follows a blank, as where a rule was deleted."""
-        is_blank = self._source.is_blank
-        return any(is_blank(at) and not is_blank(at + 1) for at in range(start, end - 1))
+        return bisect_right(self._after_a_gap, start) < bisect_left(self._after_a_gap, end)

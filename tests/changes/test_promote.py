@@ -351,3 +351,10 @@ def test_an_authors_own_id_is_decided_only_in_its_own_file(do):
     paths = ("my notes/lessons.md", "web/lessons.md")
     do("dismiss", "my notes/lessons.md:1", *paths)
     assert [each.status for each in run(path=list(paths)).agenda.analysis.occurrences].count("wont_fix") == 1
+
+
+def test_a_rule_that_stands_is_not_dismissed(cli, do):
+    log()
+    do("promote", "a.b")
+    code, patch, said = cli("dismiss", "a.b")
+    assert (code, patch, "'retire'" in said) == (2, "", True)
