@@ -23,7 +23,7 @@ def keys_in(data: bytes) -> Iterator[str]:
 
 
 def with_row(data: bytes, path: str, values: Sequence[str]) -> bytes:
-    """The index with a row at the end of its table. The values are in the order of `COLUMNS`, and the row in its own."""
+    """The index with a row at the end of its table. The values follow `COLUMNS`, whatever the table's own order."""
     cells = {_column(name): _cell(value) for name, value in zip(COLUMNS, values, strict=True)}
     source = Source(data)
     tables = _tables(source)

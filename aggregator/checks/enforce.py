@@ -7,7 +7,7 @@ from aggregator.changes import evals
 from aggregator.changes.files import change_file
 from aggregator.changes.model import Changes
 from aggregator.changes.rules import track_rule
-from aggregator.checks import proof, syntax
+from aggregator.checks import FOLDER, proof, syntax
 from aggregator.checks.format import parse, text_of
 from aggregator.checks.model import Check, file_of
 from aggregator.checks.paperwork import Paperwork
@@ -27,7 +27,8 @@ def enforce(
     subject: Subject, settings: Settings, draft: bytes, tell: Callable[[str], None], accept_noise: bool = False
 ) -> Changes:
     """The check's file, with the rule's tracker comment and eval case where those need it. `tell` hears the proof."""
-    check, content = _read(draft, subject.key, settings.root)
+    check, content = _read(draft, subject.key)
+    earlier = _earlier(check, settings.root)
     paperwork = Paperwork(settings.root, settings.path)
     proof.try_examples(check, paperwork)
     if check.judges_files:
@@ -53,21 +54,16 @@ def enforce(
         parts.append(evals.add_check_to_cases(settings.root, subject.key))
     return Changes(
         files=tuple(each for part in parts for each in part.files),
-        notes=(*_notes(subject, check, file.old not in (None, content)), *(n for part in parts for n in part.notes)),
+        notes=(*_notes(subject, check, earlier), *(n for part in parts for n in part.notes)),
         key=subject.key,
     )
 
 
-def _read(draft: bytes, key: str, root: Path) -> tuple[Check, bytes]:
+def _read(draft: bytes, key: str) -> tuple[Check, bytes]:
     """The check, and the file that it will be."""
     source = file_of(key)
     if len(Path(source).name) > _LONGEST_NAME:
         raise UserError("the key is too long for a file's name; give the rule a shorter one, with promote --key")
-    others = read_folder(root)
-    if fault := next((each for each in others.unreadable if not each.key), None):
-        raise UserError(f"{fault.source} cannot be read: {fault.reason}")
-    if len(others.unreadable) + len(others.checks) >= MAX_CHECKS and not (root / source).exists():
-        raise UserError(f"the project has {MAX_CHECKS} checks, which is the limit; retire one first")
     try:
         parse(draft, key, source)
         content = tidied(draft)
@@ -81,9 +77,21 @@ def _read(draft: bytes, key: str, root: Path) -> tuple[Check, bytes]:
     return check, content
 
 
-def _notes(subject: Subject, check: Check, replaces: bool) -> Iterator[str]:
-    if replaces:
+def _earlier(check: Check, root: Path) -> Check | None:
+    """The check whose place this one takes. Where there is none, the folder must have room."""
+    checks, unreadable = read_folder(root)
+    if fault := next((each for each in unreadable if each.source == FOLDER), None):
+        raise UserError(f"{fault.source} cannot be read: {fault.reason}")
+    if len(checks) + len(unreadable) >= MAX_CHECKS and not (root / check.source).exists():
+        raise UserError(f"the project has {MAX_CHECKS} checks, which is the limit; retire one first")
+    return next((each for each in checks if each.source == check.source), None)
+
+
+def _notes(subject: Subject, check: Check, earlier: Check | None) -> Iterator[str]:
+    if earlier and earlier != check:
         yield f"This replaces the check in {check.source}."
+    if earlier and earlier.blocking and not check.blocking:
+        yield "That check is blocking, and this one is not; to keep it so, add 'blocking: true'."
     if check.blocking:
         yield f"It is blocking: a hit {'stops the command' if check.kind == 'command' else 'fails the run'}."
     if any(mask(text) != text for text in (*check.bad, *check.good)):

@@ -57,7 +57,7 @@ class Judge:
         A `together` check has none, since the other file may be the next to be edited.
         """
         file = File(path, "added" if old is None else "changed")
-        whole = [hit for hit in self.whole_files([file], str) if hit.check.kind == "file" and old != new]
+        whole = [hit for hit in self.whole_files([file], lambda: "") if hit.check.file and old != new]
         return in_order(hit for hit in (*whole, *self.texts([Edit(path, old or b"", new)])) if not hit.excused)
 
     def whole_files(self, files: Sequence[File], message: Callable[[], str], commit: Commit | None = None) -> list[Hit]:

@@ -104,7 +104,7 @@ def opened(root: Path) -> Iterator[Repository]:
 
 
 def history_hits(
-    repository: Repository, judge: Judge, *, net: bool = False, see: Callable[[Change], object] = id
+    repository: Repository, judge: Judge, *, net: bool = False, see: Callable[[Change], None] = lambda _: None
 ) -> list[Hit]:
     """The hits of each commit's own change or, with `net`, of each first parent's. `see` is shown each change."""
     covered = pathspecs(pattern for check in judge.checks for pattern in (*check.paths, *check.together))
@@ -192,7 +192,7 @@ def _uncommitted_hits(repository: Repository, judge: Judge, since: str = "") -> 
 
     with repository.blobs() as read:
         hits = list(judge.texts(edits(read)))
-    said = partial(repository.messages, since, repository.head) if since else str
+    said = partial(repository.messages, since, repository.head) if since else lambda: ""
     return hits + _whole_file_hits(judge, change._replace(files=files), said)
 
 

@@ -85,7 +85,8 @@ def test_the_proof_names_commits_their_order_and_the_share(project, incident):
     ]
     assert yaml.safe_load(CHECK_FILE.read_text()) == NAIVE
     assert enforce(project)[:2] == (0, "")
-    assert "replaces" in enforced(project, **NAIVE | {"message": "Other words.", "paths": ["/*.py"]})
+    assert "replaces" in enforced(project, **NAIVE, blocking=True)
+    assert "this one is not" in enforced(project, **NAIVE | {"message": "Other words.", "paths": ["/*.py"]})
     assert yaml.safe_load(CHECK_FILE.read_text())["paths"] == ["/*.py"]
 
 
