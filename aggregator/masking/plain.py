@@ -66,7 +66,8 @@ def plain_words(words: list[str]) -> list[str]:
             kept.append(name + MASK)
         else:
             kept.append(name + _plain_value(value))
-        in_secret_step = in_secret_step or (not name and _speaks_of_a_secret(value))
+        # Tests and folders are often about `auth`, which takes a secret only as an option or a variable.
+        in_secret_step = in_secret_step or (not name and _speaks_of_a_secret(value) and not value.endswith("auth"))
         after_secret_option = False
     return kept
 

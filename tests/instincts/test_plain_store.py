@@ -99,7 +99,7 @@ def test_what_is_left_of_a_command_with_a_secret(command, stored):
         "cat 'src/app/(auth)/[id]/page.tsx' \"$HOME/My Notes/größe.txt\"",
         "source .venv/bin/activate && golangci-lint run && ./gradlew testDebugUnitTest",
         'API_TOKEN="$CI_TOKEN" SSH_KEY=~/.ssh/id_ed25519 make build',
-        "pytest tests/auth -x tests/test_login.py",
+        "pytest tests/auth -m slow tests/test_login.py",
         "git diff HEAD~1 origin/main -- db/migrate/20260301120000_add_users.rb",
         "LANG=en_US.UTF-8 tar -xzvf app-1.2.3.tar.gz",
     ],
