@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 def main(arguments: Sequence[str], environ: Mapping[str, str], client: Client | None = None) -> int:
-    """Run one step. Returns 0, 1 for a blocking hit or where `fail-on` matched, or 2 after a refusal or a failed request."""
+    """Run one step. Returns 0, 1 for a blocking hit or where `fail-on` matched, or 2 after a refusal or a failure."""
     runner = Runner(environ)
     promotes = "promote" in arguments[:1]
     step = " ".join(arguments).removeprefix("promote").strip()

@@ -11,14 +11,14 @@ NEWS = "news"  # a further list, of `news.items`
 
 # It is a report's last line. A log can quote one like it, but not at the start of a line.
 LINE = re.compile(r"^<!-- learning-aggregator-baseline (\S*) -->", re.MULTILINE)
-_MOST_CHARACTERS = 8_000
+_LONGEST = 8_000
 _MOST_UNPACKED = 2**20
 
 
 def line(baseline: Baseline) -> str:
-    """The hidden line that holds a baseline. It is left empty where that would crowd out the report."""
-    packed = base64.b64encode(zlib.compress(msgspec.json.encode(baseline, order="sorted"))).decode()
-    return f"<!-- learning-aggregator-baseline {packed if len(packed) <= _MOST_CHARACTERS else ''} -->"
+    """The hidden line that holds a baseline. Of one that would crowd out the report, it has the news or nothing."""
+    choices = map(_packed, (baseline, {NEWS: baseline[NEWS]}))
+    return f"<!-- learning-aggregator-baseline {next((each for each in choices if len(each) <= _LONGEST), '')} -->"
 
 
 def read(body: str) -> Baseline | None:
@@ -31,3 +31,7 @@ def read(body: str) -> Baseline | None:
         return msgspec.json.decode(unpacked, type=Baseline)
     except (ValueError, zlib.error, msgspec.DecodeError):
         return None
+
+
+def _packed(baseline: Baseline) -> str:
+    return base64.b64encode(zlib.compress(msgspec.json.encode(baseline, order="sorted"))).decode()

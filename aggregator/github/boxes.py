@@ -19,6 +19,7 @@ from aggregator.report.steps import Steps
 from aggregator.text import printable, shorten
 
 _PROMOTE_ACTION = re.compile(r".*/promote/?(@.+)?")
+_RETIRE_ALL = "**Retire:** remove this rule from every file, with any check"
 
 
 class Boxes(StrEnum):
@@ -51,6 +52,8 @@ class Writer:
         lines = [box(Decision(PROMOTE, problem.key, shown=shown.of_problem(problem)), _to_promote(problem))]
         if problem.occurrences:
             lines.append(box(Decision(DISMISS, problem.key), "**Dismiss:** close the entries with no new rule"))
+        elif problem.remedy.existing and problem.remedy.existing.tracked:  # only its check speaks of it
+            lines.append(box(Decision(RETIRE, problem.key, shown=shown.of_text(shown.words(problem))), _RETIRE_ALL))
         if self._is_unheard and problem.kind != "approaching":
             lines += ["", escaping.commands(self._steps.of(problem))]
         return "\n".join(lines)
@@ -62,7 +65,7 @@ class Writer:
         rules = (rule for rule in self._agenda.scan.rules if rule.location == upkeep.location)
         keys = [tracker.key for rule in rules for tracker in rule.trackers]
         if keys and upkeep.code != "stands-twice":
-            name, label = keys[0], "**Retire:** remove this rule from every file, with any check"
+            name, label = keys[0], _RETIRE_ALL
         lines = [box(Decision(RETIRE, name, shown=shown.of_text(upkeep.rule)), label)]
         if self._is_unheard:
             lines += ["", escaping.commands(self._steps.retire(upkeep))]

@@ -43,9 +43,8 @@ class Pages:
     def issue(self, shown: Boxes, last_issue: Issue | None, pull_request: Issue | None) -> message.Message:
         """The report with its boxes. What is new is measured against the last issue, or else against the cache."""
         agenda = self._result.agenda
-        previous = self._result.previous
-        if last_issue:
-            previous = baseline.read(last_issue.text) or previous
+        known = baseline.read(last_issue.text) if last_issue else None
+        previous = known if known and known.keys() != {baseline.NEWS} else self._result.previous
         notices = []
         if agenda.to_decide or any(upkeep.rule for upkeep in agenda.upkeep):
             notices.append(boxes.instructions(shown, self._runner))

@@ -282,6 +282,20 @@ def test_retiring_removes_a_rule_with_its_check_and_reopens_nothing(project, api
     assert not api.open_issues
 
 
+@pytest.mark.parametrize("verb", ["promote", "retire"])
+def test_a_rule_that_only_its_check_shows_broken_can_be_kept_or_retired(project, api, verb):
+    write(project.origin / "CLAUDE.md", "<!-- tracker:time.naive promoted:2026-03-01 -->\n- Give times a zone.\n")
+    write(project.origin / ".learning-aggregator/checks/time.naive.yml", check())
+    commit(project.origin, REPOSITORY, day="2026-03-01")
+    write(project.origin / "app.py", "at = utcnow()\n")
+    commit(project.origin, REPOSITORY, day="2026-03-25")
+    project.issue = project.report()
+    assert re.findall(r"<!-- (\w+) time.naive -->", project.issue["body"]) == ["promote", "retire"]
+    project.tick(f"{verb} time.naive")
+    assert ("Give times a zone." in project.file("CLAUDE.md")) == (verb == "promote")
+    assert project.subjects() == [f"chore: {verb} time.naive"]
+
+
 TWICE = "# Agents\n\n- Sort every import by name.\n- Sort every import by name.\n- Be brief in comments, always.\n"
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from aggregator.github import baseline
 from tests.github.fake_api import BOT
 from tests.github.samples import check, comment_event, commit, entry, ready
 
@@ -113,6 +114,17 @@ def test_what_goes_wrong_with_a_rule_is_news(job, api, closed, news):
         job.run()
         job.run()
         assert states(api) == ["closed"] * number + ["open"]
+
+
+def test_a_closed_issue_on_a_large_log_stays_closed_when_a_finding_goes(job, api):
+    lone = "".join(entry(n, f"k{n * 2654435761 % 2**48:x}.{n * 7919**4:x}") for n in range(10, 900))
+    job.log(lone + ready() + ready("db.lock", 4))
+    job.run()
+    assert list(baseline.read(api.issues[0]["body"])) == ["news"]
+    api.issues[0]["state"] = "closed"
+    job.log(lone + ready())
+    job.run()
+    assert states(api) == ["closed"]
 
 
 def test_a_dispatch_answers_after_a_person_closed_the_issue(job, api):
