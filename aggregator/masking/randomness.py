@@ -1,7 +1,5 @@
 """Finds the stretch of a text that looks most like random characters, and least like words and names."""
 
-from __future__ import annotations
-
 # For each letter, a digit for each of a to z after it: by how many bits that pair is likelier by chance than in a word,
 # plus `_EVEN`, from 0 to 7. The words are those that occur in three or more files of Python's standard library.
 _PAIRS = """

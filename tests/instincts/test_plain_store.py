@@ -7,7 +7,8 @@ import string
 import pytest
 
 from aggregator.instincts.capture.observe import stored_command, vetted
-from aggregator.masking.plain import is_plain, plain_text
+from aggregator.masking.ordinary import is_plain
+from aggregator.masking.plain import plain_text
 
 PLACES = [
     "BILLING_SK={} python seed.py",
@@ -122,6 +123,7 @@ def test_random_tokens_of_a_usual_length_are_not_plain(signs):
         ("A_SK=swordfish python a.py", "ModuleNotFoundError: No module named 'swordfish'"),
         ("echo swordfish | sudo -S sh", "sh: 1: swordfish: not found"),
         ("vault write a swordfish", "error: unknown command 'swordfish'"),
+        ("ssh host 'frob; swordfish22'", "bash: swordfish22: command not found"),
         ("sh run.sh", "run.sh: line 2: Tq7vLm2xWp9c: command not found"),
     ],
 )

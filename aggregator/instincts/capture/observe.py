@@ -8,7 +8,7 @@ from aggregator.instincts.agents.call import REFUSAL, Call, Cause, Json, Kind, O
 from aggregator.instincts.capture.jsontext import dumps
 from aggregator.instincts.capture.project import Project, digest
 from aggregator.masking import MASK, mask
-from aggregator.masking.plain import hidden_values, is_name, plain_path
+from aggregator.masking.ordinary import is_name, is_plain, plain_path, runs_in
 
 VERSION = 1
 COMMAND_CHARS = 1000
@@ -175,8 +175,12 @@ def _secrets_in(typed: str) -> list[str]:
 
 
 def _hidden(text: str, masked: str) -> list[str]:
-    """What was masked, but for a value that also stands in plain sight, as `postgres` may."""
-    return [value for value in hidden_values(text, masked) if len(value) >= _SHORTEST_SECRET and value not in masked]
+    """What was masked and its odd parts, but for a value that also stands in plain sight, as `postgres` may."""
+    from aggregator.masking.plain import hidden_values
+
+    values = hidden_values(text, masked)
+    values += [run for value in values for run in runs_in(value) if not is_plain(run)]
+    return [value for value in values if len(value) >= _SHORTEST_SECRET and value not in masked]
 
 
 def _wrong_parameters(call: Call) -> list[str]:

@@ -2,7 +2,8 @@
 
 import re
 
-from aggregator.masking.plain import plain_path, plain_words
+from aggregator.masking.ordinary import plain_path
+from aggregator.masking.plain import plain_words
 
 LEFT_OUT = '"..."'
 
