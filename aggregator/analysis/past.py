@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 
 from aggregator.analysis.model import Occurrence
-from aggregator.model import Entry, Moment
+from aggregator.model import PROMOTED_STATUSES, Entry, Moment
 
 
 def still_counting(lessons: Sequence[Occurrence]) -> list[Occurrence]:
-    """The lessons of one problem, less those that a person deleted, unless the problem has come back since."""
+    """The lessons of one problem, less those that a person deleted, unless the problem has come back since.
+
+    A promoted lesson stays, as the reason for its rule.
+    """
     standing = [each.entry for each in lessons if not each.is_deleted]
     if len(standing) == len(lessons):
         return list(lessons)
@@ -15,7 +18,8 @@ def still_counting(lessons: Sequence[Occurrence]) -> list[Occurrence]:
     counting = []
     for lesson in lessons:
         deleted_on = lesson.entry.gone and lesson.entry.gone.when
-        if not lesson.is_deleted or (newest and deleted_on and was_seen_after(newest, deleted_on)):
+        is_back = newest and deleted_on and was_seen_after(newest, deleted_on)
+        if is_back or not lesson.is_deleted or lesson.status in PROMOTED_STATUSES:
             counting.append(lesson)
     return counting
 

@@ -106,6 +106,14 @@ def test_a_promotion_outlasts_its_lessons_and_is_broken_by_the_next(cli):
     assert finding["next_steps"][0].startswith(f"learning-aggregator enforce {key} ")
 
 
+def test_promoted_lessons_that_were_pruned_stay_the_proof_of_their_rule(cli):
+    key = promoted(cli)
+    write("# Forge\n", path=JOURNAL)
+    commit(day="2026-02-20")
+    found = pattern(scan(), key)
+    assert (found["list"], len(found["commits"]), found["sightings_before"]) == ("history", 2, 2)
+
+
 def test_deleting_the_lesson_that_broke_a_rule_does_not_mend_the_rule(cli):
     key = promoted(cli)
     before = Path(JOURNAL).read_text()
