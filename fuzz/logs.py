@@ -40,6 +40,7 @@ LOGS = {
     "journal.md": ".jules/bolt.md",
     "list.md": "tasks/lessons.md",
     "table.md": ".claude/napkin.md",
+    "progress.md": "progress.txt",
     "lesson.md": "docs/solutions/tests.md",
 }
 PATHS = {**LOGS, "instructions.md": "AGENTS.md", "settings.yml": ".learning-aggregator.yml"}

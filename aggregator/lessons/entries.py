@@ -10,12 +10,14 @@ from aggregator.lessons import values, vocabulary, withdrawal
 from aggregator.lessons.dates import Dated, find_date
 from aggregator.lessons.field_lines import DECORATION
 from aggregator.lessons.fields import Body, Field, Fields, text_of
+from aggregator.lessons.keys import may_have_a_remark, read_keys
 from aggregator.lessons.log import Complain, Lesson, Parts
 from aggregator.lessons.statuses import read_status
 from aggregator.model import DATED_ID, GAP_TYPES, PROMOTED_STATUSES, Entry, Moment, earliest, latest
 
 MAX_KEYS = 50
-_COUNT = re.compile(r"0*+(\d{1,18}+)(?!\d)")
+_COUNT = re.compile(r"(?:\d{1,18}+,?\s*+(?:to|>|\(?now)\s*+(?=\d+\)?$))?0*+(\d{1,18}+)(?!\d|\s*\+\s*\d)")
+_REMARK_ON_A_TASK = re.compile(r"(?<=\d)\s[—–-]\s[^,]*+")
 _DATED_ID = re.compile(DATED_ID, re.IGNORECASE)
 _NOT_APPLIED = re.compile(r"\bapplication\W++(?!applied|done|yes)\w|\(proposed", re.IGNORECASE)
 _WITHDRAWN_STATUSES = ("superseded", "obsolete")
@@ -130,7 +132,7 @@ def _word(value: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _lineage(value: str) -> tuple[str, ...]:
-    found = values.items(values.ARROW.sub(",", value))
+    found = values.items(_REMARK_ON_A_TASK.sub("", values.ARROW.sub(",", value)))
     return found if any(found) else ()
 
 
@@ -255,9 +257,11 @@ class _FieldReader:
     def _keys(self) -> tuple[str, ...]:
         keys: dict[str, None] = {}
         for field in self.fields["pattern-key"]:
-            is_legend = "|" in values.without_remarks(field.value)
-            if not is_legend:
-                keys |= dict.fromkeys(values.keys(field.value))
+            found = read_keys(field.value)
+            keys |= dict.fromkeys(found)
+            if any(map(may_have_a_remark, found)):
+                fix = "put any remark in parentheses, and join a key's own words with '_'"
+                self.complain(field.at, "odd-key", f"all of {_quoted(field)} is taken for the key; {fix}")
             if len(keys) > MAX_KEYS:
                 self.complain(field.at, "too-many-keys", f"only the first {MAX_KEYS} keys are read; split the entry")
                 break

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from aggregator import markdown
-from aggregator.lessons import values
 from aggregator.lessons.entries import status_fields
 from aggregator.lessons.field_lines import fields_on_line, known_name
 from aggregator.lessons.fields import Body, Field
+from aggregator.lessons.keys import read_keys
 from aggregator.lessons.line_edits import EntryEdit, LineEdits
 from aggregator.lessons.log import Lesson
 from aggregator.lessons.statuses import read_status, with_status
@@ -29,7 +29,7 @@ def edit_fields(lesson: Lesson, body: Body, edit: EntryEdit, lines: LineEdits) -
 
 def _key_lines(body: Body, keys: tuple[str, ...]) -> list[str]:
     written = body.fields.get("pattern-key", [])
-    present = {key for field in body.chosen().get("pattern-key", ()) for key in values.keys(field.value)}
+    present = {key for field in body.chosen().get("pattern-key", ()) for key in read_keys(field.value)}
     # A bulleted key would hide the entry's bare ones.
     all_bare = written and not any(field.marked for field in written)
     bullet = "" if all_bare else "- "

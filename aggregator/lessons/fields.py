@@ -27,6 +27,7 @@ MAX_FIELDS_OF_A_NAME = 1000
 _SECTION_NAMES = frozenset(SECTIONS.values())
 PROSE_SECTIONS = _SECTION_NAMES - {"metadata", "resolution", "handoff", "context-maintenance"}
 _FIELDS_AS_HEADINGS = ("status", "priority", "pattern-key", "recurrence-count", "task-id", "session-id", "last-seen")
+_LISTS_OF_NAMES = ("pattern-key", "task-id", "session-id")
 _STATUS_AND_DATES = frozenset({"status", "logged", "date", "resolved"})
 
 # Some of a log's text: whole lines or parts of lines, each with its line index.
@@ -144,13 +145,21 @@ class _BodyReader:
                 continue
             if at in fenced:
                 self.text.append((at, line))
-            elif self.section in ("", "metadata") and (plain := plain_field(line)) and plain.name not in self.fields:
+            elif (plain := plain_field(line)) and self._takes_as_it_is(plain, at):
                 self.fields[plain.name] = [Field(plain.value, at, plain.marked, self.section, plain.span)]
             elif found := fields_on_line(line):
                 for written in found:
                     self._take(written, at, line)
             else:
                 self._other_line(at, line)
+
+    def _takes_as_it_is(self, written: Written, at: int) -> bool:
+        is_in_place = self.section in ("", "metadata") and written.name not in self.fields
+        return is_in_place and not (written.name in _LISTS_OF_NAMES and self._has_text_under(at))
+
+    def _has_text_under(self, at: int) -> bool:
+        below = self.lines[at + 1] if at + 1 < len(self.lines) else ""
+        return below[:1].isspace() and markdown.indentation(below) > markdown.indentation(self.lines[at])
 
     def _other_line(self, at: int, line: str) -> None:
         if loose := loose_field(line):
@@ -181,8 +190,16 @@ class _BodyReader:
             ((at, value),) = below
             start = self.lines[at].find(value)
             return field._replace(value=value, at=at, span=(start, start + len(value)))
-        joint = " " if field.value.endswith(GOES_ON) else ", "
-        return field._replace(value=joint.join(filter(None, [field.value, ", ".join(text for _, text in below)])))
+        value = field.value
+        for at, text in below:
+            is_item = markdown.LIST_MARKER.match(self.lines[at]) is not None
+            if value.endswith((".", "_")) and " " not in text:
+                value += text
+            elif not value or value.endswith(GOES_ON) or value.count("(") > value.count(")"):
+                value += f" {text}"
+            elif " " not in text or (is_item and not field.value):
+                value += f", {text}"  # anything else is a remark
+        return field._replace(value=value.strip())
 
     def _add(self, name: str, field: Field) -> None:
         found = self.fields.setdefault(name, [])
@@ -233,11 +250,17 @@ class _BodyReader:
         name = written.name if self.section in ("", "metadata") else self._field_name(written, at, line)
         if name:
             field = Field(written.value, at, written.marked, self.section, written.span)
-            if not written.value or written.value.endswith(GOES_ON):
-                is_last = written.span[1] >= len(line.rstrip())
-                if is_last and (written.value or not line[written.span[0] :].strip()):
-                    field = self._with_wrapped(field, line)
+            if self._is_wrapped(written, at, line):
+                field = self._with_wrapped(field._replace(value=field.value.lstrip(">|")), line)
             self._add(name, field)
+
+    def _is_wrapped(self, written: Written, at: int, line: str) -> bool:
+        """Whether the last field on a line has no value there, or one that may go on below."""
+        if written.span[1] < len(line.rstrip()):
+            return False
+        if written.name in _LISTS_OF_NAMES and self._has_text_under(at):
+            return True
+        return written.value.endswith(GOES_ON) or not line[written.span[0] :].strip()
 
     def _field_name(self, written: Written, at: int, line: str) -> str:
         """The field that a name stands for in the open section, or "" where the line is only text."""

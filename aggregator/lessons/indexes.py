@@ -27,7 +27,8 @@ def is_an_index(section: Section) -> bool:
     if any(block.end - block.start > _MOST_LINES_OF_AN_ITEM for block in listed):
         return False
     opening = " ".join(_text(section, block) for block in section.blocks[:3] if block.kind in ("paragraph", "quote"))
-    if _names_a_log(opening) and _SAYS_INDEX.search(opening) and not _SAYS_ARCHIVE.search(opening):
+    is_only_a_link = section.level > 1 and opening.count(" ") < 4 and _LINK.search(opening)
+    if _names_a_log(opening) and (is_only_a_link or _SAYS_INDEX.search(opening)) and not _SAYS_ARCHIVE.search(opening):
         return True
     are_enough = len(listed) > 1 or "index" in title_of(log).lower()
     return are_enough and all(_points_elsewhere(section, block) for block in listed)

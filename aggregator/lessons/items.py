@@ -10,7 +10,7 @@ from aggregator.lessons.labels import ADVICE_ROLES, FIELD, TELLING_ROLES, Label,
 from aggregator.lessons.log import NOTES, Above, Aside, Lesson, Reason
 from aggregator.lessons.sections import Section
 from aggregator.lessons.titles import is_placeholder, leading_date, read_title, without_leading_date, word_count
-from aggregator.lessons.topics import names_lessons, other_text, split_tag, tags_a_lesson
+from aggregator.lessons.topics import names_lessons, other_text, reports_work, split_tag, tags_a_lesson
 from aggregator.markdown import Block
 
 _FEWEST_WORDS = 3
@@ -20,16 +20,10 @@ _TO_DO = re.compile(
     r"|(?:none|n/a|nothing (?:new|notable)|no new \w+)(?:\W*$|\s[—–(-]|[,;.]|(?: \w+){1,4}\W*$)",
     re.IGNORECASE,
 )
-_TICKET = re.compile(r"(?:\[x\] )?\W{0,3}(?:[A-Z]{2,10}-|#)\d+\b(?P<rest>.{0,200})$")
-_TICKET_STATE = re.compile(r"\b(?:done|processed|reviewed|closed|merged|skipped|extracted|no learnings)\W*$", re.I)
-_REPORT_OF_WORK = re.compile(
-    r"(?:✅ ?|\[x\] )?(?:Added|Implemented|Created|Updated|Built|Shipped|Verified|Completed|Refactored) [^:]"
-)
-# With one of these words, a sentence about the work also draws a lesson from it.
-_DRAWS_A_LESSON = re.compile(
-    r"\b(?:always|never|must|should|need\w*|don.?t|not|instead|because|since|so|but|without|before|after|only|when|if"
-    r"|fail\w*|br[eo]a?k\w*|wrong\w*|forgot|miss\w*|caus\w+|avoid|prevent|bug|error|crash\w*)\b|[→—;]|->|\. \w",
-    re.IGNORECASE,
+# A ticket, and what became of it.
+_TICKET = re.compile(
+    r"(?:\[x\] )?\W{0,3}(?:[A-Z]{2,10}-|#)\d+\b.{0,200}"
+    r"\b(?:done|processed|reviewed|closed|merged|skipped|extracted|(?:no|\d+) (?:learnings?|lessons?))\W*$"
 )
 
 
@@ -85,7 +79,7 @@ def _why_no_lesson(lines: list[str], above: Above) -> Reason | None:
         return Reason.INDEX
     if tag and other_text(tag) is Reason.WORK:
         return Reason.WORK
-    if (ticket := _TICKET.match(opening)) and _TICKET_STATE.search(ticket["rest"]) and len(lines) == 1:
+    if _TICKET.match(opening) and len(lines) == 1:
         return Reason.LEDGER
     is_empty = _TO_DO.match(written) or (tags_a_lesson(tag) and _TO_DO.match(rest) and len(lines) == 1)
     if is_empty or is_placeholder(written) or not _says_something(lines):
@@ -94,7 +88,7 @@ def _why_no_lesson(lines: list[str], above: Above) -> Reason | None:
         return None
     if above.unwanted and not _is_plainly_a_lesson(lines, above, is_dated=opening != written):
         return above.unwanted
-    if not above.listed and _REPORT_OF_WORK.match(opening) and not _DRAWS_A_LESSON.search(" ".join(lines)[:2000]):
+    if not above.listed and reports_work(" ".join([opening, *lines[1:]])):
         return Reason.WORK
     return None
 

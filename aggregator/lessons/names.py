@@ -28,9 +28,9 @@ _TROUBLE = re.compile(
     r"\b(?:gotchas?|traps?|pitfalls?|bugs?|defects?|fail\w*|breaks?|broke\w*|crash\w*|leaks?|drift\w*|recur\w*|mistakes?"
     r"|wrong|stale|race|must|never|always|lessons?|workaround|silently|anti pattern|false positive)\b"
 )
-_PROMPT_NAME = re.compile(r"(?:\w+ ){0,3}(?:prompt|persona)|prompt \w+")
+_PROMPT_NAME = re.compile(r"(?:\w+ ){0,3}(?:prompt|persona|instructions)|prompt \w+")
 _ADDRESSES_AN_AGENT = re.compile(
-    r"\W*(?:You(?: are|['’]re) (?:\W{0,3}[A-Z]|(?:an?|the) .{0,80}\b(?:agent|assistant|engineer|expert|reviewer|who)\b)"
+    r"\W*(?:[Yy]ou(?: are|['’]re) (?:\W{0,3}[A-Z]|(?:an?|the) )"
     r"|Your (?:mission|role|job|task) is\b|Act as an? |你是一)"
 )
 _PROGRESS = re.compile(r"(?:\w+ ){0,4}progress(?: log| report| notes)?(?: \d+)*")
@@ -68,6 +68,8 @@ def _kind_of_guide(name: str) -> Reason:
 def _is_a_prompt(log: Log, name: str, values: dict[str, str]) -> bool:
     if has_log_name(log) and ".jules" not in log.folders:
         return False
+    if "prompts" in log.folders[-1:]:
+        return True
     if "name" in values and not values.keys().isdisjoint(("tools", "allowed tools", "model")):
         return True
     first_lines = islice(filter(str.strip, log.lines), _OPENING_LINES)
@@ -107,7 +109,7 @@ def _is_named_as_a_guide(name: str, title: str) -> bool:
     if _OTHER_ENDING.fullmatch(name):
         return True
     if _LOG_NAME.fullmatch(name):
-        return False
+        return title.endswith("index")
     return bool(_OTHER_ENDING.fullmatch(title) or _GUIDE_TITLE.fullmatch(title))
 
 

@@ -50,7 +50,9 @@ class _Outline:
         sections = list(self.root.walk())
         self.is_notebook = names.is_notebook(log) and len(sections) > len(self.tops)
         self.is_work_log = records.is_work_log(log, sections)
-        self.sets_lessons_apart = self.is_notebook or any(topics.names_lessons(each.text) for each in sections[2:])
+        self.sets_lessons_apart = self.is_notebook or any(
+            topics.names_lessons(each.text) for each in sections if each not in self.tops
+        )
         self.records = {each: reason for each in sections if (reason := records.notes_in(each, self.is_work_log))}
         if not self.is_work_log and (self.is_notebook or names.has_log_name(log)):
             self.records = {each: reason for each, reason in self.records.items() if each not in self.tops}
@@ -98,14 +100,8 @@ class _Outline:
         else:
             return []
         before = [lesson for lesson in lessons if lesson.start < end]
-        lines = self.log.lines
-        for lesson in before:
-            opening = markdown.without_marker(lines[lesson.start])
-            labels = filter(None, map(label_at_start, lines[lesson.start : lesson.end][:10]))
-            if lesson.date_above or find_date(opening[:60]) or any(label.role in TELLING_ROLES for label in labels):
-                return []
-        about = sum(bool(_SPEAKS_OF_THE_LOG.search(" ".join(lines[each.start : each.end])[:300])) for each in before)
-        return before if about * 2 >= len(before) else []
+        about = [_is_about_the_log(lesson) for lesson in before]
+        return before if None not in about and about.count(True) * 2 >= len(before) else []
 
     def _cut(self, section: Section, above: Above) -> Iterator[Lesson | Aside]:
         if reason := self._keeps_no_lessons(section):
@@ -198,3 +194,18 @@ class _Outline:
             if is_titled and self.shapes[child] is not Shape.TOPIC:
                 return section.children[index:]
         return []
+
+
+def _is_about_the_log(lesson: Lesson) -> bool | None:
+    """Whether some text speaks of keeping the log. None where its date or its labels show that it is a lesson."""
+    lines = lesson.log.lines[lesson.start : lesson.end][:10]
+    opening = markdown.without_marker(lines[0])
+    is_labelled = any(label and label.role in TELLING_ROLES for label in map(label_at_start, lines))
+    if (
+        is_labelled
+        or lesson.date_above
+        or find_date(opening[:60])
+        or topics.tags_a_lesson(topics.split_tag(opening)[0])
+    ):
+        return None
+    return _SPEAKS_OF_THE_LOG.search(" ".join(lines)[:300]) is not None

@@ -2,6 +2,7 @@
 
 import re
 
+from aggregator import markdown
 from aggregator.lessons import names, topics
 from aggregator.lessons.dates import Dated, find_date
 from aggregator.lessons.labels import ADVICE_ROLES, TELLING_ROLES, heading_label, label_at_start, role_of
@@ -44,11 +45,26 @@ def notes_in(section: Section, in_work_log: bool) -> Reason | None:
     roles = {role_of(name) for name in parts if not topics.names_lessons(name)}
     if not roles.isdisjoint(("problem", "error", "cause", *ADVICE_ROLES)):
         return None
-    if Reason.WORK in map(topics.other_text, parts) or (section.level > 1 and names_a_piece_of_work(section)):
+    items = [section.opening(item) for run in section.lists if not run.text for item in run.of_kind("item")]
+    is_work = names_a_piece_of_work(section) or any(map(topics.reports_work, items[:1]))
+    if Reason.WORK in map(topics.other_text, parts) or (section.level > 1 and is_work):
         return Reason.WORK
-    is_one_event = "context" in roles or any(role_of(each.text) == "problem" for each in lists) or _has_a_story(section)
-    several = any(len(each.of_kind("item")) > 1 for each in lists)
-    return Reason.NO_TOPIC if section.title.date and section.level > 1 and several and not is_one_event else None
+    has_other_topics = items or any(
+        each.children or each.of_kind("item") for each in section.children if each not in lists
+    )
+    if has_other_topics and not (section.title.date and section.level > 1):
+        return None
+    is_one_event = "context" in roles or _has_a_story(section)
+    several = [
+        each for each in lists if len(each.of_kind("item")) > 1 and (not is_one_event or _stand_alone(each, section))
+    ]
+    return Reason.NO_TOPIC if several and all(role_of(each.text) != "problem" for each in lists) else None
+
+
+def _stand_alone(lessons: Section, record: Section) -> bool:
+    """Whether the items of a list have a heading of their own, or titles, and are not just the end of a story."""
+    titled = (markdown.bold_lead(lessons.opening(item))[0] for item in lessons.of_kind("item"))
+    return lessons in record.children or all(titled)
 
 
 def _lists_of_lessons(section: Section) -> list[Section]:

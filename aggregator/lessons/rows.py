@@ -14,6 +14,7 @@ from aggregator.markdown import Block
 
 _FEWEST_WORDS = 3
 _ROWS_LOOKED_AT = 20
+_CELL_OF_A_TICKET = re.compile(r"\|\s*+(?:[A-Z]{2,10}-|#)\d++\s*+\|")
 _NO_PROSE = re.compile(r"\b[A-Z]{2,10}-\d+|https?://\S+|\d+")
 
 
@@ -34,12 +35,15 @@ def _is_dated(row: str) -> bool:
 def _is_a_ledger(log: Log, header: Block, rows: list[Block]) -> bool:
     """Whether its rows only count or tick off tickets: the cells that would tell a lesson have no words for one."""
     roles = [role_of(name[:60]) for name in markdown.cells(log.lines[header.start])]
+    looked_at = [log.lines[row.start] for row in rows[:_ROWS_LOOKED_AT]]
+    if TELLING_ROLES.isdisjoint(roles) and len(roles) == 3 and all(map(_CELL_OF_A_TICKET.search, looked_at)):
+        return True  # a date, a ticket and its title
     told = 0
-    for row in rows[:_ROWS_LOOKED_AT]:
-        cells = zip(roles, markdown.cells(log.lines[row.start]), strict=False)
+    for row in looked_at:
+        cells = zip(roles, markdown.cells(row), strict=False)
         telling = [cell for role, cell in cells if role in TELLING_ROLES or TELLING_ROLES.isdisjoint(roles)]
         told += word_count(_NO_PROSE.sub("", " ".join(telling)[:1000])) >= _FEWEST_WORDS
-    return len(rows) > 1 and told * 4 < len(rows[:_ROWS_LOOKED_AT])
+    return len(rows) > 1 and told * 4 < len(looked_at)
 
 
 class Tables:

@@ -1,6 +1,7 @@
 """A freely written log as a tree of sections, and what each section looks like."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -65,7 +66,7 @@ class Section:
     def tags(self) -> dict[Block, str]:
         """The name that each of its paragraphs and items opens with, known or not, where it has one."""
         texts = (block for block in self.blocks if block.kind in ("paragraph", "item"))
-        return {block: tag for block in texts if (tag := split_tag(self.opening(block))[0])}
+        return {block: tag for block in texts if (tag := _tag_of(self.opening(block)))}
 
     @cached_property
     def repeated_tag(self) -> str:
@@ -108,7 +109,7 @@ class Section:
         if block.end == block.start + 1 or not name or block.kind == "paragraph":
             return name if is_known else "", []
         nested = list(islice(markdown.blocks(self.log.document, block.start + 1, block.end), FREE_BLOCKS))
-        if is_known or _is_a_topic_over(name, self._run(name, nested)):
+        if is_known or _is_a_topic_over(name, self._run(name, nested, block.start)):
             return name, nested
         return "", []
 
@@ -138,6 +139,11 @@ class Section:
             yield from child.walk()
 
 
+def _tag_of(text: str) -> str:
+    """The name or the emoji that a text opens with, or ""."""
+    return split_tag(text)[0] or (text[0] if text and unicodedata.category(text[0]) == "So" else "")
+
+
 def _name_alone(text: str) -> str:
     """The words of a line that is only a name, as `**Gotchas:**`, `Testing:` and `2026-03-01` are, or ""."""
     if len(text) > 80 or text.rstrip("* ").endswith((".", "!", "?", "。")):
@@ -150,7 +156,8 @@ def _is_a_topic_over(name: str, below: Section) -> bool:
     """Whether a bullet's few words are a topic over several lessons, and not a lesson with its details."""
     title = read_title(name).words
     items = below.of_kind("item")
-    if word_count(title.replace(" and ", " ")) > _LONGEST_TOPIC or opens_an_order(title) or role_of(title):
+    longest = _LONGEST_TOPIC + 2 * below.log.lines[below.start].rstrip("* ").endswith(":")
+    if word_count(title.replace(" and ", " ")) > longest or opens_an_order(title) or role_of(title):
         return False
     if len(items) < len(below.blocks) or any(below.part_label(item, frozenset()) for item in items):
         return False

@@ -91,7 +91,7 @@ def _roles_of_parts(children: list[Section]) -> list[str]:
 
 def _names_a_list(section: Section) -> bool:
     """Whether a heading such as "Mistakes" or "Patterns" stands over several things, and no prose."""
-    return section.text.lower().endswith("s") and not section.of_kind("paragraph")
+    return (section.text.lower().endswith("s") or names_lessons(section.text)) and not section.of_kind("paragraph")
 
 
 def _holds_dated_headings(section: Section) -> bool:

@@ -60,6 +60,15 @@ _ORDER = re.compile(
     r"|before|after)\s+(?!not repeat$)\S",
     re.IGNORECASE,
 )
+_REPORT_OF_WORK = re.compile(
+    r"(?:✅ ?|\[x\] )?(?:Added|Implemented|Created|Updated|Built|Shipped|Verified|Completed|Refactored) [^:]"
+)
+# With one of these words, a sentence about the work also draws a lesson from it.
+_DRAWS_A_LESSON = re.compile(
+    r"\b(?:always|never|must|should|need\w*|don.?t|not|instead|because|since|so|but|without|before|after|only|when|if"
+    r"|fail\w*|br[eo]a?k\w*|wrong\w*|forgot|miss\w*|caus\w+|avoid|prevent|bug|error|crash\w*)\b|[→—;]|->|\. \w",
+    re.IGNORECASE,
+)
 _LONGEST_NAME = 80
 
 
@@ -86,6 +95,11 @@ def other_text(text: str) -> Reason | None:
     return next((reason for reason, names in _OTHER_TEXT.items() if names.fullmatch(name)), None)
 
 
+def reports_work(text: str) -> bool:
+    """Whether a sentence only says what was built, as "Added the basket page" does."""
+    return _REPORT_OF_WORK.match(text) is not None and not _DRAWS_A_LESSON.search(text, 0, 2000)
+
+
 def names_withdrawn_lessons(text: str) -> bool:
     """Whether a heading stands over lessons that no longer hold."""
     return _WITHDRAWN.fullmatch(_name(text)) is not None
@@ -94,7 +108,9 @@ def names_withdrawn_lessons(text: str) -> bool:
 def split_tag(text: str) -> tuple[str, str]:
     """The name that a text opens with, as in `[LEARN:db] …`, `**Gotchas:** …` or `Lesson — …`, or "", and the rest."""
     match = _TAG.match(text) if text[:1] == "[" or _AFTER_A_TAG.search(text, 0, 55) else None
-    return (words(match["bracketed"] or match["name"]), text[match.end() :]) if match else ("", text)
+    return (
+        (words(match["bracketed"] or match["name"]).rstrip("0123456789 "), text[match.end() :]) if match else ("", text)
+    )
 
 
 def tags_a_lesson(tag: str) -> bool:

@@ -15,10 +15,6 @@ from aggregator.text import shorten
 _REMARK = re.compile(r"[(（][^()（）]*+[)）]")
 _COMMA = re.compile(r"[,，、;；]")
 ARROW = re.compile(r"-{1,2}>|=>|[→⇒➜➡⟶]")
-_AFTER_A_KEY = re.compile(r"\s(?:[—–←]|--?\s|#\s|//|<-|\[)|—|(?<=[\w`]):\s|\.(?:\s|$)")
-_QUOTED_KEY = re.compile(r"\s*+(`|\*\*|__|\"|“)(?P<key>\S.*?)(?:\1|”)(?:\s|$)")
-_LIKE_A_KEY = re.compile(r"[^\W_]+(?:[._/:-][^\W_]+)+")
-_OPENS_A_REMARK = re.compile(r"(?:same|again|see|as|like|from|new|was|cf|also|recurr\w+|repeat\w*|for|via|per)\b", re.I)
 _BULLET = re.compile(r"\n[ \t]*+[-*+>][ \t]")
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _ASCII_NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
@@ -81,33 +77,6 @@ def steps(value: str) -> list[str]:
     if not ARROW.search(value):
         return [value]
     return [step for each in reversed(ARROW.split(without_remarks(value))) if (step := each.strip())] or [""]
-
-
-def keys(value: str) -> tuple[str, ...]:
-    """The keys that a value lists today, less any remarks after them."""
-    if _LIKE_A_KEY.fullmatch(value) and value.casefold() not in EMPTY_VALUES:
-        return (name(value),)
-    bare = value.strip()[1:-1]
-    if value.lstrip()[:1] in ("(", "_") and _LIKE_A_KEY.fullmatch(bare.strip("_")) and value.rstrip()[-1] in ")_":
-        return (name(bare.strip("_")),)
-    found: list[str] = []
-    for item in _COMMA.split(without_remarks(steps(value)[0])):
-        item = item.strip()
-        key = _key_in(item)
-        if found and " " in key and " " not in found[0]:
-            break  # a remark after a comma
-        found += filter(None, items(key))
-        if _AFTER_A_KEY.search(item):
-            break
-    return tuple(found)
-
-
-def _key_in(item: str) -> str:
-    if quoted := _QUOTED_KEY.match(item):
-        return quoted["key"]
-    key = _AFTER_A_KEY.split(item, maxsplit=1)[0].strip()
-    first, _, rest = key.partition(" ")
-    return first if _LIKE_A_KEY.fullmatch(first) and _OPENS_A_REMARK.match(rest) else key
 
 
 def hints(line: str) -> tuple[str, ...]:

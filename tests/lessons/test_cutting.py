@@ -105,6 +105,19 @@ CUTS = {
     "lessons that cite documents": (LESSONS, f"§- {A} See [the spec](../docs/a.md).\n§- {B} ([why](../docs/b.md))"),
     "a legend": (STANDARD, f"# Log\n## Severity Levels\n- `high`: nobody can work at all\n## Entries\n§- {A}"),
     "the state of the work": (".claude/memory/handoff.md", f"## State\n{BUILT}.\n## Gotchas\n§- {A}"),
+    "a title over Key Lessons": (LESSONS, f"## Rewriting the whole checkout again\n### Key Lessons\n§1. {A}\n§2. {B}"),
+    "a story over Lessons": ("notes/cart.md", f"# Cart\n{STORY}\n## Lessons Learned\n§- {A}\n§- {B}"),
+    "one lesson of some work": ("notes/a.md", f"## 2026-03-01 Basket\n- {BUILT}\n- **Learnings:**\n§  - {A}"),
+    "tables by kind": (
+        ".gsd/KNOWLEDGE.md",
+        f"# Knowledge\n## Rules\n| # | Rule | Why |\n|-|-|-|\n§| K1 | {A} | {B} |\n"
+        f"## Lessons Learned\n| # | What Happened | Fix |\n|-|-|-|\n§| L1 | {STORY} | {A} |",
+    ),
+    "numbered tags": (LESSONS, f"## What the export work has shown\n§**Lesson 1:** {A}\n\n§**Lesson 2:** {B}"),
+    "an emoji for a tag": (LESSONS, f"## What the export work has shown\n§💡 {A}\n\n§💡 {B}"),
+    "preferences after lessons": ("a.md", f"## Lessons\n§- {A}\n## User Preferences\n- {B}"),
+    "a table after an entry": (STANDARD, f"§{ENTRY}\n---\n| Mistake | Fix |\n|-|-|\n§| {STORY} | {A} |"),
+    "a dated sentence under an entry": (STANDARD, f"§## [LRN-001] a\n### Summary\nb\n§### 2026-03-02: {A}\n{STORY}"),
     "older lessons elsewhere": (LESSONS, f"# Lessons\nOlder details are in lessons/archive.md.\n\n§- {A}\n§- {B}"),
 }
 OTHER_TEXT = [

@@ -26,15 +26,37 @@ TYPED = {
         *("- Pattern-Key = a.b", "**Pattern-Key** a.b", "- - Pattern-Key: a.b", "- Pattern-Key - a.b"),
         *("### Pattern-Key\na.b", "### Pattern-Key: a.b", "- Pattern-Key: [a.b](keys.md)", "- Pattern-Key: a.b: again"),
     ],
-    "- Pattern-Key: a.b, c.d": ["- Pattern-Key: a.b,\n  c.d", "- Pattern-Key:\n  - a.b\n  - c.d"],
+    "- Pattern-Key: db.migrate": [
+        *("- Pattern-Key: db.\n  migrate", "- Pattern-Key: db.migrate (same as\n  last week)"),
+        *("- Pattern-Key: <db.migrate>", "- Pattern-Key: db.migrate; again", "- Pattern-Key: db.migrate ✅"),
+        *("- Pattern-Key: db.migrate | same as before", "- Pattern-Key: >\n    db.migrate"),
+        *("- Pattern-Key: db.migrate\n  - it came up twice", "- Pattern-Key: db.migrate seen twice"),
+    ],
+    "- Pattern-Key: a.b, c.d": [
+        "- Pattern-Key: a.b / c.d",
+        "- Pattern-Key: a.b\n  - c.d",
+        "- Pattern-Key: a.b,\n  c.d",
+        "- Pattern-Key:\n  - a.b\n  - c.d",
+    ],
     "- Recurrence-Count: 3": [
         *("- Recurrence-Count: 2 → 3", "- Recurrence-Count: 1 -> 2 -> 3 (today)", "- Recurrence-Count: ~~2~~ 3"),
-        *("- Recurrence-Count:\n  3", "- Recurrence-Count: 3 (2 → 3)", "- Recurrence-Count: x3"),
+        *(
+            "- Recurrence-Count:\n  3",
+            "- Recurrence-Count: 3 (2 → 3)",
+            "- Recurrence-Count: x3",
+            "- Recurrence-Count: 2 (now 3)",
+        ),
     ],
     "- Status: resolved": ["- Status:\n  resolved", "**Status**:\nresolved", "- Status = done", "### Status\nresolved"],
     "- Priority: high": ["- Priority: low → high", "- Priority:\n  - high"],
     "- Area: tests": ["- Area: docs → tests"],
-    "- Task-ID: T1, T2": ["- Task-ID: T1 → T2", "- Task-ID:\n  - T1\n  - T2", "- Task-ID: T1,\nT2"],
+    "- Task-ID: T1, T2": [
+        "- Task-ID: T1 → T2",
+        "- Task-ID: T1\n  T2",
+        "- Task-ID: T1 — the cart, T2",
+        "- Task-ID:\n  - T1\n  - T2",
+        "- Task-ID: T1,\nT2",
+    ],
     "- Last-Seen: 2026-03-09": ["- Last-Seen: 2026-03-02 → 2026-03-09", "- Last-Seen:\n  2026-03-09"],
     "- Pattern-Key: a.b\n- Task-ID: T1": ["- Area:\n- Pattern-Key: a.b\n- Tags:\n  - none\n- Task-ID: T1"],
 }
@@ -66,6 +88,14 @@ def test_a_field_typed_another_way(path, form, clean, typed):
 def test_a_key_with_no_remark_stays_whole(key):
     path, form = FORMS["entry"]
     assert read(form.format(f"- Pattern-Key: {key}"), path)[0][0].keys == (key,)
+
+
+@pytest.mark.parametrize(
+    ("line", "code"), [("- Pattern-Key: db.migrate every week", "odd-key"), ("- Recurrence-Count: 2+1", "bad-count")]
+)
+def test_a_value_that_could_mean_two_things_is_pointed_out(line, code):
+    path, form = FORMS["entry"]
+    assert [(each.line, each.code) for each in read(form.format(line), path)[1]] == [(5, code)]
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from aggregator.lessons.field_lines import fields_on_line, is_label
 from aggregator.lessons.fields import Body, read_body, section_named, text_of
 from aggregator.lessons.formats.form import Form
 from aggregator.lessons.formats.journal import Journal
-from aggregator.lessons.labels import TELLING_ROLES, label_at_start
+from aggregator.lessons.labels import TELLING_ROLES, label_at_start, role_of
 from aggregator.lessons.line_edits import EntryEdit, LineEdits
 from aggregator.lessons.log import Lesson, Log, Parts, split_id
 from aggregator.lessons.stretches import stretches
@@ -23,6 +23,7 @@ from aggregator.lessons.topics import without_lesson_tag
 from aggregator.markdown import Heading
 
 _UPKEEP_SECTIONS = ("metadata", "resolution", "handoff", "distilled-rule", "context-maintenance")
+_LAST_SECTIONS = frozenset({*_UPKEEP_SECTIONS, *vocabulary.ADVICE_SECTIONS})
 _OTHER_SECTIONS = frozenset({"details", "context", "user context", "complexity estimate", "diagnosis", "verification"})
 # How many headings of no known name may stand between two sections of one entry.
 _MOST_STRAY_HEADINGS = 20
@@ -132,9 +133,12 @@ def _title_and_prose(title: str, body: Body) -> str:
 
 
 def _starts_other_text(line: str, *, after_rule: bool) -> bool:
-    """Whether a line below an entry's fields is a bullet of its own. Only a rule parts a labelled one from them."""
-    if line[0].isspace() or not markdown.LIST_MARKER.match(line) or fields_on_line(line):
+    """Whether a line below an entry's last section starts a lesson. With no rule above it, only a plain bullet does."""
+    if line[0].isspace() or fields_on_line(line):
         return False
+    if not markdown.LIST_MARKER.match(line):
+        is_table = line[0] == "|" and not TELLING_ROLES.isdisjoint(role_of(cell[:60]) for cell in markdown.cells(line))
+        return after_rule and (is_table or word_count(markdown.bold_lead(line)[0]) > 2)
     text = markdown.without_marker(line)
     return after_rule or (not is_label(line) and not leading_date(text) and word_count(text) > 4)
 
@@ -179,7 +183,7 @@ class _Splitter:
         noted = after = index + 1
         while after < self.count:
             heading = self.headings[after]
-            if split_id(heading.text)[0] or (heading.level > level and self._is_another_lesson(after)):
+            if split_id(heading.text)[0] or (heading.level > level and self._is_another_lesson(after, level)):
                 break
             if heading.level <= level:
                 sections.update(map(_section_of, self.headings[noted:after]))
@@ -189,7 +193,7 @@ class _Splitter:
             after += 1
         return after
 
-    def _is_another_lesson(self, index: int) -> bool:
+    def _is_another_lesson(self, index: int, level: int) -> bool:
         """Whether a subheading is a lesson that was appended at the wrong level, and no update of the entry."""
         heading = self.headings[index]
         if _section_of(heading) or not (title := read_title(heading.text)).words or _UPDATE.search(title.words):
@@ -198,13 +202,13 @@ class _Splitter:
         labels = {label.role for label in map(label_at_start, lines) if label} & TELLING_ROLES
         is_apart = self._follows_rule(heading) or _section_of(self.headings[index - 1]) == "metadata"
         if title.date:
-            return is_apart or len(labels) > 1
+            return is_apart or len(labels) > 1 or (heading.level == level + 1 and word_count(title.words) > 4)
         return is_apart and len(labels) > 1 and word_count(title.words) > 1
 
     def _last_line(self, after: int) -> int:
-        """Where an entry ends, given the heading after it: bullets that were appended below its fields are not its."""
+        """Where an entry ends, given the heading after it: what was appended below its end is not its."""
         last, end = self.headings[after - 1], self.headings[after].at
-        if _section_of(last) not in _UPKEEP_SECTIONS and not split_id(last.text)[0]:
+        if _section_of(last) not in _LAST_SECTIONS and not split_id(last.text)[0]:
             return end
         lines = self.log.lines
         is_apart = False
