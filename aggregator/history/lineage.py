@@ -51,7 +51,7 @@ def trace(repository: Repository, scope: Scope, logs: Sequence[LogFile], differe
         if scope.is_searched(history.last_name(path)) and (path in scope.logs or scope.is_missing(path))
     }
     is_shallow = any(each.changes and not each.day for each in history.revisions.values())
-    return Lineage(*replay.finish(logs, read_paths), is_shallow)
+    return Lineage(*replay.finish(logs, work_tree.contents, read_paths), is_shallow)
 
 
 class _WorkTree:
@@ -60,6 +60,7 @@ class _WorkTree:
     def __init__(self, scope: Scope, timeline: Iterable[Step], read: ReadObject) -> None:
         self._read = read
         contents = {path: read_bytes(found) for path, (found, _) in scope.logs.items()}
+        self.contents = {scope.shown(path): data for path, data in contents.items()}
         head = blobs_at_head(timeline)
         today = {path: _blob_id(data, like=head.get(path, "")) for path, data in contents.items()}
         self._blobs = {blob: contents[path] for path, blob in today.items()}

@@ -1,19 +1,17 @@
 """Takes one repository's commits in turn, and says what became of each entry."""
 
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from aggregator.history.credit import credit
 from aggregator.history.dating import Dating
+from aggregator.history.heirs import without_heirs, without_kept_words
 from aggregator.history.marks import Difference, Mark, Numbers, mark
 from aggregator.history.repository import Change, Revision
-from aggregator.history.rewording import is_same_lesson, signs
 from aggregator.history.timeline import Step, TaskNames
 from aggregator.history.tracks import Effect, Leaving, Track, Tracks
-from aggregator.model import Entry, Gone, LogFile
-
-_MOST_NAMESAKES = 5
+from aggregator.model import Entry, Gone, LogFile, Moment
 
 
 class Replay:
@@ -29,31 +27,31 @@ class Replay:
         known = len(self._tracks.all)
         ended_on_branch: set[Track] = set()
         for revision in step.brought:
-            ended_on_branch.update(self._take_from_branch(revision))
+            ended_on_branch.update(self._take_from_branch(revision, step.revision.committed))
         effect = self._follow(step.revision)
         gained: Counter[Mark] = Counter()
         for track, version in effect.written:
             gained[version.mark] += 1
             track.latest, track.left = version, None
-        for track, leaving in effect.ended.items():
+        for track, how in effect.ended.items():
             if not (track.left and (step.is_sync or track in ended_on_branch)):
-                track.left = leaving
+                track.left = Leaving(how, step.revision.committed)
         for change in step.revision.changes:
             gained.subtract(old for edit in self._differences[change] for old in edit.removed)
         if step.brought:
             self._add_lost(self._tracks.all[known:], effect, gained, step.revision)
         credit(self._tracks, gained, self._task_names.of(step), step.revision.committed_at)
 
-    def _take_from_branch(self, revision: Revision) -> Iterable[Track]:
+    def _take_from_branch(self, revision: Revision, merged: Moment | None) -> Iterable[Track]:
         """The tracks that a commit ends. A merge into the branch mostly repeats what other commits did."""
         is_merge = len(revision.parents) > 1
         effect = self._follow(revision)
         for track, version in effect.written:
             if not (is_merge and track.commits):
                 track.latest, track.left = version, None
-        ended = {track: leaving for track, leaving in effect.ended.items() if not (is_merge and track.left)}
-        for track, leaving in ended.items():
-            track.left = leaving
+        ended = {track: how for track, how in effect.ended.items() if not (is_merge and track.left)}
+        for track, how in ended.items():
+            track.left = Leaving(how, merged)
         return ended
 
     @staticmethod
@@ -62,21 +60,24 @@ class Replay:
         landed = {track for track, _ in effect.written}
         for track in started:
             if track not in landed:
-                track.left = track.left or Leaving("overwritten", merge.moment)
+                track.left = track.left or Leaving("overwritten", merge.committed)
                 if track.left.how == "overwritten":
                     gained[track.latest.mark] = 1
 
     def _follow(self, revision: Revision) -> Effect:
         return self._tracks.follow(revision, [edit for each in revision.changes for edit in self._differences[each]])
 
-    def finish(self, logs: Sequence[LogFile], read_paths: set[str]) -> tuple[list[LogFile], list[Entry]]:
+    def finish(
+        self, logs: Sequence[LogFile], contents: Mapping[str, bytes], read_paths: set[str]
+    ) -> tuple[list[LogFile], list[Entry]]:
         """Today's logs with what git knows of their entries, and the lessons that are gone from any of these paths."""
         dating = Dating(self._tracks.all)
         of_logs = [self._tracks_of(log) for log in logs]
         present = {track for tracks in of_logs for track in tracks if track}
         gone = [track for track in self._tracks.all if track not in present and track.commits and track.latest.commit]
         gone = [track for track in gone if not (track.left and track.left.how == "reverted")]
-        gone = _without_earlier_wordings(gone, [track for track in self._tracks.all if track in present])
+        gone = without_heirs(gone, [track for track in self._tracks.all if track in present])
+        gone = without_kept_words(gone, zip(logs, of_logs, strict=True), contents)
         holders: dict[str, Track | None] = {}
         for log, tracks in zip(logs, of_logs, strict=True):
             holders.update(zip((entry.reference for entry in log.entries), tracks, strict=True))
@@ -95,51 +96,6 @@ class Replay:
     def _tracks_of(self, log: LogFile) -> list[Track | None]:
         numbers = Numbers()
         return [self._tracks.of(mark(entry, numbers.add(entry))) for entry in log.entries]
-
-
-def _without_earlier_wordings(gone: Sequence[Track], present: Sequence[Track]) -> list[Track]:
-    """The tracks, less each that another continues, as when one commit deletes a lesson and another archives it."""
-    if not gone:
-        return []
-    holders: dict[Hashable, list[Track]] = defaultdict(list)
-    for track in present:
-        for sign in _dated_signs(track):
-            holders[sign].append(track)
-    kept = []
-    for track in reversed(gone):
-        namesakes = (other for sign in _dated_signs(track) for other in holders[sign][:_MOST_NAMESAKES])
-        for other in namesakes:
-            if _never_met(track, other) and is_same_lesson(track.latest.entry, other.latest.entry):
-                _join(track, other)
-                break
-        else:
-            kept.append(track)
-            for sign in _dated_signs(track):
-                holders[sign].append(track)
-    return kept[::-1]
-
-
-def _dated_signs(track: Track) -> Iterator[Hashable]:
-    """With no date to go by, a like lesson that is written later is the problem coming back."""
-    entry = track.latest.entry
-    return ((sign, entry.logged.day) for sign in signs(entry)) if entry.logged else iter(())
-
-
-def _never_met(gone: Track, other: Track) -> bool:
-    """Two lessons that stood in one log side by side are two, however alike."""
-    if gone.latest.entry.path != other.latest.entry.path:
-        return True
-    left, came = gone.left and gone.left.when, other.added_in.moment
-    return left is not None and came is not None and not left.after(came)
-
-
-def _join(gone: Track, heir: Track) -> None:
-    heir.ids = gone.ids | heir.ids
-    if gone.commits[0].time < heir.commits[0].time:
-        reached = gone.commits[-1].reached
-        heir.commits = gone.commits + [commit for commit in heir.commits if commit.reached > reached]
-        heir.first, heir.added_in = gone.first, gone.added_in
-        heir.dated_in |= gone.dated_in
 
 
 def _as_gone(track: Track) -> Entry:

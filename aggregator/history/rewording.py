@@ -22,6 +22,8 @@ _FEWEST_SHARED_TERMS = 2
 # The parts of the shorter lesson's terms that two wordings share: anywhere, and where one stands in the other's place.
 _SHARED_TERMS, _SHARED_TERMS_IN_PLACE = 0.5, 0.3
 _SHARED_PHRASES = 0.6
+_OPENING_WORDS = 4
+_REWRITTEN_PART = 1 / 4  # of the lessons that a commit adds to a log
 _LONGEST_WORDING = 600
 
 
@@ -66,15 +68,23 @@ class _Evidence(IntEnum):
     """How well one lesson passes for a rewording of another."""
 
     NONE = 0
-    PLACE = 1  # enough where other lessons of the log were left alone
-    TERMS = 2  # enough also where a whole log was rewritten, lesson by lesson
-    SURE = 3
+    FAINT = 1  # enough in a log that is being rewritten
+    PLACE = 2  # enough where other lessons of the log were left alone
+    LIKE = 3  # the same, and several such pairs show that a log is being rewritten
+    SURE = 4
 
 
-def find_rewordings(removed: Sequence[Wording], added: Sequence[Wording]) -> dict[Wording, Wording]:
-    """The removed lesson that each added one rewords, where there is one. No removed lesson is given twice."""
+class Rewordings(NamedTuple):
+    """What a commit reworded."""
+
+    earlier: dict[Wording, Wording]  # the removed lesson that each added one rewords; none is given twice
+    rewritten: set[str]  # the logs that it tidied or condensed, so that what else they lost was only pruned
+
+
+def find_rewordings(removed: Sequence[Wording], added: Sequence[Wording]) -> Rewordings:
+    """Pair the lessons that one commit removed with those that it added, the likeliest pairs first."""
     if not (removed and added):
-        return {}
+        return Rewordings({}, set())
     judged = [(evidence, old, new) for old, new in _candidates(removed, added) if (evidence := _judge(old, new))]
     judged.sort(key=lambda pair: (pair[0], _closeness(pair[1], pair[2])), reverse=True)
     pairs = []
@@ -83,12 +93,16 @@ def find_rewordings(removed: Sequence[Wording], added: Sequence[Wording]) -> dic
         if new not in taken and old not in taken:
             taken.update((new, old))
             pairs.append((evidence, old, new))
-    alike = Counter(new.place for evidence, _, new in pairs if evidence >= _Evidence.TERMS)
-    needed = {}
-    for place, count in Counter(new.place for new in added).items():
-        is_rewritten = alike[place] >= max(2, count / 2)
-        needed[place] = _Evidence.PLACE if not place.keeps_none else _Evidence.TERMS if is_rewritten else _Evidence.SURE
-    return {new: old for evidence, old, new in pairs if evidence >= needed[new.place]}
+    alike = Counter(new.entry.path for evidence, _, new in pairs if evidence >= _Evidence.LIKE)
+    added_to = Counter(new.entry.path for new in added)
+    rewritten = {path for path, count in alike.items() if count >= max(2, added_to[path] * _REWRITTEN_PART)}
+
+    def needed(new: Wording) -> _Evidence:
+        if new.entry.path in rewritten:
+            return _Evidence.FAINT
+        return _Evidence.SURE if new.place.keeps_none else _Evidence.PLACE
+
+    return Rewordings({new: old for evidence, old, new in pairs if evidence >= needed(new)}, rewritten)
 
 
 def is_same_lesson(one: Entry, other: Entry) -> bool:
@@ -114,7 +128,8 @@ def _judge(old: Wording, new: Wording) -> _Evidence:
         return _Evidence.NONE if is_given_out_again else _Evidence.SURE
     if has_other_day and (old.is_truly_dated or not old.is_draft):
         # Whoever keeps a napkin renews the date of a lesson that they amend.
-        return _Evidence.PLACE if one.id_from_text and _keeps_phrases(old, new) else _Evidence.NONE
+        is_amended = _keeps_phrases(old, new) or (shared >= _SHARED_TERMS and _opens_alike(one.summary, other.summary))
+        return _Evidence.LIKE if one.id_from_text and is_amended else _Evidence.NONE
     if other_id:
         is_renumbered = one.logged == other.logged and _keeps_phrases(old, new)
         return _Evidence.SURE if is_renumbered else _Evidence.NONE
@@ -124,10 +139,12 @@ def _judge(old: Wording, new: Wording) -> _Evidence:
     if kept_its_date and old.is_old and (has_a_sign or shared >= _SHARED_TERMS_IN_PLACE):
         return _Evidence.SURE
     if shared < (_SHARED_TERMS_IN_PLACE if has_a_sign else _SHARED_TERMS):
-        return _Evidence.PLACE if same_id or (same_title and old.place == new.place) else _Evidence.NONE
+        if same_id or (same_title and old.place == new.place):
+            return _Evidence.PLACE
+        return _Evidence.FAINT if shared >= _SHARED_TERMS_IN_PLACE else _Evidence.NONE
     if _keeps_phrases(old, new) or (one.title == other.title and (kept_its_date or _is_own_title(one.title))):
         return _Evidence.SURE
-    return _Evidence.TERMS
+    return _Evidence.LIKE
 
 
 def _keeps_phrases(old: Wording, new: Wording) -> bool:
@@ -136,6 +153,11 @@ def _keeps_phrases(old: Wording, new: Wording) -> bool:
         len(one.own_phrases & other.phrases) >= max(_FEWEST_SHARED_TERMS, _SHARED_PHRASES * len(one.own_phrases))
         for one, other in ((old, new), (new, old))
     )
+
+
+def _opens_alike(one: str, other: str) -> bool:
+    opening = words(one)[:_OPENING_WORDS]
+    return opening == words(other)[:_OPENING_WORDS] and len(terms(" ".join(opening))) >= _FEWEST_SHARED_TERMS
 
 
 def _phrases(text: str) -> frozenset[tuple[str, str]]:

@@ -19,10 +19,13 @@ class Version(NamedTuple):
     commit: str
 
 
-class Leaving(NamedTuple):
-    """How an entry left its log."""
+How = Literal["overwritten", "deleted", "reverted"]
 
-    how: Literal["overwritten", "deleted", "reverted"]
+
+class Leaving(NamedTuple):
+    """How an entry left its log, and when that reached the branch."""
+
+    how: How
     when: Moment | None
 
 
@@ -71,7 +74,7 @@ class Tracks:
             for entry, number in edit.added
         ]
         removed = {track: at for at, edit in enumerate(edits) for old in edit.removed if (track := self.of(old))}
-        earlier = self._rewordings(revision, edits, removed, written) if removed else {}
+        earlier, rewritten = self._rewordings(revision, edits, removed, written) if removed else ({}, set())
         ended = dict(removed)
         effect = Effect([], {})
         with_others = set()  # the edits that bring a lesson which was neither there nor gone
@@ -86,7 +89,8 @@ class Tracks:
             effect.written.append((track, version))
             ended.pop(track, None)
         for track, at in ended.items():
-            effect.ended[track] = _leaving(track, revision, is_replaced=at in with_others)
+            is_replaced = at in with_others and track.latest.entry.path not in rewritten
+            effect.ended[track] = _how_it_left(track, revision, is_replaced=is_replaced)
         return effect
 
     def _rewordings(
@@ -95,8 +99,8 @@ class Tracks:
         edits: Sequence[Edit],
         removed: Mapping[Track, int],
         written: Iterable[tuple[int, Version]],
-    ) -> dict[Mark, Track]:
-        """For written marks that no track knows, the track of an entry that the commit otherwise removes."""
+    ) -> tuple[dict[Mark, Track], set[str]]:
+        """For written marks that no track knows, the track of an entry that they reword; and the logs rewritten."""
         ended = dict(removed)
         added = {}
         for at, version in written:
@@ -105,7 +109,8 @@ class Tracks:
             else:
                 added[Wording(version.entry, _place(edits, at))] = version.mark
         old_tracks = {_wording(track, _place(edits, at), revision.moment): track for track, at in ended.items()}
-        return {added[new]: old_tracks[old] for new, old in find_rewordings(list(old_tracks), list(added)).items()}
+        earlier, rewritten = find_rewordings(list(old_tracks), list(added))
+        return {added[new]: old_tracks[old] for new, old in earlier.items()}, rewritten
 
     def _remember(self, version: Version, track: Track, revision: Revision) -> None:
         mark = version.mark
@@ -126,7 +131,7 @@ class Effect(NamedTuple):
     """What one commit did to the tracks."""
 
     written: list[tuple[Track, Version]]
-    ended: dict[Track, Leaving]
+    ended: dict[Track, How]
 
 
 def _place(edits: Sequence[Edit], at: int) -> Place:
@@ -147,11 +152,11 @@ def _wording(track: Track, place: Place, now: Moment | None) -> Wording:
     )
 
 
-def _leaving(track: Track, revision: Revision, *, is_replaced: bool) -> Leaving:
+def _how_it_left(track: Track, revision: Revision, *, is_replaced: bool) -> How:
     if track.added_in.id in revision.reverts or (revision.is_revert and not is_replaced):
-        return Leaving("reverted", revision.moment)
+        return "reverted"
     # A merge that drops a lesson has preferred the other side's.
-    return Leaving("overwritten" if is_replaced or len(revision.parents) > 1 else "deleted", revision.moment)
+    return "overwritten" if is_replaced or len(revision.parents) > 1 else "deleted"
 
 
 def _aliases(mark: Mark) -> Iterator[Hashable]:

@@ -102,6 +102,11 @@ def test_a_new_lesson_on_the_same_problem_is_no_rewording_committed_or_not(path,
         (JOURNAL, lesson(2, TOLD[0], month="2024-05"), lesson(2, TOLD[0][:-1] + " at all.", month="2024-05")),
         (JOURNAL, lesson(2, TOLD[0]), bullets(f"2026-03-02: {TOLD[0]}")),
         (LIST, bullets(f"2026-03-02: {TOLD[0]}", RATES), bullets(f"2026-03-09: {TOLD[0][:-1]} or users.", RATES)),
+        (
+            LIST,
+            bullets("2026-03-02: Explain the trigger moment, not just the category.", RATES),
+            bullets("2026-03-09: Explain the trigger moment in plain terms of what a user does.", RATES),
+        ),
     ],
     ids=[
         "a word",
@@ -113,6 +118,7 @@ def test_a_new_lesson_on_the_same_problem_is_no_rewording_committed_or_not(path,
         "made-up date",
         "another form",
         "renewed",
+        "same opening",
     ],
 )
 def test_a_rewording_keeps_its_former_id_committed_or_not(path, before, after):
@@ -147,6 +153,32 @@ def test_a_lesson_is_overwritten_only_by_one_in_its_place():
     assert past() == [(TOLD[0], "deleted")]
     log(bullets("Uploads over ten megabytes time out at the proxy.", RATES), day=16, path=LIST)
     assert past() == [(TOLD[0], "deleted"), (LINT, "overwritten")]
+
+
+def test_a_log_that_is_condensed_overwrites_nothing():
+    uploads = "Uploads over ten megabytes time out at the proxy, unless they are streamed."
+    log(bullets(TOLD[0], RATES, uploads, LINT), day=2, path=LIST)
+    ids = [each.id for each in today()]
+    short = ("Seed the database, or browser tests fail.", "Cache exchange rates for an hour.", "Schedule jobs in UTC.")
+    log(bullets(*short, "Mind the proxy: stream big uploads, and warn whoever waits for a file."), day=9, path=LIST)
+    assert [each.former_ids for each in today()] == [(ids[0],), (ids[1],), (), (ids[2],)]
+    assert past() == [(LINT, "deleted")]
+
+
+def test_lessons_that_are_joined_word_for_word_are_not_gone():
+    log(bullets(TOLD[0], RATES, LINT), day=2, path=LIST)
+    ids = {each.id for each in today()}
+    log(bullets(f"{TOLD[0]} {RATES}", LINT), day=9, path=LIST)
+    assert (past(), {name for each in today() for name in (each.id, *each.former_ids)} > ids) == ([], True)
+
+
+def test_a_deletion_dates_from_its_merge():
+    log(bullets(RATES, LINT), day=1, path=LIST)
+    git("switch", "-c", "topic")
+    log(bullets(LINT), day=2, path=LIST)
+    git("switch", "main")
+    merge("topic")
+    assert [(each.gone.overwritten, iso_day(each.gone.when.day)) for each in scanned().past] == [(False, "2026-03-20")]
 
 
 def test_a_lesson_that_is_restored_or_archived_later_is_not_gone():
