@@ -6,7 +6,7 @@ from pathlib import Path
 
 from aggregator import git, markdown
 from aggregator.analysis.advice import kind_of
-from aggregator.analysis.distilling import full_stop
+from aggregator.analysis.distilling import full_stop, sentences
 from aggregator.analysis.model import Proposal
 from aggregator.analysis.wording import LABELLED
 from aggregator.changes.excerpts import excerpt
@@ -22,6 +22,7 @@ MAX_RULE_LENGTH = 20_000
 OWN_WORDS = "give the rule in your own words with --rule"
 # What would be HTML, an image, or an import of another file.
 _ACTIVE = re.compile(r"(?<!\\)\\*+(<(?=[A-Za-z!/?])|(?<=!)\[|(?<![^\s(*_\"'])@(?=\S))")
+_NESTED_TOO_DEEP = re.compile(r"(?m)^(?: {60,}+|\t{15,}+)[-*+•\d]|^[ \t]*+(?:(?:[-*+•]|\d{1,9}[.)])[ \t]++){15}")
 _JOINERS = "\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}"
 
 
@@ -35,11 +36,17 @@ def copied_rule(root: Path, proposal: Proposal) -> str:
         fault = _fault(original) if len(original) > MAX_RULE_LENGTH else _fault_of_markup(original)
         if fault:
             raise UserError(f"the advice at {source.place} {fault}; {OWN_WORDS}")
-        text = excerpt(original, _title(source), whole=proposal.part in LABELLED)
-        text = text or ("" if proposal.text.endswith("…") else proposal.text)  # as where the order is in a table
+        text = excerpt(original, _title(source), whole=proposal.part in LABELLED) or _as_reported(proposal, original)
     if fault := _fault(text):
         raise UserError(f"the advice at {source.place} {fault}; {OWN_WORDS}")
     return _with_why(_harmless(text), proposal.why)
+
+
+def _as_reported(proposal: Proposal, original: str) -> str:
+    """The whole sentences that the report showed, for an order that has no prose of its own, as in a table."""
+    if MASK in proposal.text:
+        return original  # which is refused for its credential
+    return "".join(each for each in sentences(proposal.text) if not each.endswith(("…", "…."))).strip()
 
 
 def _original(root: Path, entry: Entry, part: str) -> str:
@@ -63,7 +70,7 @@ def rule_with_why(text: str, why: str = "") -> str:
 
 def as_text(line: str) -> str:
     """A line of a scan, which is masked already, as the Markdown of a rule."""
-    return tidy(_harmless(line))
+    return _harmless(line) if _fault_of_markup(line) else tidy(_harmless(line))
 
 
 def _with_why(rule: str, why: str) -> str:
@@ -111,6 +118,8 @@ def _fault_of_markup(text: str) -> str:
         return "holds a merge conflict"
     if any("<!--" not in document.source[at] for at in document.unclosed):
         return "has a code block that is never closed"
+    if _NESTED_TOO_DEEP.search(text):
+        return "has lists that are nested too deeply"
     return ""
 
 

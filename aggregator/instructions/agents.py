@@ -18,7 +18,7 @@ COPILOT_FILE = ".github/copilot-instructions.md"
 PERSONAL_FILE = "CLAUDE.local.md"
 _CODEX_BYTES = 32 * 2**10
 _ALL_FILES = {"**", "**/*"}
-_STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\])*+"?)|//.*|/\*(?s:.*?)(?:\*/|\Z)')
+_STRING_OR_EXTRA = re.compile(r'("(?:\\.|[^"\\])*+"?)|//.*|/\*(?s:.*?)(?:\*/|\Z)|,(?=\s*+[\]}])')
 
 
 @dataclass(slots=True)
@@ -108,9 +108,9 @@ def _codex_settings(folder: Folder) -> dict[str, Any]:
 
 
 def _gemini_names(folder: Folder) -> list[str]:
-    """The files that the project's Gemini CLI settings name beside GEMINI.md. The settings may hold comments."""
+    """The files that Gemini CLI's settings name beside GEMINI.md. Comments and spare commas are passed over."""
     try:
-        settings = json.loads(_STRING_OR_COMMENT.sub(r"\1", folder.text(".gemini/settings.json")))
+        settings = json.loads(_STRING_OR_EXTRA.sub(r"\1", folder.text(".gemini/settings.json")))
         return _names(settings.get("context", {}).get("fileName") or settings.get("contextFileName"))
     except (ValueError, AttributeError, RecursionError):
         return []

@@ -27,7 +27,7 @@ _MARKED = re.compile(
     r"|\*|(?<![^\W_])(?<!_)_+|_+(?!\w)"
 )
 _CODE = "\N{OBJECT REPLACEMENT CHARACTER}"  # stands in for inline code while the text around it is changed
-_ODD = re.compile(r"^\[[ xX]\]|\]\([^)]*[\s<]|\[\^|\]:|\$\$|\\$|^\s*<|^\s*[=+-]+\s*$|~~~|``", re.MULTILINE)
+_ODD = re.compile(r"^\[[ xX]\]|\]\([^)]*[\s<]|\[\^|\]:|\$\$|\\$|^\s*[<>]|^#+\s|^\s*[=+-]+\s*$|~~~|``", re.MULTILINE)
 
 
 def tidy(rule: str) -> str:

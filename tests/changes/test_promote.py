@@ -151,6 +151,7 @@ def test_code_in_a_rule_is_not_escaped(do):
         (b"Always run:\n\n```sh\nmake", "never closed"),
         pytest.param(b"Always mind it. " * 2000, "over the limit", id="long"),
         ("Always mind \u202ethis.".encode(), "invisible"),
+        pytest.param(b"Always do this:\n\n" + b"- " * 5000 + b"a", "nested too deeply", id="deep"),
     ],
 )
 def test_advice_that_cannot_be_copied_is_refused(advice, cause, cli, do):

@@ -40,7 +40,7 @@ def promote(cli):
         ({"replit.md": "# Shop\n"}, ["replit.md"]),
         ({"replit.md": "# Shop\n", "CLAUDE.md": ""}, ["CLAUDE.md", "replit.md"]),
         ({"AGENTS.md": "", COPILOT: "@../AGENTS.md\n"}, [COPILOT, "AGENTS.md"]),
-        ({"A.md": "", ".gemini/settings.json": '{/* a */ "context": {"fileName": "A.md"}, "u": "//"} // b'}, ["A.md"]),
+        ({"A.md": "", ".gemini/settings.json": '{/* a */ "context": {"fileName": "A.md"}, "u": "//",} // b'}, ["A.md"]),
         ({"B.md": "", ".codex/config.toml": 'project_doc_fallback_filenames = ["A.md", "B.md"]'}, ["B.md"]),
         (
             {"B.md": "", ".codex/config.toml": 'project_doc_fallback_filenames = ["B.md"]', ".cursor/rules/a.mdc": ""},
