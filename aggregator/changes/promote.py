@@ -57,11 +57,14 @@ def promote(
     is_new_case = with_eval and key not in evals.keys_with_cases(root, evals_path)
     tracker = Tracker(key, (), Moment(day.toordinal()), evals.eval_id(root, day, evals_path) if is_new_case else "")
 
+    existing = problem.remedy.existing
+    is_recorded = existing and existing.tracked and key == problem.key and not to_close(problem.own, "promoted")
+    reword = bool(rule) or not existing
     written = {}
     for folder, records in _by_folder(problem, together=bool(settings.into)).items():
-        own = replace(tracker, sources=tuple(dict.fromkeys(record.reference for record in records if record.id)))
+        sources = () if is_recorded else tuple(dict.fromkeys(record.reference for record in records if record.id))
         context = _context(agenda, problem, folder, records)
-        written[folder] = write_rule(settings, own, text, context, reword=bool(rule) or not problem.remedy.existing)
+        written[folder] = write_rule(settings, replace(tracker, sources=sources), text, context, reword=reword)
     parts = [*written.values(), _close_entries(settings, problem, key, written)]
     if is_new_case:
         parts.append(evals.add_case(root, _case(settings, problem, tracker, parts[0]), evals_path))

@@ -49,7 +49,7 @@ def write_rule(
     copies = [each for each in rules if each.text and (wording(each.text) == words or (each in tracked and not reword))]
     lasting = [each for each in copies if placement.lasts(each) or (each.path in into and each in tracked)]
     # One copy in each file takes the comment: the first that has one already, or else the first.
-    standing = {each.path: each for each in sorted(reversed(lasting), key=tracked.__contains__)}
+    standing = {each.path: each for each in sorted(lasting, key=lambda each: (each in tracked, -each.line))}
     outdated = [each for each in tracked if each not in copies and placement.lasts(each)]
     lacking = _lacking(placement, lasting, into, context.work)
 
@@ -61,7 +61,9 @@ def write_rule(
     for path in {each.path for each in outdated}:
         new[path] = _without_other_wordings(editable(new[path], path), tracker.key, words)
     # The earlier comments go along, since they close their lessons and show that the rule once broke.
-    trackers = _by_day([*(one for each in tracked for one in _trackers(each, tracker.key)), tracker])
+    earlier = [one for each in tracked for one in _trackers(each, tracker.key)]
+    is_a_mere_copy = standing and not _adds_to(earlier, tracker, context.is_broken)
+    trackers = _by_day(earlier if is_a_mere_copy else [*earlier, tracker])
     for path in lacking:
         new[path] = add_rule(new[path], path, rule, trackers, placement.bytes_read(path))
 

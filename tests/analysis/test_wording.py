@@ -175,20 +175,38 @@ def test_no_option_changes_the_rule(options, key):
 @pytest.mark.parametrize(
     ("lesson", "rule"),
     [
-        ("Slipped again - I started pytest on a stale schema; always run `make migrate` first.", "Always run `make migrate` first."),
-        ("The deploy crashed at noon. We lost an hour. Check the lock file before a deploy.", "Check the lock file before a deploy."),
-        ("Forgot the index, so next time create each index concurrently if a table is large", "Create each index concurrently if a table is large."),
+        (
+            "Slipped again - I started pytest on a stale schema; always run `make migrate` first.",
+            "Always run `make migrate` first.",
+        ),
+        (
+            "The deploy crashed at noon. We lost an hour. Check the lock file before a deploy.",
+            "Check the lock file before a deploy.",
+        ),
+        (
+            "Forgot the index, so next time create each index concurrently if a table is large",
+            "Create each index concurrently if a table is large.",
+        ),
         ("Pushed to main by accident. Lesson: never push without a review.", "Never push without a review."),
         ("I broke the build. I should always pin the toolchain.", "Always pin the toolchain."),
         ("Quote every path (as I failed to do on 2026-03-02). It cost us the release.", "Quote every path."),
         ("Pin the image — yesterday the build broke on a new tag", "Pin the image."),
-        ("Uploads: stream them in chunks (`a; b`). Large ones time out.", "Uploads: stream them in chunks (`a; b`). Large ones time out."),
-        ("If the job failed, rerun it once; never rerun a deploy.", "If the job failed, rerun it once; never rerun a deploy."),
+        (
+            "Uploads: stream them in chunks (`a; b`). Large ones time out.",
+            "Uploads: stream them in chunks (`a; b`). Large ones time out.",
+        ),
+        (
+            "If the job failed, rerun it once; never rerun a deploy.",
+            "If the job failed, rerun it once; never rerun a deploy.",
+        ),
         ("Generated files must not be edited. See [the guide](guide.md).", "Generated files must not be edited."),
-        ("When acting as Sweep, always grep for a name before deleting it.", "Always grep for a name before deleting it."),
+        (
+            "When acting as Sweep, always grep for a name before deleting it.",
+            "Always grep for a name before deleting it.",
+        ),
         ("本次部署失败了。部署前必须检查锁文件。", "部署前必须检查锁文件。"),
     ],
-)  # fmt: skip
+)
 def test_the_order_is_taken_out_of_the_story(lesson, rule):
     found = proposed("", summaries=[lesson])
     assert (found["suggested_rule"], found["cautions"]) == (rule, [])
@@ -240,8 +258,14 @@ def test_a_mere_word_reverses_nothing(summary):
 @pytest.mark.parametrize(
     ("path", "is_personal"),
     [
-        *[(path, True) for path in ("/Users/robin/bin", "/home/robin.k/bin", "C:\\Users\\Robin\\bin", "/mnt/c/Users/r/bin")],
-        *[(path, False) for path in ("~/bin", "/home/runner/work", "/home/$USER/bin", "/Users/<name>/bin", "src/home/a")],
+        *[
+            (path, True)
+            for path in ("/Users/robin/bin", "/home/robin.k/bin", "C:\\Users\\Robin\\bin", "/mnt/c/Users/r/bin")
+        ],
+        *[
+            (path, False)
+            for path in ("~/bin", "/home/runner/work", "/home/$USER/bin", "/Users/<name>/bin", "src/home/a")
+        ],
         ("https://example.com/home/news", False),
     ],
 )
@@ -264,7 +288,9 @@ def test_a_path_that_the_advice_makes_or_forbids_is_not_missing(advice):
     assert proposed(advice)["cautions"] == []
 
 
-@pytest.mark.parametrize("advice", ["Always add a line to `scripts/old.sh`.", "Always create users with `scripts/old.sh`."])
+@pytest.mark.parametrize(
+    "advice", ["Always add a line to `scripts/old.sh`.", "Always create users with `scripts/old.sh`."]
+)
 def test_a_path_that_the_advice_works_on_is(advice):
     write(path="scripts/seed.sh")
     assert proposed(advice)["cautions"] == ["scripts/old.sh"]

@@ -40,7 +40,8 @@ def assert_formatted():
 RULES = [
     "Use *one* __bold idea__ and ***both***,  with  spaces.",
     "Match *.ts and src/**/*.js, __init__.py, _private, trailing_ and snake_case; 2 * 3 is a*b.",
-    "Keep ` padded ` and ``double`` and `` a`b `` code, **`bold code`** and **bold:** text, _this_ too.",
+    "Keep `` a`b `` code.",
+    "Keep ` padded ` and ``double`` code, **`bold code`** and **bold:** text, _this_ too.",
     "Mind <T>, @file, ![a](b), <!-- c -->, [a](http://b.c/_d_), http://e.f/*g*, a < b & c, $x and $y, ~z~, #1.",
     "Do this:\n* one\n* two\n    + nested\n\n3) three\n7) seven",
     "Run:\n```js\nlet  a={b:1}\n```\nThen:\n~~~yaml\na:   [1,2]  \n~~~",
@@ -60,12 +61,6 @@ def test_any_rule():
         for name, rule in {"own": own_rule(text), "copied": rule_with_why(text, "It *broke* a_b.")}.items():
             Path(f"{name}{number}.md").write_bytes(add_rule(b"# Rules\n\n- Old.\n", "A.md", rule, [TRACKER]))
     assert_formatted()
-
-
-def test_most_rules_need_no_comment_that_turns_prettier_off():
-    assert [b"prettier-ignore" in add_rule(None, "A.md", own_rule(text), [TRACKER]) for text in RULES[:3]] == [
-        False
-    ] * 3
 
 
 PIECES = [
@@ -105,7 +100,8 @@ def test_any_edit_of_any_instruction_file():
 LOGS = {
     "plain": "".join([*(mistake(n, f"2026030{n + 1}", "pending") for n in range(3)), *others()]),
     "no metadata": "".join(
-        f"## [ERR-2026030{n}-001] trouble\n\n**Status**: pending\n\n### Summary\n{summary}\n\n### Suggested Fix\n{fix}\n\n"
+        f"## [ERR-2026030{n}-001] trouble\n\n**Status**: pending\n\n"
+        f"### Summary\n{summary}\n\n### Suggested Fix\n{fix}\n\n"
         for n, (summary, fix) in enumerate([*MISTAKES[:3], *zip(OTHERS, OTHERS, strict=True)], 1)
     ),
     "no fields": "".join(

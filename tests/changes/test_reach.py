@@ -64,16 +64,22 @@ def test_a_new_rule_reaches_each_agent(promote, files, homes):
         ({".ruler/AGENTS.md": "# A\n", "CLAUDE.md": "<!-- Source: .ruler/AGENTS.md -->\n# A\n"}, ".ruler/AGENTS.md"),
         ({".ruler/ruler.toml": "", ".gitignore": "/AGENTS.md\n"}, ".ruler/AGENTS.md"),
         (
-            {".rulesync/rules/main.md": "---\nroot: true\n---\n\nKeep commits small.\n", "CLAUDE.md": "Keep commits small.\n"},
+            {
+                ".rulesync/rules/main.md": "---\nroot: true\n---\n\nKeep commits small.\n",
+                "CLAUDE.md": "Keep commits small.\n",
+            },
             ".rulesync/rules/main.md",
         ),
         (
-            {".ai/guidelines/a.blade.php": "", "CLAUDE.md": "<laravel-boost-guidelines>\nA\n</laravel-boost-guidelines>\n"},
+            {
+                ".ai/guidelines/a.blade.php": "",
+                "CLAUDE.md": "<laravel-boost-guidelines>\nA\n</laravel-boost-guidelines>\n",
+            },
             ".ai/guidelines/learned-rules.md",
         ),
         ({"AGENTS.md": "<!-- Generated from docs/ai.md. Do not edit. -->\n", "docs/ai.md": ""}, "docs/ai.md"),
     ],
-)  # fmt: skip
+)
 def test_a_generated_file_gets_its_rule_at_the_source(promote, files, source):
     homes, said = promote(files)
     assert homes == [source] and f"{source} is a source" in said
@@ -166,3 +172,16 @@ def test_own_words_never_delete_a_rule_that_a_person_wrote(promote):
     promote({"AGENTS.md": f"# Rules\n\n- Keep commits small.\n- {RULE}\n"})
     promote({}, "--rule", "Sync first.")
     assert Path("AGENTS.md").read_text().startswith(f"# Rules\n\n- Keep commits small.\n- {RULE}\n\n## Learned Rules\n")
+
+
+def test_promoting_again_on_a_later_day_adds_nothing_though_some_lessons_were_never_named(cli):
+    write(entry("LRN-20260301-001", status="wont_fix"), entry("LRN-20260305-001", advice=RULE))
+    apply(cli("promote", "a.b", *AS_OF)[1])
+    assert cli("promote", "a.b", "--as-of", "2026-05-01")[:2] == (0, "")
+
+
+def test_a_copy_for_a_new_agent_keeps_the_first_date(promote, cli):
+    promote({"AGENTS.md": ""})
+    write(path="GEMINI.md")
+    apply(cli("promote", "a.b", "--as-of", "2026-05-01")[1])
+    assert Path("GEMINI.md").read_text() == Path("AGENTS.md").read_text()

@@ -82,9 +82,13 @@ def test_retiring_one_copy_keeps_the_other_and_the_check(do):
         ("# A\n\n|a|\n|-|\n|b|\n", 5, "# A\n"),
         ("```\na\n\nb\n```\n", 4, "```\na\n```\n"),
         ("# A\n\n```\na\n```\n", 4, "# A\n"),
-        ("## Learned Rules\n\n<!-- tracker:k -->\n\n<!-- tracker:j -->\n- a\n", 3, "## Learned Rules\n\n<!-- tracker:j -->\n- a\n"),
+        (
+            "## Learned Rules\n\n<!-- tracker:k -->\n\n<!-- tracker:j -->\n- a\n",
+            3,
+            "## Learned Rules\n\n<!-- tracker:j -->\n- a\n",
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_hand_written_rule_goes_whole_and_alone(do, before, line, after):
     write(entry("LRN-20260301-001"))
     file = write(before, path="AGENTS.md")
