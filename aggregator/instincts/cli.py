@@ -20,9 +20,11 @@ _HELP = {
     "status": "are the hooks installed and firing, and why is nothing learned yet",
     "list": "every instinct with its confidence, this project's first",
     "show": "print an instinct",
+    "approve": "let agents be told a fix that is held",
+    "share": "print a patch that makes an instinct the team's rule",
     "promote": "make an instinct global",
     "demote": "lower an instinct by one band, and take it out of the global ones",
-    "forget": "delete an instinct",
+    "forget": "erase an instinct and the observations behind it",
     "context": "print the text that an agent gets at the start of a session",
     "export": "print strong recoveries and findings as .learnings/ entries",
     "hook": "handle one hook payload from standard input",
@@ -111,8 +113,14 @@ def _parser() -> argparse.ArgumentParser:
 
 def _add_own_arguments(name: str, command: argparse.ArgumentParser) -> None:
     agents_or_all = (*agents.NAMES, "all")
-    if name in ("show", "promote", "demote", "forget"):
+    if name in ("show", "approve", "share", "promote", "demote", "forget"):
         command.add_argument("name", metavar="NAME", type=lambda name: name.removesuffix(".md"))
+    if name == "approve":
+        command.add_argument("--fix", metavar="N", type=int, default=1, help="which of its held fixes (default: 1)")
+    elif name == "share":
+        command.add_argument(
+            "--with-check", action="store_true", help="add its check even if a call that passed hits it"
+        )
     elif name in ("install", "uninstall"):
         command.add_argument(
             "--agent", choices=agents_or_all, default="claude", help="whose settings (default: claude)"

@@ -16,7 +16,7 @@ def use_utf8() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
-def output(text: str) -> None:
+def output(text: str | bytes) -> None:
     """Print a command's result. Raises `UserError` if that fails, unless the reader has left, as `head` does."""
     if not text:
         return
@@ -31,7 +31,7 @@ def output(text: str) -> None:
 
 
 def warn(message: str) -> None:
-    from aggregator.instincts.briefing.text import one_line
+    from aggregator.instincts.telling.text import one_line
 
     _note(f"pos-instincts: {one_line(message, _MOST_CHARS)}\n")
 
@@ -56,9 +56,12 @@ def _note(text: str) -> None:
         return
 
 
-def _write(stream: TextIO, text: str) -> None:
+def _write(stream: TextIO, text: str | bytes) -> None:
     try:
-        stream.write(text)
+        if isinstance(text, bytes):
+            stream.buffer.write(text)
+        else:
+            stream.write(text)
         stream.flush()
     except OSError:
         # Python would try to write the rest as it exits, and report that it could not.

@@ -148,9 +148,9 @@ def _has_own_hooks(agent: str, project: Project) -> bool:
 
 
 def _briefing(event: Event, project: Project) -> str:
-    from aggregator.instincts.briefing.start import begin
+    from aggregator.instincts.telling.start import begin
 
-    briefing = begin(project, event.origin.time)
+    briefing = begin(project, event.origin.time, event.origin.agent, project.folder(event.origin.cwd))
     _record(envelope(event.origin, project, "session_start") | {"told": briefing.names})
     return briefing.text
 

@@ -10,14 +10,14 @@ from pathlib import Path
 
 from aggregator.errors import UserError
 from aggregator.instincts import places
-from aggregator.instincts.agents.call import Call, Origin, UnknownShape
+from aggregator.instincts.agents.call import Call, Json, Origin, UnknownShape
 from aggregator.instincts.agents.transcripts import Recording
 from aggregator.instincts.capture import home, observe
 from aggregator.instincts.capture.jsontext import parse_object
 from aggregator.instincts.capture.project import Project, digest, native
 from aggregator.instincts.hook import NO_AGENT
 from aggregator.instincts.known_calls import Imported, only_new
-from aggregator.instincts.learning.model import Json, Observation
+from aggregator.instincts.model import Observation
 from aggregator.instincts.store import log
 from aggregator.instincts.store.ledger import Ledger
 

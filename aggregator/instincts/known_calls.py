@@ -5,9 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 
-from aggregator.instincts.agents.call import ID_TEXT_CHARS, Call
+from aggregator.instincts.agents.call import ID_TEXT_CHARS, Call, Json
 from aggregator.instincts.capture.observe import line_id
-from aggregator.instincts.learning.model import Json
 from aggregator.instincts.store.ledger import Ledger
 
 # An ID of this length is random, and so names one call in any session. A shorter one does so only with its time.

@@ -8,13 +8,12 @@ from pathlib import Path
 from aggregator.errors import UserError
 from aggregator.instincts import console, importer
 from aggregator.instincts.agents.clients import CLIENTS, Client
-from aggregator.instincts.briefing import start
-from aggregator.instincts.briefing.text import one_line
 from aggregator.instincts.capture.project import Project
 from aggregator.instincts.install import Installation, has_hooks, install_command
 from aggregator.instincts.learning.learner import catch_up
-from aggregator.instincts.learning.model import counted
 from aggregator.instincts.store import folders, ledger
+from aggregator.instincts.telling import start
+from aggregator.instincts.telling.text import counted, one_line
 
 _WAIT_SECONDS = 60
 _MOST_WARNINGS = 5

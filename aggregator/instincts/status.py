@@ -1,7 +1,6 @@
 """Are the hooks installed and firing, and why is nothing learned yet."""
 
 import sqlite3
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,15 +9,14 @@ from aggregator.errors import UserError
 from aggregator.instincts import hook, importer
 from aggregator.instincts.agents.call import Moment, field
 from aggregator.instincts.agents.clients import CLIENTS, Client
-from aggregator.instincts.briefing import recall
 from aggregator.instincts.capture import home
 from aggregator.instincts.capture.project import Project
 from aggregator.instincts.guards.compiling import EDIT_KINDS
 from aggregator.instincts.install import Installation, install_command
-from aggregator.instincts.learning import confidence
 from aggregator.instincts.learning.learner import catch_up
-from aggregator.instincts.learning.model import counted
 from aggregator.instincts.store import folders, ledger, log
+from aggregator.instincts.telling import summary
+from aggregator.instincts.telling.text import counted
 
 # A line's topic and its text.
 Line = tuple[str, str]
@@ -43,7 +41,7 @@ def report(project: Project, now: str) -> Iterator[Line]:
         with ledger.opened(_WAIT_SECONDS) as book:
             if not off:
                 catch_up(book, project, now)
-            yield from _learned(book, project, now)
+            yield from summary.lines(book, project, now)
             yield from _skipped(book)
         _try_a_write()
     except (UserError, OSError, sqlite3.Error) as error:
@@ -118,27 +116,6 @@ def _last_calls() -> Iterator[Line]:
             yield "Last call", f"{latest[name][:19]}Z by {client.title}"
     if not latest:
         yield "Last call", "none recorded; hooks take effect in the agent's next session"
-
-
-def _learned(book: ledger.Ledger, project: Project, now: str) -> Iterator[Line]:
-    sessions = book.count_sessions(project.id)
-    instincts = recall.weigh(project.id, folders.read_all(project.id)[0], book.uses(project.id), now)
-    bands = Counter(confidence.band(instinct.confidence) for instinct in instincts)
-    yield "Sessions", f"{sessions:,} in this project"
-    own = ", ".join(f"{count} {band}" for band, count in bands.items()) or "none"
-    yield "Instincts", f"{own}; {len(folders.names(home.GLOBAL))} global"
-    if not bands["strong"] + bands["proven"]:
-        yield "Not yet", f"nothing of this project's is given at session start: {_why_not(sessions, instincts)}"
-
-
-def _why_not(sessions: int, instincts: list[folders.Instinct]) -> str:
-    if not sessions:
-        return "no session is recorded here; `pos-instincts import` learns from past transcripts"
-    if any(instinct.document.meta["confidence"] >= confidence.STRONG for instinct in instincts):
-        return "all has faded from disuse"
-    if sessions < 3:
-        return f"it takes three sessions, and there is evidence from {counted(sessions, 'session')}"
-    return "no failure or habit has recurred in three sessions"
 
 
 def _skipped(book: ledger.Ledger) -> Iterator[Line]:

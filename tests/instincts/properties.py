@@ -6,15 +6,18 @@ import re
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
 
+import msgspec
+
 from aggregator.instincts import agents, cli, hook
 from aggregator.instincts.agents.call import UnknownShape
-from aggregator.instincts.briefing.text import LIMIT
 from aggregator.instincts.capture import home
 from aggregator.instincts.capture.observe import encode, observe
 from aggregator.instincts.capture.project import Project
-from aggregator.instincts.learning.session import Session
+from aggregator.instincts.learning.session import Memory, Session
 from aggregator.instincts.store import folders, log
 from aggregator.instincts.store.document import Document, Unreadable
+from aggregator.instincts.telling import wording
+from aggregator.instincts.telling.briefing import LIMIT
 from aggregator.masking import mask
 from tests.instincts.support import ERRCHECK, NO_MODULE, UNDEFINED, instinct_text, recorder, transcript
 
@@ -50,6 +53,7 @@ def recording(data: bytes) -> None:
 
 
 def observation_log(data: bytes) -> None:
+    store_is_sound()
     home.replace(home.path(home.LOG), data)
     store_is_sound()
     assert Path(home.path(home.LOG)).read_bytes() == data
@@ -86,9 +90,11 @@ def calls(data: bytes) -> None:
             for call in agents.read_payload(payload, "2026-03-02T09:00:00.000Z").calls:
                 if line := observe(call, Project(PROJECT)):
                     session.see(log.ours(log.load(encode(line))))
-    for lesson in Session(memory=session.dump()).news()[0].values():
-        shown = f"{lesson.pattern} {lesson.application} {lesson.note}"
-        assert re.fullmatch(r"[\w `'\".,:;()@+/*=%|&!?#\[\]{}~$^-]+", shown.replace("<secret>", ""), re.ASCII), shown
+    for lesson in (
+        Session(memory=msgspec.json.decode(msgspec.json.encode(session.memory), type=Memory)).news()[0].values()
+    ):
+        shown = f"{wording.pattern(lesson)} {wording.application(lesson)} {wording.note(lesson, lesson)}"
+        assert re.fullmatch(r"[\w `'\".,:;()@+/*=%|&!?#\[\]{}~$^-]+", shown.replace("<value>", ""), re.ASCII), shown
         assert re.fullmatch(r"[a-z0-9-]{1,80}", lesson.name)
 
 

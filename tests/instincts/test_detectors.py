@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tests.instincts.support import ERRCHECK, NO_MODULE, UNDEFINED, play
+from tests.instincts.support import ERRCHECK, UNDEFINED, play
 
 RECOVERIES = {
     "an edit": (
@@ -25,8 +25,7 @@ RECOVERIES = {
 }
 NO_RECOVERIES = {
     "never passed": [("fails", "go build", UNDEFINED), ("edits", "a.go")],
-    "nothing between": [("fails", "pytest", NO_MODULE), ("runs", "git status"), ("runs", "pytest")],
-    "something else passed": [("fails", "pytest", NO_MODULE), ("edits", "a.py"), ("runs", "ruff check")],
+    "something else passed": [("fails", "pytest", "1 failed"), ("edits", "a.py"), ("runs", "ruff check")],
     "fewer tests ran": [("fails", "pytest", "1 failed"), ("runs", "pytest -k other")],
     "still failing": [("fails", "go build", UNDEFINED), ("edits", "a.go"), ("runs", "go build | tail", UNDEFINED)],
     "unseen result": [("fails", "go build", UNDEFINED), ("edits", "a.go"), ("runs", "go build | grep x")],

@@ -173,7 +173,7 @@ def test_damaged_state_loses_no_instinct(agent, pos, home):
 def test_a_ledger_from_a_later_release_is_left_alone(agent, pos, home):
     agent.hits_errcheck(3)
     with closing(sqlite3.connect(home / "instincts/ledger.sqlite3")) as connection:
-        connection.execute("PRAGMA user_version = 2")
+        connection.execute("PRAGMA user_version = 3")
     pos("list", status=2)
     assert "upgrade" in pos.errors
     assert "errcheck" in agent.start()
@@ -228,7 +228,7 @@ from aggregator.instincts import hook
 from aggregator.instincts.store import ledger
 from aggregator.instincts.store import folders
 owner, name = {"write": (folders, "write"), "standing": (ledger.Ledger, "save_standing"),
-    "sessions": (ledger.Ledger, "save_session"), "rename": (os, "chmod")}[sys.argv[1]]
+    "sessions": (ledger.Ledger, "save_session"), "rename": (os, "replace")}[sys.argv[1]]
 real = getattr(owner, name)
 def then_die(*arguments):
     real(*arguments)

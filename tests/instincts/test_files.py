@@ -101,7 +101,7 @@ def test_line_ends_stay_as_they_were(agent, place):
         (instinct_text(extra="when: 2026-13-45\n"), "cannot be read"),
         (instinct_text(extra="a: &a [1]\nb: *a\n"), "alias"),
         (instinct_text(extra=f"a: {'[' * 5000}{']' * 5000}\n"), "its front matter"),
-        (instinct_text(extra="format: 2\n"), "upgrade"),
+        (instinct_text(extra="format: 3\n"), "upgrade"),
         (CLEAN.encode("cp1252"), "not UTF-8"),
         (CLEAN + "x" * 300_000, "larger than"),
     ],

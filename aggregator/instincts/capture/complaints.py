@@ -10,8 +10,8 @@ from aggregator.masking import has_any
 # The signature of a failure that gives no reason.
 BARE_STATUS = "exit:status"
 SURPLUS_ARGUMENT = "arguments:too-many"
-# What zsh says when it refuses a command as it was typed. It names no program in these.
-ZSH_REFUSALS = ("no matches found", "= not found", "read-only variable")
+# What a shell says when it refuses a command as it was typed. It names no program in these.
+SHELL_REFUSALS = ("no matches found", "= not found", "read-only variable", "near unexpected token `('")
 
 # Lower case. A line is a complaint if it opens with one of these, alone or after a program's name.
 _OPENINGS = (
@@ -22,7 +22,7 @@ _OPENINGS = (
 # Or if it holds one of these.
 _PHRASES = (
     *("error: ", ": not found", "command not found", "no such file", "permission denied", "no module named"),
-    *("not set", "must be set", "unbound variable", "is not recognized", *ZSH_REFUSALS),
+    *("not set", "must be set", "unbound variable", "is not recognized", *SHELL_REFUSALS),
 )
 _CUES = (
     *("err", "fatal", "panic:", "usage:", "fail", "not", "couldn't", "unable", "unknown", "unrec", "invalid"),
@@ -67,10 +67,44 @@ _PARAMETER_FAULTS = {
     "type": "mistyped",
 }
 _ASIDES = ("warn", "note:", "hint:", "help:", "tip:")
+# A line with one of these says that the program carries on without something, unless it is laid out as an error.
+_CARRYING_ON = (
+    *("disabled", "disabling", "switched off", "turned off", "skipping", "skipped", "falling back", "fallback"),
+    *("continuing", "ignoring", "defaulting", "default to", "defaults to", "optional", "will not be", "won't be"),
+    *(", using ", "; using ", " - using ", ". using ", "running without"),
+)
+_LACKING = ("not set", "unset", "missing", "not found", "not defined", "could not", "cannot", "unable to", "failed to")
+_ERROR_WORDS = ("error", "err!", "fatal", "panic", "exception", "***", "must ", "required", "unbound")
 _QUOTES = str.maketrans("'\"`‘’“”", "'''''''")
 _MARKS = str.maketrans("'\"`‘’“”,()[]", "            ")
 _PUNCTUATION = '"`.,:;!()[]*'
 _MOST_LINES, _LAST_LINES = 30, 20
+
+
+def is_aside(line: str) -> bool:
+    return line.lower().lstrip(" [✖✗✘×!").startswith(_ASIDES)
+
+
+def without_notices(text: str) -> str:
+    """The text less the lines in which a program mentions what it lacks, and goes on."""
+    if not has_any(text.lower(), _LACKING):
+        return text
+    lines = text.split("\n")
+    return "\n".join(line for at, line in enumerate(lines) if not _is_notice(line, lines, at))
+
+
+def _is_notice(line: str, lines: list[str], at: int) -> bool:
+    """It says what happens instead. Or a variable is not set, and what follows is about something else."""
+    lowered = line.lower()
+    if not has_any(lowered, _LACKING) or has_any(lowered.partition(": ")[0], _ERROR_WORDS):
+        return False
+    if has_any(lowered, _CARRYING_ON):
+        return True
+    if "not set" not in lowered or has_any(lowered, _ERROR_WORDS):
+        return False
+    about_it = (*_PASSING_ON, "export", "set ", "env", *(word for word in lowered.split() if "_" in word))
+    later = [other for other in lines[at + 1 : at + _LAST_LINES] if other[:1].strip() and not is_aside(other)]
+    return any(not has_any(other.lower(), about_it) for other in later)
 
 
 def complaints(text: str) -> list[str]:
@@ -90,7 +124,7 @@ def complaints(text: str) -> list[str]:
 def _is_complaint(line: str) -> bool:
     lowered = line.lower().lstrip(" [✖✗✘×!")
     first, _, rest = lowered.partition(" ")
-    if first.startswith(_ASIDES):
+    if is_aside(line):
         return False
     if lowered.startswith(_OPENINGS) or has_any(lowered, _PHRASES):
         return True
@@ -112,7 +146,7 @@ def doubtful_lines(text: str) -> list[str]:
 
 def _is_doubtful(line: str) -> bool:
     lowered = line.lower()
-    if "warn" in lowered or lowered.lstrip().startswith(_ASIDES):
+    if "warn" in lowered or is_aside(line):
         return False
     before = ""
     for word in lowered.split():
@@ -136,7 +170,9 @@ def about_the_command(lines: list[str], steps: tuple[Step, ...]) -> list[str]:
 def _from_the_shell(line: str) -> str:
     from_zsh = line.startswith(("(eval):", "zsh:"))
     if from_zsh and ": no matches found: " in line:
-        return "shell:no-matches"
+        return f"shell:no-matches {_special_sign(line.partition(': no matches found: ')[2])}"
+    if "unexpected token `('" in line and line.partition(":")[0].rpartition("/")[2] == "bash":
+        return "shell:parentheses"
     if from_zsh and line.endswith("= not found"):
         return "shell:equals"
     if from_zsh and ": read-only variable: " in line:
@@ -145,6 +181,13 @@ def _from_the_shell(line: str) -> str:
         return "shell:no-folder"
     program = _missing_program(line)
     return f"missing:{program}" if program else ""
+
+
+def _special_sign(word: str) -> str:
+    """What made zsh take the word for a glob."""
+    if "*" not in word and has_any(word, ("[", "(")):
+        return "brackets"
+    return "question-mark" if "?" in word and "=" in word and "*" not in word else "glob"
 
 
 def _missing_program(line: str) -> str:

@@ -3,10 +3,10 @@
 
 from __future__ import annotations
 
-import json
 import os
 
 from aggregator.instincts.capture import home
+from aggregator.instincts.capture.jsontext import parse_object
 from aggregator.instincts.capture.project import digest
 
 TYPE_CHECKING = False
@@ -17,14 +17,15 @@ _MOST = 3
 
 
 def index_file(scope: str) -> str:
-    return home.path(home.HINTS, f"{scope}.json")
+    """The name has the format of the instinct files, so that hints which were never vetted are never read."""
+    return home.path(home.HINTS, f"{scope}.2.json")
 
 
 def read_index(scope: str) -> Json:
     """By instinct name: its weight, its triggers and its text."""
     try:
         with open(index_file(scope), "rb") as stream:
-            index = json.loads(stream.read())
+            index = parse_object(stream.read())
         return {name: [float(weight), list(cues), str(text)] for name, (weight, cues, text) in index.items()}
     except (OSError, ValueError, TypeError, AttributeError):
         return {}
@@ -60,11 +61,13 @@ def _triggers(line: Json) -> set[str]:
     suspected = line["outcome"] == "unknown" and causes
     if "cmd" in line and (line["outcome"] in ("fail", "denied") or suspected):
         return causes | _command_triggers(line["cmd"], causes)
+    if line["outcome"] == "denied" and "file" in line:
+        return {trigger(cause, place) for cause in causes for place in ("*", line["file"].partition("/")[0])}
     if "file" in line and line["outcome"] == "ok" and not os.path.isabs(line["file"]):
         from aggregator.instincts.capture.edits import extension
 
         return {extension(line["file"]), f"security:{line.get('topic', '')}"}
-    return causes
+    return causes.union(line.get("signatures", ()))
 
 
 def _command_triggers(command: str, causes: set[str]) -> set[str]:

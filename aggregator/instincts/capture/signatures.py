@@ -7,7 +7,7 @@ here knows still gets one, from the shape of its first error line.
 import re
 
 from aggregator.instincts.capture import complaints
-from aggregator.instincts.capture.rules import by_phrase, rules
+from aggregator.instincts.capture.checkers import rules
 from aggregator.instincts.capture.shell import Step
 from aggregator.instincts.capture.tokens import is_signature
 from aggregator.masking import has_any
@@ -34,7 +34,8 @@ _PHRASES = {
         *("ould reformat", "would be reformatted", "Code style issues found", "\nDiff in "),
         *("Formatter would have printed", "Imports are incorrectly sorted"),
     ),
-    "gomod:out-of-date": ("updates to go.mod needed", "missing go.sum entry", "no required module provides package"),
+    "gomod:out-of-date": ("updates to go.mod needed", "missing go.sum entry"),
+    "gomod:outside-module": ("go.mod file not found", "does not contain main module", "cannot find main module"),
     "gomod:build-tags": ("build constraints exclude all Go files",),
     "gorun:nil-dereference": ("panic: runtime error: invalid memory address",),
     "gorun:out-of-range": ("panic: runtime error: index out of range", "panic: runtime error: slice bounds"),
@@ -52,11 +53,15 @@ _PHRASES = {
     "system:permission-denied": (": Permission denied\n", ": permission denied: "),
     "system:address-in-use": ("EADDRINUSE", "ddress already in use"),
     "system:connection-refused": ("ECONNREFUSED", "onnection refused"),
+    "system:network-error": (
+        *("ECONNRESET", "ETIMEDOUT", "EAI_AGAIN", "onnection reset", "onnection timed out", "ould not resolve host"),
+        *("TLS handshake timeout", "i/o timeout", "socket hang up", "failure in name resolution", "Bad Gateway"),
+        *("Service Unavailable", "Gateway Time", "returned error: 50", "error connecting to ", "Operation timed out"),
+    ),
     "system:docker-not-running": ("Cannot connect to the Docker daemon",),
     "system:push-rejected": ("Updates were rejected because",),
     "system:no-upstream": ("has no upstream branch",),
 }
-_BY_PHRASE = {phrase: signature for signature, phrases in _PHRASES.items() for phrase in phrases}
 _FAILED_TESTS = (
     *("--- FAIL: ", "\nFAIL\t", "\nFAIL\n", "\nFAIL ", "\n FAIL ", "\nFAILED ", "= FAILURES =", "= ERRORS ="),
     *("test result: FAILED", "error: test failed", "\nAssertionError", "\nnot ok ", "\nE   "),
@@ -75,6 +80,7 @@ def signatures(output: str, steps: tuple[Step, ...] = (), failed: bool = False) 
     text = _plain(output)
     if steps:
         text = _without_opening_noise(text, steps, failed)
+    text = complaints.without_notices(text)
     lines = complaints.complaints(text)
     found = list(filter(is_signature, dict.fromkeys(_named(text, lines, steps))))
     if found:
@@ -99,7 +105,7 @@ def _from_loose_lines(lines: list[str], steps: tuple[Step, ...]) -> list[str]:
 
 def _short_message(text: str) -> list[str]:
     """What little a failing command prints is its reason, however it is worded. Its hints do not count."""
-    lines = [line for line in text.split("\n") if line and not line.startswith(("hint:", "note:"))]
+    lines = [line for line in text.split("\n") if line and not complaints.is_aside(line)]
     return lines if len(lines) <= _MESSAGE_LINES else []
 
 
@@ -146,7 +152,7 @@ def _without_opening_noise(text: str, steps: tuple[Step, ...], failed: bool) -> 
 
 def _is_noise(line: str, steps: tuple[Step, ...]) -> bool:
     speaker, _, message = line.partition(":")
-    if speaker.rpartition("/")[2] not in _AGENTS_SHELLS or has_any(message, complaints.ZSH_REFUSALS):
+    if speaker.rpartition("/")[2] not in _AGENTS_SHELLS or has_any(message, complaints.SHELL_REFUSALS):
         return False
     said = message.replace("/", " ").replace(":", " ").split()
     return not any(word.rpartition("/")[2] in said for step in steps for word in (step.words[0], *step.name))
@@ -168,7 +174,9 @@ def _tests_failed(text: str) -> bool:
 
 
 def _named_failures(text: str) -> list[str]:
-    found = by_phrase(text, _BY_PHRASE)
+    found = [signature for signature, phrases in _PHRASES.items() if has_any(text, phrases)]
+    if "no required module provides" in text and "gomod:outside-module" not in found:
+        found.append("gomod:out-of-date")
     if "No module named " in text:
         module = text.partition("No module named ")[2].partition("\n")[0].strip("'").partition(".")[0]
         found.append(f"{NO_MODULE} {module}" if is_signature(f"python:{module}") else NO_MODULE)

@@ -1,7 +1,7 @@
 """Whether a command failed, and why. Behind a pipe the exit status is lost, so what it printed has to decide."""
 
 from aggregator.instincts.capture import naming
-from aggregator.instincts.capture.rules import WARNING_FAMILIES
+from aggregator.instincts.capture.checkers import CHECKERS, WARNING_FAMILIES
 from aggregator.instincts.capture.shell import Step
 from aggregator.instincts.capture.signatures import TESTS_FAILED, doubt, signatures
 from aggregator.masking import has_any
@@ -9,7 +9,7 @@ from aggregator.masking import has_any
 # These come from the shell or name a word of the command, so they hold even for a command that only shows a file.
 _ABOUT_THE_COMMAND = ("missing", "option", "value", "arguments", "shell")
 # These are a check's own report. Anything else may be the log of a test that passed.
-_REPORTS = (*WARNING_FAMILIES, "tsc", "go", "rustc", "gomod", "format", "hook", "test")
+_REPORTS = (*CHECKERS, "gomod", "format", "hook", "test")
 _SUCCESS = (
     *("\nPASS", "\nok ", "test result: ok", " 0 failures", "BUILD SUCCESS", "ests passed", "hecks passed"),
     *(f"{digit} {word}" for digit in "0123456789" for word in ("passed", "passing")),
@@ -40,7 +40,7 @@ def _reason_for_the_status(found: list[str], steps: tuple[Step, ...]) -> list[st
     """A command that only looks or edits can fail too, though not with the findings of a log that it shows."""
     if steps and steps[-1].can_fail:
         return _of(found, ("error", "system", "variable"))
-    return []
+    return _of(found, ("system",)) if any(step.program == "curl" for step in steps) else []
 
 
 def _without_a_status(steps: tuple[Step, ...], output: str, found: list[str]) -> tuple[str, list[str]]:

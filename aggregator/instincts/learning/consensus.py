@@ -2,17 +2,37 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import NamedTuple
+from itertools import takewhile
+from typing import NamedTuple, TypeVar
+
+from msgspec import json
+from msgspec.structs import replace
 
 from aggregator.instincts.capture.home import GLOBAL
-from aggregator.instincts.learning import causes, confidence
-from aggregator.instincts.learning.advice import narrower_advice
-from aggregator.instincts.learning.model import EDITS, LEFT, Evidence, Fix, Lesson, commonest
+from aggregator.instincts.capture.project import digest
+from aggregator.instincts.learning import confidence, policy
 from aggregator.instincts.learning.runs import runs
+from aggregator.instincts.model import (
+    Cause,
+    Command,
+    Evidence,
+    Failure,
+    Finding,
+    Fix,
+    Kind,
+    Lesson,
+    Rerun,
+    Routine,
+    RunFirst,
+    Use,
+    Words,
+)
 from aggregator.instincts.store.ledger import Ledger, Standing
+from aggregator.instincts.telling.advice import advice
+
+T = TypeVar("T")
 
 _MOST_FIXES = 2
-_NEVER_PASSES = "It has not been seen to pass in that form since."
 # A fix is dropped once it has not worked in this many sessions in a row.
 _FAILURES_TO_DROP = 2
 # An instinct is in the briefing from this many sessions on. Only then can a session be said to obey it.
@@ -30,23 +50,24 @@ class _Remedy(NamedTuple):
     """One fix, as all the sessions that found it tell it."""
 
     fix: Fix
+    is_held: bool
     sessions: int
     # When each session used it and passed, and when each later one tried it in vain.
     worked: dict[str, str]
     failed: dict[str, str]
 
 
-class _History:
+class _History(NamedTuple):
     """What the ledger knows of the sessions that did not confirm an instinct."""
 
-    def __init__(self, ledger: Ledger, standing: Standing) -> None:
-        self.ledger, self.standing = ledger, standing
+    ledger: Ledger
+    standing: Standing
 
     def having(self, moments: Iterable[str], since: str = "", scope: str = "") -> dict[str, str]:
         """When each recent session had any of the moments."""
         found: dict[str, str] = {}
         since = max(since, self.standing.since)
-        for moment in filter(None, set(moments)):
+        for moment in sorted(filter(None, set(moments))):
             found |= self.ledger.sessions_with(scope or self.standing.project, moment, since, 2 * confidence.WINDOW)
         return found
 
@@ -57,131 +78,158 @@ class _History:
 
 def reach(ledger: Ledger, standing: Standing, recent: list[Evidence], count: int) -> Consensus:
     """The consensus of the recent evidence, latest first. `count` sessions confirmed it since a person's last word."""
-    history = _History(ledger, standing)
-    failures = [evidence for evidence in recent if evidence.lesson.cause]
-    if failures:
+    history, lessons = _History(ledger, standing), [evidence.lesson for evidence in recent]
+    if failures := {
+        each.session: replace(each.lesson, ts=each.ts) for each in recent if isinstance(each.lesson, Failure)
+    }:
         return _on_a_failure(history, failures, count)
-    lesson = _most_told([evidence.lesson for evidence in recent])
-    against = history.without_evidence(history.having(lesson.moments))
+    against = history.without_evidence(history.having(lessons[0].moments))
     votes = [(ts, False) for ts in against.values()]
-    votes += [(evidence.ts, True) for evidence in recent if evidence.ts > standing.since]
-    votes.sort()
+    votes = sorted([*votes, *((evidence.ts, True) for evidence in recent if evidence.ts > standing.since)])
     window = Counter(vote for _, vote in votes[-confidence.WINDOW :])
+    lesson = replace(lessons[0], ts=max(against.values(), default=""))
+    if findings := [each for each in lessons if isinstance(each, Finding)]:
+        lesson = replace(_on_a_finding(findings), ts=recent[0].ts)
+    elif isinstance(lesson, Routine):
+        forms = [each.commands for each in lessons if isinstance(each, Routine)]
+        commands = _commonest(sorted(forms, key=lambda form: len(str(form))), 1)[0]
+        is_held = not all(map(policy.recommends, commands)) and mark(commands) not in standing.approved
+        lesson = replace(lesson, commands=commands, held=is_held)
+    lesson = replace(lesson, tools=_commonest((tool for each in lessons for tool in each.tools), 6))
     until = max([standing.since, *(ts for ts, _ in votes)])
     return Consensus(lesson, confidence.for_habit(standing.start, count, window[True], window[False]), until)
 
 
-def _most_told(lessons: list[Lesson]) -> Lesson:
-    """The lesson that most sessions tell, with the tools and the narrower rules of them all."""
-    pattern = commonest(sorted((lesson.pattern for lesson in lessons), key=len), 1)[0]
-    chosen = next(lesson for lesson in lessons if lesson.pattern == pattern)
-    details = _details(lessons, 1)
-    endings = Counter(fix.change for lesson in lessons for fix in lesson.fixes)
-    if endings[LEFT] and endings[EDITS] < 2:
-        # A warning that sessions leave as it is stands in old code.
-        chosen = chosen._replace(triggers=(), shared_pattern="")
-    application = narrower_advice(details) or chosen.application
-    return chosen._replace(
-        type=min(lesson.type for lesson in lessons),
-        tools=_tools(lessons),
-        details=details,
-        application=application,
-        shared_application=application,
+def mark(told: Fix | tuple[Command, ...]) -> str:
+    """A digest of all that is told of a fix or of a routine's commands. A person's approval is of this."""
+    if not isinstance(told, tuple):
+        told = replace(told, key="", named="", detail="", evident=False, works="", fails=())
+        told = replace(told, failed=Command(""), passed=Command(""))
+    return digest(json.encode(told).decode())
+
+
+def _commonest(items: Iterable[T], most: int, least: int = 1) -> tuple[T, ...]:
+    """The items that occur most, the earlier first where they tie."""
+    return tuple(item for item, count in Counter(items).most_common(most) if count >= least)
+
+
+def _on_a_finding(findings: list[Finding]) -> Finding:
+    edits = [finding.edits for finding in findings if finding.edits]
+    finding = replace(
+        findings[0],
+        commands=_named([finding.commands for finding in findings]),
+        details=_commonest((detail for finding in findings for detail in finding.details), 2),
+        failed=all(finding.failed for finding in findings),
+        edits=edits[0] if edits else (),
     )
+    # A warning that sessions leave as it is stands in old code. A compiler's bare code tells no more than its error.
+    is_left = any(finding.left for finding in findings) and len(edits) < 2
+    is_bare = finding.cause.kind == Kind.COMPILE and finding.cause.token[-1].isdigit() and not advice(finding)
+    return replace(finding, triggers=()) if is_left or is_bare else finding
 
 
-def _tools(lessons: list[Lesson]) -> tuple[str, ...]:
-    return commonest((tool for lesson in lessons for tool in lesson.tools), 6)
-
-
-def _details(lessons: list[Lesson], least: int) -> tuple[str, ...]:
-    counts = Counter(detail for lesson in lessons for detail in lesson.details)
-    return tuple(detail for detail, count in counts.most_common(2) if count >= least)
-
-
-def _on_a_failure(history: _History, recent: list[Evidence], count: int) -> Consensus:
-    remedies = _remedies(history, recent)
-    working = [remedy for remedy in remedies if len(remedy.failed) < _FAILURES_TO_DROP][:_MOST_FIXES]
-    lesson = _worded([evidence.lesson for evidence in recent], [remedy.fix for remedy in working])
-    if not lesson.triggers and _never_passes(history, recent):
-        lesson = lesson._replace(application=_NEVER_PASSES, triggers=recent[0].lesson.triggers)
-    clean = _without_the_failure(history, lesson, recent, remedies)
-    if min(clean.values(), default="later") <= recent[0].ts:
-        lesson = lesson._replace(pattern=lesson.pattern.replace("` fails", "` sometimes fails", 1))
-    in_vain, obeyed = _in_vain(remedies), _obeying(history, recent, working)
-    against = _beyond_the_usual(clean, recent[0].ts) | in_vain
+def _on_a_failure(history: _History, recent: dict[str, Failure], count: int) -> Consensus:
+    failures, remedies = list(recent.values()), _remedies(history, recent)
+    latest, working = failures[0], [remedy for remedy in remedies if len(remedy.failed) < _FAILURES_TO_DROP]
+    told = [remedy for remedy in working if not remedy.is_held][:_MOST_FIXES]
+    failure = replace(
+        latest,
+        commands=_commands(failures),
+        paths=_commonest((path for each in failures for path in each.paths), 30, 1 + (latest.cause.family == "file")),
+        details=_commonest((detail for each in failures for detail in each.details), 3),
+        fixes=tuple(remedy.fix for remedy in told),
+        held=tuple(remedy.fix for remedy in working if remedy.is_held)[:_MOST_FIXES],
+        tools=_commonest((tool for each in failures for tool in each.tools), 6),
+        triggers=_commonest((cue for each in failures for cue in each.triggers), 6),
+        edited=tuple(dict.fromkeys(detail for each in failures for detail in each.edited)),
+    )
+    clean = _without_the_failure(history, failure, failures, remedies)
+    is_flaky = latest.cause.kind != Kind.HOOK and any(isinstance(fix, Rerun) for fix in failure.fixes)
+    failure = replace(failure, sometimes=is_flaky or min(clean.values(), default="later") <= latest.ts)
+    if not failure.fixes and not _is_telling(failure, failures):
+        always = _never_passes(history, failures)
+        failure = replace(failure, always=always, triggers=failure.triggers if always else ())
     # A session in which the fix did not work met the failure, but does not confirm the lesson.
+    in_vain = min((remedy.failed for remedy in remedies), key=len, default={})
     confirmations = max(count - len(in_vain) + len(history.without_evidence(in_vain)), 0)
-    sure = confidence.for_failure(
-        history.standing.start, confirmations, len(obeyed.keys() - clean.keys()), len(against)
-    )
-    return Consensus(lesson, sure, max([history.standing.since, recent[0].ts, *(against | obeyed).values()]))
+    obeyed, against = _obeying(history, failures, told), _beyond_the_usual(clean, latest.ts) | in_vain
+    start = history.standing.start
+    sure = confidence.for_failure(start, confirmations, len(obeyed.keys() - clean.keys()), len(against))
+    return Consensus(failure, sure, max([history.standing.since, latest.ts, *(against | obeyed).values()]))
 
 
-def _in_vain(remedies: list[_Remedy]) -> dict[str, str]:
-    """The sessions in which the best fix has lately not worked. There are none while any fix still does."""
-    return min((remedy.failed for remedy in remedies), key=len, default={})
+def _is_telling(failure: Failure, failures: list[Failure]) -> bool:
+    """Whether a failure is worth telling with no fix: it names its cause, and that is not the code of the day."""
+    cause = failure.cause
+    if cause.kind in (Kind.START, Kind.HOOK, Kind.REFUSAL) or cause.family in ("variable", "format", "system"):
+        return cause.signature not in ("file:no-file", "file:bad-input")
+    is_of_the_set_up = cause.kind == Kind.SETUP and 2 * sum(bool(each.edited) for each in failures) < len(failures)
+    return cause.is_named and not cause.checker and (is_of_the_set_up or bool(failure.held))
 
 
-def _remedies(history: _History, recent: list[Evidence]) -> list[_Remedy]:
-    """The fixes that enough sessions bear out, the commonest first."""
-    by_change: dict[str, dict[str, tuple[Fix, str]]] = {}
-    for evidence in recent:
-        for fix in evidence.lesson.fixes:
-            by_change.setdefault(fix.change, {}).setdefault(evidence.session, (fix, evidence.ts))
+def _remedies(history: _History, recent: dict[str, Failure]) -> list[_Remedy]:
+    """The fixes that enough sessions bear out, the commonest first. A harmless one never speaks for another."""
+    alike: dict[tuple[str, bool], dict[str, Fix]] = {}
+    for session, failure in recent.items():
+        for fix in failure.fixes:
+            alike.setdefault((fix.key, policy.allows(fix, failure.cause)), {}).setdefault(session, fix)
     remedies = []
-    for found in by_change.values():
-        fixes = [fix for fix, _ in found.values()]
-        if _is_borne_out(fixes, recent):
-            remedies.append(_remedy(history, fixes, {session: ts for session, (_, ts) in found.items()}))
+    for (_, is_harmless), found in alike.items():
+        fixes = list(found.values())
+        if not _is_borne_out(fixes, recent.values()):
+            continue
+        approved = [form for fix in fixes for form in (fix, _general(fix)) if mark(form) in history.standing.approved]
+        chosen = _usual_form(fixes, approved)
+        worked = history.having(fix.works for fix in fixes)
+        # A step may pass and still not help, so only the sessions that it helped speak for it.
+        helped = {session: recent[session].ts for session in found} | ({} if isinstance(chosen, RunFirst) else worked)
+        since = history.having(chosen.fails, since=max(helped.values()))
+        failed = {session: ts for session, ts in since.items() if session not in helped}
+        remedies.append(_Remedy(chosen, not (is_harmless or approved), len(fixes), worked, failed))
     remedies.sort(key=lambda remedy: -remedy.sessions)
     return [remedy for remedy in remedies if remedy.sessions > 1 or remedy is remedies[0]]
 
 
-def _is_borne_out(fixes: list[Fix], recent: list[Evidence]) -> bool:
+def _is_borne_out(fixes: list[Fix], failures: Iterable[Failure]) -> bool:
     """One session may have passed by chance. It takes two, and a third of those that got past the same error."""
-    if not fixes[0].advice:
-        return False
-    if any(fix.evident for fix in fixes):
-        return True
     details = {fix.detail for fix in fixes}
-    solved = sum(any(fix.detail in details for fix in evidence.lesson.fixes) for evidence in recent)
-    return len(fixes) > 1 and 3 * len(fixes) >= solved
+    solved = sum(not details.isdisjoint([*each.edited, *(fix.detail for fix in each.fixes)]) for each in failures)
+    return any(fix.evident for fix in fixes) or (len(fixes) > 1 and 3 * len(fixes) >= solved)
 
 
-def _remedy(history: _History, fixes: list[Fix], found: dict[str, str]) -> _Remedy:
-    chosen = _usual_wording(fixes)
-    worked = history.having(fix.works for fix in fixes)
-    # A step may pass and still not help, so only the sessions that it helped speak for it.
-    helped = found if chosen.precedes else worked | found
-    failed = history.having(chosen.fails, since=max(helped.values()))
-    return _Remedy(chosen, len(fixes), worked, {session: failed[session] for session in failed.keys() - helped.keys()})
+def _usual_form(fixes: list[Fix], approved: list[Fix]) -> Fix:
+    """The fix as it was approved, or as most sessions have it: without its arguments unless over half agree."""
+    usual, sessions = Counter(map(mark, fixes)).most_common(1)[0]
+    chosen = next(fix for fix in fixes if mark(fix) == usual)
+    chosen = approved[0] if approved else chosen if 2 * sessions > len(fixes) else _general(chosen)
+    if len({fix.named for fix in fixes}) == len(fixes) > 1:
+        chosen = replace(chosen, named=_common_start(fix.named for fix in fixes))
+    return chosen if len({fix.detail for fix in fixes}) == 1 else replace(chosen, detail="")
 
 
-def _usual_wording(fixes: list[Fix]) -> Fix:
-    """The fix as most sessions tell it; without its arguments unless more than half agree on them."""
-    advice, sessions = Counter(fix.advice for fix in fixes).most_common(1)[0]
-    chosen = next(fix for fix in fixes if fix.advice == advice)
-    if 2 * sessions <= len(fixes):
-        chosen = chosen._replace(advice=chosen.general or advice)
-    if len({fix.failed for fix in fixes}) == len(fixes) > 1:
-        chosen = chosen._replace(failed=_common_start([fix.failed for fix in fixes]))
-    if len({fix.detail for fix in fixes}) > 1:
-        chosen = chosen._replace(detail="")
-    return chosen
+def _general(fix: Fix) -> Fix:
+    def general(command: Command) -> Command:
+        return Command(command.general or command.line, command.folder)
+
+    match fix:
+        case Use():
+            return replace(fix, command=general(fix.command), first=())
+        case RunFirst():
+            return replace(fix, steps=tuple(map(general, fix.steps)))
+    return fix
 
 
 def _without_the_failure(
-    history: _History, lesson: Lesson, recent: list[Evidence], remedies: list[_Remedy]
+    history: _History, failure: Failure, failures: list[Failure], remedies: list[_Remedy]
 ) -> dict[str, str]:
     """The sessions since the first failure in which the same command passed, with no fix before it."""
-    moments = [moment for evidence in recent for moment in evidence.lesson.moments]
-    if lesson.cause.startswith("denied:"):
-        moments = _allowing(lesson.command)
-    scope = GLOBAL if lesson.of_machine and lesson.cause.startswith("missing:") else ""
-    passed = history.without_evidence(history.having(moments, recent[-1].ts, scope))
-    prepared = {session for remedy in remedies if remedy.fix.precedes for session in remedy.worked}
-    return {session: passed[session] for session in passed.keys() - prepared}
+    moments = [moment for each in failures for moment in each.moments]
+    if failure.cause.family == "denied":
+        moments = [moment for command in failure.commands for moment in _allowing(command)]
+    scope = GLOBAL if failure.of_machine and failure.cause.family == "missing" else ""
+    passed = history.without_evidence(history.having(moments, failures[-1].ts, scope))
+    prepared = {session for remedy in remedies if isinstance(remedy.fix, RunFirst) for session in remedy.worked}
+    return {session: ts for session, ts in passed.items() if session not in prepared}
 
 
 def _beyond_the_usual(clean: dict[str, str], last_failure: str) -> dict[str, str]:
@@ -194,101 +242,58 @@ def _beyond_the_usual(clean: dict[str, str], last_failure: str) -> dict[str, str
     return {session: ts for ts, session in later[2 * usual :]}
 
 
-def _never_passes(history: _History, recent: list[Evidence]) -> bool:
+def _never_passes(history: _History, failures: list[Failure]) -> bool:
     """Whether one command keeps failing in one way, and has not passed in that form since it began to."""
-    moments = {evidence.lesson.passing for evidence in recent}
-    if (
-        not recent[0].lesson.cause.startswith(("error:", "system:"))
-        or len(moments) > 1
-        or len(recent) < _SESSIONS_TO_TELL
-    ):
-        return False
-    return not history.having(moments, recent[-1].ts)
+    moments = {failure.passing for failure in failures}
+    is_one = failures[0].cause.family == "error" and len(moments) == 1 and len(failures) >= _SESSIONS_TO_TELL
+    return is_one and all(moments) and not history.having(moments, failures[-1].ts)
 
 
 def _allowing(command: str) -> list[str]:
     """The moment of a session in which what is said to be denied has run."""
     for run in runs(command):
-        if run.options:
-            return [run.name_moment(next(iter(run.options)))]
-        if len(run.step.words) == 1:
-            return [run.program_moment()]
-        if not run.arguments:
-            return [run.name_moment()]
+        if run.options or not run.arguments:
+            is_a_program = len(run.step.words) == 1
+            return [run.program_moment() if is_a_program else run.name_moment(next(iter(run.options), ""))]
     return []
 
 
-def _obeying(history: _History, recent: list[Evidence], remedies: list[_Remedy]) -> dict[str, str]:
+def _obeying(history: _History, failures: list[Failure], remedies: list[_Remedy]) -> dict[str, str]:
     """The sessions that used a fix and never met the failure, since it was first told."""
     told_since = ""
     if history.standing.earlier < _SESSIONS_TO_TELL:
-        if len(recent) < _SESSIONS_TO_TELL:
+        if len(failures) < _SESSIONS_TO_TELL:
             return {}
-        told_since = recent[-_SESSIONS_TO_TELL].ts
+        told_since = failures[-_SESSIONS_TO_TELL].ts
     used = {session: ts for remedy in remedies for session, ts in remedy.worked.items() if ts > told_since}
     return history.without_evidence(used)
 
 
-def _worded(lessons: list[Lesson], fixes: list[Fix]) -> Lesson:
-    latest, command = lessons[0], _common_command(lessons)
-    standing_advice = causes.standing_advice(latest.cause)
-    lesson = latest._replace(
-        pattern=causes.describe(latest.cause, command),
-        application=_advice(fixes, command) or standing_advice or "",
-        command=command,
-        tools=_tools(lessons),
-        details=_details(lessons, 2),
-        fixes=tuple(fix for each in lessons for fix in each.fixes),
-        triggers=commonest((cue for each in lessons for cue in each.triggers), 6),
-    )
-    if not fixes and standing_advice is None:
-        return lesson._replace(triggers=())
-    return _for_other_projects(lesson, fixes)
+def _commands(failures: list[Failure]) -> Words:
+    """The commands to name: the part of them that the failure is about, where that is known."""
+    cause, by_session = failures[0].cause, [failure.commands for failure in failures]
+    every = [command for commands in by_session for command in commands]
+    if any(cause.signature == f"missing:{command.partition(' ')[0]}" for command in every):
+        return (cause.token,)
+    if len(set(every)) > 1 and cause.family == "option":
+        return (" ".join(word for run in runs(every[0]) for word in run.job),)
+    return _named(by_session, cause)
 
 
-def _for_other_projects(lesson: Lesson, fixes: list[Fix]) -> Lesson:
-    """A missing program that only this project's own set-up provides is no fact about the machine."""
-    if not lesson.of_machine:
-        return lesson
-    shared = [Fix("", fix.shared) for fix in fixes if fix.shared]
-    return lesson._replace(
-        shared_pattern=lesson.pattern,
-        shared_application=_advice(shared[:1], "") or causes.standing_advice(lesson.cause) or "",
-        of_machine=bool(shared or not fixes),
-    )
+def _named(by_session: list[Words], cause: Cause | None = None) -> Words:
+    """One command if every session ran it, so that the count is its own. Otherwise the commonest two."""
+    counts = Counter(command for commands in by_session for command in commands)
+    if everywhere := [command for command, count in counts.items() if count == len(by_session)]:
+        return (everywhere[0],)
+    start = _common_start(counts)
+    # They may differ only in the script that they run, or in what follows the words that were denied.
+    is_one = all(run.step.end <= len(start.split()) for command in counts for run in runs(command))
+    if start and (is_one or start in counts or (cause and cause.family == "denied")):
+        return (start,)
+    return _commonest(counts.elements(), 2)
 
 
-def _common_command(lessons: list[Lesson]) -> str:
-    """The command to name: the part of it that the failure is about where that is known, else the usual one."""
-    commands = [lesson.command for lesson in lessons]
-    usual = commonest(commands, 1)[0]
-    if lessons[0].cause == f"missing:{usual.partition(' ')[0]}":
-        return usual.partition(" ")[0]
-    if lessons[0].cause.startswith("option:") and len(set(commands)) > 1:
-        return " ".join(word for run in runs(usual) for word in run.job)
-    if lessons[0].cause.startswith("denied:") or commands.count(usual) == 1:
-        return _common_start(commands) or usual
-    return usual
-
-
-def _common_start(commands: list[str]) -> str:
-    common = []
-    for words in zip(*map(str.split, commands), strict=False):
-        if len(set(words)) > 1 or words[0] in ("-c", "-e"):
-            break
-        common.append(words[0])
-    return " ".join(common)
-
-
-def _advice(fixes: list[Fix], command: str) -> str:
-    """The fixes as a sentence. Each says what it is for, where that is narrower than the command."""
-    clauses = []
-    for fix in fixes:
-        clause = fix.advice
-        if fix.failed not in ("", command) and clause.startswith("use ") and fix.failed not in clause:
-            clause += f" for `{fix.failed}`"
-        if fix.detail and len({each.detail for each in fixes}) > 1:
-            clause += f" (when it is `{fix.detail}`)"
-        clauses.append(clause)
-    text = ", or ".join(clauses)
-    return text and f"{text[0].upper()}{text[1:]}."
+def _common_start(commands: Iterable[str]) -> str:
+    columns = zip(*map(str.split, commands), strict=False)
+    same = takewhile(lambda words: len(set(words)) == 1 and words[0] not in ("-c", "-e"), columns)
+    return " ".join(words[0] for words in same)

@@ -1,14 +1,36 @@
-"""What a person decides about an instinct: promote, demote, forget. Older evidence cannot undo it."""
+"""What a person decides about an instinct: approve, promote, demote, forget. Older evidence cannot undo it."""
 
+import shutil
 from contextlib import suppress
 
 from aggregator.errors import UserError
-from aggregator.instincts.briefing import recall
+from aggregator.instincts.agents.call import Json
+from aggregator.instincts.capture import home
+from aggregator.instincts.capture.edits import extension
 from aggregator.instincts.capture.home import GLOBAL
 from aggregator.instincts.learning import confidence, consensus, upkeep, writer
-from aggregator.instincts.store import folders
-from aggregator.instincts.store.document import Document, Unreadable
+from aggregator.instincts.learning.runs import Run, last_run, runs
+from aggregator.instincts.model import (
+    HABITS,
+    Adder,
+    Cause,
+    Construct,
+    Dependency,
+    Failure,
+    Finding,
+    Lesson,
+    Observation,
+    Place,
+    Routine,
+    RunFirst,
+    Sensitive,
+    Together,
+    Use,
+)
+from aggregator.instincts.store import folders, index, log
+from aggregator.instincts.store.document import APPLICATION, Document, Unreadable
 from aggregator.instincts.store.ledger import Ledger, Standing
+from aggregator.instincts.telling import wording
 
 
 def scopes_of(project: str, name: str) -> list[str]:
@@ -19,56 +41,124 @@ def scopes_of(project: str, name: str) -> list[str]:
     return found
 
 
-def promote(ledger: Ledger, project: str, name: str, now: str) -> str:
-    if scopes_of(project, name)[0] == GLOBAL:
-        return f"{name} is global already."
+def approve(ledger: Ledger, project: str, name: str, number: int, now: str) -> str:
+    """Let one of an instinct's held fixes be told, and return it. They are counted from 1."""
+    scope = scopes_of(project, name)[0]
+    document = read(scope, name)
+    held, lesson = document.words("held"), ledger.conclusion(scope, name)
+    if not 0 < number <= len(held):
+        raise UserError(f"{name} has no held fix{f' {number}' if held else ''}; `pos-instincts list` shows what waits")
+    if not document.is_ours(APPLICATION) and not document.generated(APPLICATION):
+        raise UserError(f"the Application in {folders.file(scope, name)} is your own; write the fix there")
+    if scope != GLOBAL and isinstance(lesson, Failure | Routine):
+        if tuple(held) != wording.held(lesson):
+            raise UserError(f"`held` was changed in {folders.file(scope, name)}; write your own fix under Application")
+        standing = ledger.standing(scope, name)
+        standing.approved += (
+            f" {consensus.mark(lesson.held[number - 1] if isinstance(lesson, Failure) else lesson.commands)}"
+        )
+        standing.stale = True
+        ledger.save_standing(standing)
+        writer.refresh(ledger, now)
+    else:
+        # Its evidence is gone, so the file is all that there is.
+        lines = document.generated(APPLICATION) + ([] if document.text("type") in HABITS else [held[number - 1]])
+        document.write({APPLICATION: lines}, {"held": held[: number - 1] + held[number:]})
+        folders.write(scope, name, document)
+    return held[number - 1]
+
+
+def promote(ledger: Ledger, project: str, name: str) -> float:
+    """Make a project's instinct global, and return its confidence."""
     source = read(project, name)
     if GLOBAL in scopes_of(project, name):
         read(GLOBAL, name)
-    standing, lesson = ledger.standing(project, name), None
-    if recent := ledger.confirmations(project, name, standing.forgotten, confidence.WINDOW):
-        lesson = consensus.reach(ledger, standing, recent, len(recent)).lesson
-    copy = writer.promote(project, name, source, lesson)
-    recall.update_hints(ledger, GLOBAL, {name: copy}, now)
-    if source.meta["confidence"] < confidence.STRONG:
-        return f"{name} is now global. It is given at session start once it is strong."
-    return f"{name} is now global."
+    writer.promote(ledger, project, name, source)
+    return source.confidence
 
 
-def demote(ledger: Ledger, project: str, name: str, now: str) -> str:
-    """A global instinct goes back to the project that it came from, or else to this one."""
+def demote(ledger: Ledger, project: str, name: str, now: str) -> float:
+    """Return the new confidence. A global instinct goes back to the project that it came from, or else to this one."""
     found = scopes_of(project, name)
     document = read(found[0], name)
-    origin = str(document.meta.get("promoted_from"))
+    origin = document.text("promoted_from")
     if found == [GLOBAL] and origin in folders.scopes() and origin != GLOBAL and name in folders.names(origin):
         project, document = origin, read(origin, name)
-    before = recall.weigh(project, {name: document}, ledger.uses(project), now)[0].confidence
-    lowered = confidence.one_band_lower(before)
+    lowered = confidence.one_band_lower(index.faded(ledger, index.instinct(project, name, document), now).confidence)
     standing = ledger.standing(project, name)
-    standing.start, standing.earlier = lowered, document.meta["observations"]
+    standing.start, standing.earlier = lowered, document.observations
     standing.since = standing.until = _boundary(ledger, project, name, now)
-    standing.written, standing.writing = document.meta["confidence"], lowered
+    standing.written, standing.writing = document.confidence, lowered
     ledger.save_standing(standing)
     ledger.commit()
     document.update({"confidence": lowered, "scope": "project", "promoted_from": None, "counted_until": standing.since})
     folders.write(project, name, document)
-    recall.update_hints(ledger, project, {name: document}, now)
-    if GLOBAL not in found:
-        return f"{name} is now {confidence.band(lowered)} ({lowered})."
-    _leave_global(ledger, name, standing.since)
-    return f"{name} is now {confidence.band(lowered)} ({lowered}), and no longer global."
+    if GLOBAL in found:
+        _leave_global(ledger, name, standing.since)
+    return lowered
 
 
-def forget(ledger: Ledger, project: str, name: str, now: str) -> str:
+def forget(ledger: Ledger, project: str, name: str, now: str) -> int:
+    """Erase an instinct and the observations behind it, and return how many those were."""
     found = scopes_of(project, name)
     boundary = _boundary(ledger, project, name, now)
+    lessons = {evidence.lesson for evidence in ledger.confirmations(project, name, "")}
+    erased = 0
+
+    def without_it(line: Json) -> Json | None:
+        nonlocal erased
+        seen = log.ours(line) if line.get("project") == project else None
+        if seen and any(_is_behind(lesson, seen) for lesson in lessons):
+            erased += 1
+            return None
+        return line | {"told": [each for each in seen.told if each != name]} if seen and name in seen.told else line
+
+    # The log goes first: after a kill, the instinct is still there to be forgotten again.
+    log.rewrite(without_it)
+    shutil.rmtree(home.path(home.TOLD), ignore_errors=True)
     ledger.save_standing(Standing(project, name, since=boundary, forgotten=boundary))
     ledger.erase(project, name)
     folders.delete(project, name)
-    recall.update_hints(ledger, project, {name: None}, now)
     if GLOBAL in found:
         _leave_global(ledger, name, boundary)
-    return f"{name} is forgotten. Only sessions from now on can bring it back."
+    ledger.erase_memories(project)
+    return erased
+
+
+def _is_behind(lesson: Lesson, seen: Observation) -> bool:
+    """Whether an observation shows what a lesson is about, or its fix, in any session."""
+    every, causes = runs(seen.cmd, seen.folder), [Cause.of(signature).signature for signature in seen.signatures]
+    match lesson:
+        case Failure():
+            commands = [fix.passed for fix in lesson.fixes]
+            commands += [step for fix in lesson.fixes if isinstance(fix, RunFirst) for step in fix.steps]
+            commands += [step for fix in lesson.fixes if isinstance(fix, Use) for step in fix.first]
+            is_its_tool = not lesson.tools or any(run.job[0] in lesson.tools for run in every)
+            is_its_cause = lesson.cause.signature in causes or lesson.cause.family == "exit"
+            if is_its_tool and is_its_cause and seen.outcome != "ok":
+                return True
+        case Routine():
+            commands = list(lesson.commands)
+        case Finding():
+            return lesson.cause.signature in causes
+        case Sensitive():
+            return seen.topic == lesson.topic
+        case Construct():
+            return f"{lesson.language}:{lesson.construct}" in seen.constructs
+        case Place() | Together():
+            return extension(seen.file) in lesson.files and (seen.created or isinstance(lesson, Together))
+        case Dependency():
+            return lesson.package in (*seen.dependencies, *(word for run in every for word in run.arguments))
+        case Adder():
+            return any(run.step.form == lesson.command for run in every)
+        case _:
+            return seen.event == "search"
+    known = [_identity(run) for run in map(last_run, commands) if run]
+    return any(_identity(run) in known for run in every)
+
+
+def _identity(run: Run) -> tuple[list[str], list[str], str]:
+    return run.environment, run.opening, run.script
 
 
 def _boundary(ledger: Ledger, project: str, name: str, now: str) -> str:
@@ -79,12 +169,11 @@ def _boundary(ledger: Ledger, project: str, name: str, now: str) -> str:
 
 def _leave_global(ledger: Ledger, name: str, now: str) -> None:
     with suppress(Unreadable):
-        copy = folders.read(GLOBAL, name)
-        if copy:
-            now = _boundary(ledger, str(copy.meta.get("promoted_from")), name, now)
+        if copy := folders.read(GLOBAL, name):
+            now = _boundary(ledger, copy.text("promoted_from"), name, now)
     ledger.save_standing(Standing(GLOBAL, name, since=now))
+    ledger.erase(GLOBAL, name)
     folders.delete(GLOBAL, name)
-    recall.update_hints(ledger, GLOBAL, {name: None}, now)
 
 
 def read(scope: str, name: str) -> Document:

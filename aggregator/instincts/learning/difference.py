@@ -3,18 +3,10 @@
 from typing import NamedTuple
 
 from aggregator.instincts.capture import naming
-from aggregator.instincts.capture.complaints import BARE_STATUS
-from aggregator.instincts.capture.signatures import NO_MODULE, TESTS_FAILED
-from aggregator.instincts.capture.tokens import word_set
-from aggregator.instincts.learning import causes, safety
 from aggregator.instincts.learning.runs import ELSEWHERE, Run
+from aggregator.instincts.model import Cause, Kind
 
-# These run a smaller part of the project, or accept new results, so a pass with one added has fixed nothing.
-_NARROWING = word_set(
-    "-p -F -m -g -u -w -short --package --lib --bin --test --filter --project --workspace --files --no-default-features"
-)
 _RUNNING_NO_OTHER = (naming.LOOK, naming.SETUP, naming.EDIT)
-_REWRITING = ("--fix", "--write")
 
 
 class Difference(NamedTuple):
@@ -40,7 +32,7 @@ def is_same_job(failed: Run, passed: Run) -> bool:
         return not _is_task_of_another_program(failed, passed)
     if _only_names_it(failed, passed):
         return False
-    if _is_its_module(failed, passed) or wrapper(failed, passed):
+    if is_its_module(failed, passed) or wrapper(failed, passed):
         return True
     shorter, longer = sorted((_plain_words(failed), _plain_words(passed)), key=len)
     if longer[-len(shorter) :] == shorter:
@@ -65,7 +57,7 @@ def wrapper(failed: Run, passed: Run) -> list[str]:
     return []
 
 
-def _is_its_module(failed: Run, passed: Run) -> bool:
+def is_its_module(failed: Run, passed: Run) -> bool:
     """Whether the script that failed is now run as a module."""
     return bool(failed.script and passed.module and not passed.script) and failed.module.endswith(passed.module)
 
@@ -75,18 +67,18 @@ def _is_task_of_another_program(failed: Run, passed: Run) -> bool:
     return failed.job[0] in (*naming.CHECKS, "check") and _plain_name(failed)[0] != _plain_name(passed)[0]
 
 
-def may_stand_in(failed: Run, passed: Run, cause: str) -> bool:
+def may_stand_in(failed: Run, passed: Run, cause: Cause) -> bool:
     """Whether the passing command looks like the agent's next try at the same thing, with another program or task."""
     role, new_role = failed.step.role, _definite_role(passed)
     if (role and new_role and role != new_role) or _only_looks(failed, passed):
         return False
     if _is_another_program(failed, passed) or _is_another_tool_on_the_same_files(failed, passed):
         return True
-    if causes.kind_of(cause) != causes.START:
+    if cause.kind != Kind.START:
         return False
     if role in naming.CHECKS and role == passed.step.role:
         return True
-    return _is_another_subcommand(failed, passed, causes.token_of(cause))
+    return _is_another_subcommand(failed, passed, cause.token)
 
 
 def _only_looks(failed: Run, passed: Run) -> bool:
@@ -129,7 +121,7 @@ def _plain_words(run: Run) -> list[str]:
 
 def has_same_arguments(one: Run, other: Run) -> bool:
     """Whether each has the other's. A word after an option is taken for its value, and may be an argument after all."""
-    if _is_its_module(one, other):
+    if is_its_module(one, other):
         return one.arguments[1:] == other.arguments
     return _is_among(one.arguments, other) and _is_among(other.arguments, one)
 
@@ -148,53 +140,3 @@ def between(failed: Run, passed: Run) -> Difference:
         added=[name for name, words in passed.options.items() if failed.options.get(name) != words],
         dropped=[name for name in failed.options if name not in passed.options],
     )
-
-
-def could_be_the_fix(failed: Run, passed: Run, cause: str, edited: bool) -> bool:
-    """Whether the difference can explain the pass, and not edits, other arguments or a check that was left out."""
-    difference, kind = between(failed, passed), causes.kind_of(cause)
-    if kind == causes.START:
-        return True
-    if kind == causes.HOOK or any(map(safety.names_a_check, difference.dropped)):
-        return False
-    if launcher := wrapper(failed, passed):
-        same_words = passed.step.words[len(launcher) :] == failed.step.words
-        return cause == NO_MODULE or (same_words and (kind == causes.SETUP or not edited))
-    if any(map(safety.sets_a_limit, difference.added)):
-        return False
-    if kind == causes.SETUP:
-        return _explains_setup(failed, passed, cause, edited)
-    return not edited and _explains_code(failed, passed, cause)
-
-
-def _explains_setup(failed: Run, passed: Run, cause: str, edited: bool) -> bool:
-    difference = between(failed, passed)
-    if difference.moved:
-        # Another folder has other tests.
-        return cause != BARE_STATUS or failed.step.role != naming.TEST
-    if difference.starts_otherwise:
-        return has_same_arguments(failed, passed) or cause == NO_MODULE or failed.is_script
-    if edited or failed.is_script or _only_selects_tests(passed, difference):
-        return False
-    return has_same_arguments(failed, passed) or not (failed.arguments or failed.step.role in naming.CHECKS)
-
-
-def _only_selects_tests(passed: Run, difference: Difference) -> bool:
-    if passed.step.role != naming.TEST or difference.dropped:
-        return False
-    return all(safety.selects_tests(passed.options[name]) for name in difference.added)
-
-
-def _explains_code(failed: Run, passed: Run, cause: str) -> bool:
-    difference = between(failed, passed)
-    if difference.moved or difference.dropped or failed.is_script or not has_same_arguments(failed, passed):
-        return False
-    if causes.kind_of(cause) == causes.LINT:
-        return difference.added in ([option] for option in _REWRITING)
-    if _is_its_module(failed, passed):
-        return True
-    if _NARROWING.intersection(word.partition("=")[0] for word in difference.gained + difference.added):
-        return False
-    if cause == TESTS_FAILED or failed.step.role == naming.TEST:
-        return all(safety.runs_the_same_tests(passed.options[name]) for name in difference.added)
-    return True

@@ -9,9 +9,9 @@ from pathlib import Path
 from aggregator.instincts.capture import home
 from aggregator.instincts.capture.project import Project
 from aggregator.instincts.learning import upkeep
-from aggregator.instincts.learning.model import HABITS, Observation
 from aggregator.instincts.learning.session import Session
 from aggregator.instincts.learning.writer import refresh
+from aggregator.instincts.model import HABITS, Observation, type_of
 from aggregator.instincts.store import log
 from aggregator.instincts.store.ledger import Ledger
 
@@ -47,7 +47,7 @@ def catch_up(
         ledger.commit()
         _keep_private()
         log.rotate(today)
-    upkeep.follow_new_origin(ledger, project)
+    upkeep.follow_moves(ledger, project)
     refresh(ledger, now)
 
 
@@ -67,7 +67,8 @@ def _learn(ledger: Ledger, observations: list[Observation], clock: upkeep.Clock)
         if key not in sessions:
             sessions[key] = ledger.session(*key)
         try:
-            sessions[key].see(clock.corrected(seen))
+            sessions[key].see(seen := clock.corrected(seen))
+            ledger.note_told(seen.project, seen.told, seen.ts)
         except (LookupError, ValueError, TypeError) as error:
             # Otherwise one call that we cannot make sense of would stop all learning for good.
             home.note_trouble(f"skipped a call of {seen.ts}: {type(error).__name__}")
@@ -84,7 +85,9 @@ def _save(ledger: Ledger, sessions: Sessions, today: str) -> None:
             stale.add((project, name))
             if lesson:
                 # A habit earns nothing from a session that was told of it.
-                ledger.save_lesson(project, key, lesson, not (lesson.type in HABITS and session.was_told(name)))
+                ledger.save_lesson(
+                    project, key, lesson, not (type_of(lesson) in HABITS and name in session.memory.told)
+                )
             else:
                 ledger.drop_lesson(project, key, name)
         arisen.setdefault(project, set()).update(moments)

@@ -7,6 +7,8 @@ from aggregator.instincts.capture import naming
 from aggregator.instincts.capture.project import digest
 from aggregator.instincts.capture.shell import TOP, Step, steps
 from aggregator.instincts.capture.tokens import word_set
+from aggregator.instincts.model import Command
+from aggregator.masking import MASK
 
 # The folder of a run that is not in the project, or whose folder cannot be told.
 ELSEWHERE = "/"
@@ -20,6 +22,7 @@ _QUIET_OPTIONS = word_set(
 _QUIET_IN_A_CHECK = ("-x", "-s")
 _SELECTING_OPTIONS = ("-k", "-run", "-t", "--grep", "--testNamePattern")
 _SCRIPT_OPTIONS = ("-c", "-e", "--eval", "-")
+_ONLY_CHECKING = ("--check", "-c", "-l", "--diff", "--dry-run")
 
 
 class Run:
@@ -32,14 +35,21 @@ class Run:
         self.options, self.arguments = _options_and_arguments(step)
         # The words up to the options and arguments.
         self.opening = [word.replace(f"{TOP}/", "").removeprefix("./") for word in step.words[: step.end]]
+        self.is_check = step.role in naming.CHECKS
         self.environment = [*(" ".join(each.words) for each in setup), *step.variables]
+
+    @cached_property
+    def command(self) -> Command:
+        """All of it, from which `last_run` makes it again."""
+        steps = [[*step.variables, *step.typed] for step in (*self.setup, self.step)]
+        return Command(" && ".join(map(" ".join, steps)), self.folder)
 
     @cached_property
     def is_script(self) -> bool:
         """Whether it runs code of the moment, so that no two runs are the same command."""
         rest = self.step.typed[self.step.end :]
         if rest:
-            return rest[0] in _SCRIPT_OPTIONS and self.step.role not in (naming.LOOK, *naming.CHECKS)
+            return rest[0] in _SCRIPT_OPTIONS and not self.step.role
         return self.step.fed and self.step.role == ""
 
     @cached_property
@@ -76,24 +86,25 @@ class Run:
 
     def program_moment(self) -> str:
         """The moment of a session in which this program was found and ran."""
-        return _moment("found", *self.environment, self.opening[0])
+        return moment("found", *self.environment, self.opening[0])
 
     def name_moment(self, option: str = "") -> str:
         """The moment of a session in which it passed with any arguments, and with the option if one is given."""
-        return _moment("passed", self.folder, *self.environment, *self.opening, option)
+        return moment("passed", self.folder, *self.environment, *self.opening, option)
 
     def command_moment(self) -> str:
         """The moment of a session in which this very command passed."""
         options = [word for words in self.options.values() for word in words]
-        return _moment("same", self.folder, *self.environment, *self.opening, *options, *self.arguments)
+        return moment("same", self.folder, *self.environment, *self.opening, *options, *self.arguments)
 
     def failure_moment(self, cause: str, option: str = "") -> str:
         """The moment of a session in which it failed with that signature, or that family of them."""
-        return _moment("failed", cause, self.name_moment(option))
+        return moment("failed", cause, self.name_moment(option))
 
 
 @lru_cache(maxsize=4096)
-def _moment(what: str, *words: str) -> str:
+def moment(what: str, *words: str) -> str:
+    """A fact about a session, which keeps none of the words."""
     return f"{what} {digest(' '.join(words))}"
 
 
@@ -127,7 +138,7 @@ def runs(command: str, folder: str = "") -> tuple[Run, ...]:
     """The steps that have a name, other than `cd`, for a command that was given in that folder of the project."""
     found = []
     setup: tuple[Step, ...] = ()
-    if posixpath.isabs(folder) or folder[1:2] == ":":
+    if posixpath.isabs(folder) or folder[1:2] == ":" or MASK in folder:
         folder = ELSEWHERE
     start = folder
     for step in steps(command):
@@ -142,6 +153,11 @@ def runs(command: str, folder: str = "") -> tuple[Run, ...]:
     return tuple(found)
 
 
+def last_run(command: Command) -> Run | None:
+    found = runs(command.line, command.folder or "")
+    return found[-1] if found else None
+
+
 def _changes_the_shell(step: Step) -> bool:
     if step.words[0] == "set":
         # Without `set -a`, what a sourced file assigns does not reach the command.
@@ -152,12 +168,20 @@ def _changes_the_shell(step: Step) -> bool:
 def _entered(folder: str, target: str) -> str:
     if target.startswith(TOP) or "--show-toplevel" in target:
         folder, target = "", target.removeprefix(TOP).rpartition(")")[2].lstrip("/") or "."
-    if folder == ELSEWHERE or target[:1] in ("", "/", "~", "$"):
+    if folder == ELSEWHERE or target[:1] in ("", "/", "~", "$") or MASK in target:
         return ELSEWHERE
     path = posixpath.normpath(posixpath.join(folder, target))
     if not path.strip("./"):
         return ""
     return ELSEWHERE if path.startswith("..") else path
+
+
+def rewrites_code(run: Run) -> bool:
+    """Whether it is a formatter or a linter that puts things right, and does not only report them."""
+    words = " ".join([*run.step.name, *run.step.options])
+    if run.step.role == naming.FORMAT:
+        return "check" not in words and not set(run.step.options).intersection(_ONLY_CHECKING)
+    return run.step.role == naming.LINT and ("fix" in words or "--write" in words)
 
 
 def edited_files(run: Run) -> list[str]:

@@ -1,53 +1,29 @@
-"""Turns what an agent typed into a command that another may be told to run: short, plain, with no secret, and safe."""
+"""Turns what an agent typed into a command that can be shown: short, plain, and without the project's own path."""
 
 import posixpath
 import re
 from collections.abc import Container, Iterable
 from functools import lru_cache
-from itertools import pairwise
 
 from aggregator.instincts.capture.shell import TOP
 from aggregator.instincts.capture.syntax import LEFT_OUT, unquoted
 from aggregator.instincts.learning.runs import ELSEWHERE, Run, is_quiet
-from aggregator.instincts.learning.safety import is_unsafe_step
-from aggregator.masking import MASK
-
-SECRET = "<secret>"
 
 _MOST_CHARS = 140
 # No markup, no room for a sentence, and nothing by which one command becomes two.
 _WORD = re.compile(r"""[\w.@:+/=,~$*%^{}()\[\]"'-]{1,80}(?: [\w.@:+/=,~$(){}"'-]{1,40}){0,3}""", re.ASCII)
-_SECRET_NAME = re.compile(r"(?i)(?:^|[_-])(?:key|token|secret|pass|password|passwd|pat|auth|credentials?|dsn)$")
-_SECRET_OPTION = re.compile(r"(?i)--(?!no-|with-)(?:\w+-)*(?:token|secret|password)")
-_RANDOM_VALUE = re.compile(r"(?=[\w+=-]*\d)(?=[\w+=-]*[A-Za-z])[A-Za-z0-9+=]{16}", re.ASCII)
 
 
 def shown(words: Iterable[str], folder: str = "") -> str:
     """The words as a command to run in that folder of the project; empty if any of them may not be shown."""
-    return _shown(tuple(words), folder)
+    return _shown(tuple(words), "" if folder == ELSEWHERE else folder)
 
 
 @lru_cache(maxsize=1024)
 def _shown(words: tuple[str, ...], folder: str) -> str:
-    plain = [_without_top(_without_secret(word, before), folder) for before, word in pairwise(("", *words))]
-    if LEFT_OUT in plain or not all(_WORD.fullmatch(word.replace(SECRET, "x")) for word in plain):
-        return ""
+    plain = [_without_top(word, folder) for word in words]
     text = " ".join(plain)
-    return text if len(text) <= _MOST_CHARS and MASK not in text and LEFT_OUT not in text else ""
-
-
-def _without_secret(word: str, before: str) -> str:
-    if _SECRET_OPTION.fullmatch(before) and not unquoted(word).startswith(("-", "$")):
-        return SECRET
-    name, equals, value = word.partition("=")
-    if not equals:
-        return SECRET if MASK in word else word
-    refers_to_another = unquoted(value).startswith("$") and MASK not in value
-    if refers_to_another or not unquoted(value):
-        return word
-    if MASK in value or _SECRET_NAME.search(name) or _RANDOM_VALUE.search(value):
-        return f"{name}={SECRET}"
-    return word
+    return text if all(map(_WORD.fullmatch, plain)) and len(text) <= _MOST_CHARS and LEFT_OUT not in text else ""
 
 
 def _without_top(word: str, folder: str) -> str:
@@ -60,36 +36,33 @@ def _without_top(word: str, folder: str) -> str:
     return path if "/" in path or path == "." else f"./{path}"
 
 
-def command(run: Run, options: Iterable[str] = (), with_folder: bool = True, arguments: Container[str] = ()) -> str:
-    """The run as it can be typed at the project's top, with the options named and no arguments; or empty.
+def folder_of(run: Run) -> str | None:
+    """The run's folder, or None if it is not the project's or cannot follow `cd` as it is."""
+    return run.folder if run.folder != ELSEWHERE and re.fullmatch(r"[\w.@+/-]*", run.folder, re.ASCII) else None
+
+
+def opening(run: Run, options: Container[str] = (), arguments: Container[str] = ()) -> str:
+    """The run's set-up and name, with the options named and no arguments; or empty.
 
     `arguments` are words that are known to be no option's value, though they follow one.
     """
-    folder = run.folder if with_folder and run.folder != ELSEWHERE else ""
-    words = [*run.step.variables, *run.step.typed[: run.step.end]]
-    words += [word for word in _typed_options(run, options) if unquoted(word) not in arguments]
-    parts = [shown(step.typed, folder) for step in run.setup] + [shown(words, folder)]
-    if folder:
-        parts.insert(0, shown(["cd", folder]) if " " not in folder else "")
-    return " && ".join(parts) if all(parts) else ""
+    wanted = {word for name, words in run.options.items() if name in options for word in words}
+    # An option that followed `--` must still follow it.
+    rest = [word for word in run.step.typed[run.step.end :] if word in wanted or word == "--"]
+    rest = [word for word in rest if unquoted(word) not in arguments]
+    return line(run, rest[:-1] if rest[-1:] == ["--"] else rest)
 
 
-def whole_command(run: Run) -> str:
+def whole(run: Run) -> str:
     """The same with its options and arguments, less any at the end that only choose what is printed; or empty."""
-    if run.is_script or is_unsafe_step(run.step):
-        return ""
     rest = run.step.typed[run.step.end :]
     while rest and is_quiet(rest[-1].partition("=")[0], run.step):
         rest.pop()
-    parts = [command(run)]
-    if rest:
-        parts.append(shown(rest, run.folder if run.folder != ELSEWHERE else ""))
-    return " ".join(parts) if all(parts) else ""
+    return "" if run.is_script else line(run, rest)
 
 
-def _typed_options(run: Run, names: Iterable[str]) -> list[str]:
-    """The options' words in the order typed. One that followed `--` must still follow it."""
-    wanted = {word for name in names for word in run.options[name]}
-    rest = run.step.typed[run.step.end :]
-    words = [word for word in rest if word in wanted or word == "--"]
-    return words[:-1] if words[-1:] == ["--"] else words
+def line(run: Run, rest: Iterable[str], end: int | None = None) -> str:
+    """The run's set-up and its words up to the end of its name, or another end, and then the rest; or empty."""
+    words = [*run.step.variables, *run.step.typed[: end or run.step.end], *rest]
+    parts = [shown(each, run.folder) for each in (*(step.typed for step in run.setup), words)]
+    return " && ".join(parts) if all(parts) else ""

@@ -1,13 +1,14 @@
-"""Keeps what was learned whole when the world shifts under it: a project gets an origin, or a clock ran ahead."""
+"""Keeps what was learned whole when the world shifts under it: a project changes its ID, or a clock ran ahead."""
 
 from contextlib import suppress
 from datetime import date, timedelta
 from pathlib import Path
 
-from aggregator.instincts.capture import hints
+from aggregator.instincts import places
+from aggregator.instincts.capture import hints, home
 from aggregator.instincts.capture.home import GLOBAL
 from aggregator.instincts.capture.project import Project
-from aggregator.instincts.learning.model import Observation
+from aggregator.instincts.model import Observation
 from aggregator.instincts.store import folders
 from aggregator.instincts.store.document import Unreadable
 from aggregator.instincts.store.ledger import Ledger
@@ -45,14 +46,20 @@ class Clock:
         self._ledger.set_fact("latest", self._latest)
 
 
-def follow_new_origin(ledger: Ledger, project: Project) -> None:
-    """Move what was learned before the project had an origin to the ID that it has now.
+def follow_moves(ledger: Ledger, project: Project) -> None:
+    """Take over what was learned under the IDs that the project had before. One still in use keeps its own."""
+    for old, is_shared in places.earlier(project, ledger.roots()):
+        if is_shared:
+            for name in set(folders.names(old)).difference(folders.names(project.id)):
+                home.replace(str(folders.file(project.id, name)), folders.file(old, name).read_bytes())
+        elif ledger.has_project(old) or folders.names(old):
+            _move(ledger, old, project.id)
+    ledger.commit()
+    places.note(project)
 
-    The files go first, and the step is repeated until the ledger has followed, so a kill loses nothing.
-    """
-    old, new = project.local_id, project.id
-    if old == new or not (ledger.has_project(old) or folders.names(old)):
-        return
+
+def _move(ledger: Ledger, old: str, new: str) -> None:
+    """The files go first, and the step is repeated until the ledger has followed, so a kill loses nothing."""
     for name in folders.names(old):
         _move_file(name, old, new)
         _follow_in_global_copy(name, old, new)
@@ -80,6 +87,6 @@ def _move_file(name: str, old: str, new: str) -> None:
 def _follow_in_global_copy(name: str, old: str, new: str) -> None:
     with suppress(Unreadable):
         copy = folders.read(GLOBAL, name)
-        if copy and copy.meta.get("promoted_from") == old:
+        if copy and copy.text("promoted_from") == old:
             copy.update({"promoted_from": new})
             folders.write(GLOBAL, name, copy)

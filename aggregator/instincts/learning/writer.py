@@ -1,25 +1,22 @@
 """Brings instinct files up to date with the ledger, and promotes what holds in other projects too."""
 
-import re
 from contextlib import suppress
-from dataclasses import replace
 from typing import NamedTuple
 
-from aggregator.instincts.briefing.recall import update_hints
+from msgspec.structs import replace
+
 from aggregator.instincts.capture.home import GLOBAL
 from aggregator.instincts.learning import confidence, consensus
-from aggregator.instincts.learning.causes import NO_ADVICE, NO_FIX
-from aggregator.instincts.learning.model import HABITS, Evidence, Json, Lesson
+from aggregator.instincts.model import HABITS, Evidence, Failure, Finding, LeaveOut, Lesson, Use, type_of
 from aggregator.instincts.store import folders
-from aggregator.instincts.store.document import FORMAT, Document, Unreadable
-from aggregator.instincts.store.ledger import FOREIGN, Ledger, Standing
+from aggregator.instincts.store.document import APPLICATION, EVIDENCE, FORMAT, PATTERN, Document, Unreadable
+from aggregator.instincts.store.ledger import Ledger, Standing
+from aggregator.instincts.telling import hints, wording
 
 _EVIDENCE_LINES = 5
 # A habit seen once or twice and mostly passed over is chance, and a bare error that nothing put right is no lesson.
 # The evidence is kept, but there is no file.
 _CHANCE = 0.2
-_SHOWN = ("Pattern", "Application")
-_PATH = re.compile(r"(?<![\w@/.~-])(?:[\w.~-]*+(?:/[\w.-]*+)++|[\w-]++\.(?:go|py|[jt]sx?|rs|md|json|toml|ya?ml|sh)\b)")
 
 
 class _Plan(NamedTuple):
@@ -40,28 +37,24 @@ def refresh(ledger: Ledger, now: str) -> None:
             plans.append(_plan(ledger, standing, document))
             ledger.save_standing(standing)
     ledger.commit()
-    changed: dict[str, dict[str, Document | None]] = {}
     for plan in plans:
-        for scope, document in _carry_out(ledger, plan).items():
-            changed.setdefault(scope, {})[plan.standing.name] = document
-    for scope, documents in changed.items():
-        update_hints(ledger, scope, documents, now)
+        _carry_out(ledger, plan)
+    for scope in {scope for plan in plans for scope in (plan.standing.project, GLOBAL)}:
+        hints.update(ledger, scope, now)
     ledger.commit()
 
 
-def _carry_out(ledger: Ledger, plan: _Plan) -> dict[str, Document | None]:
-    """Write or delete the files, and return them by scope."""
+def _carry_out(ledger: Ledger, plan: _Plan) -> None:
     standing, document, lesson = plan
-    written = {standing.project: document}
     if document:
         folders.write(standing.project, standing.name, document)
     else:
         folders.delete(standing.project, standing.name)
+    ledger.conclude(standing.project, standing.name, lesson)
     with suppress(Unreadable):
         if document and lesson and _is_due(ledger, standing, document, lesson):
-            written[GLOBAL] = promote(standing.project, standing.name, document, lesson)
+            promote(ledger, standing.project, standing.name, document)
     ledger.save_standing(replace(standing, written=standing.writing, stale=False))
-    return written
 
 
 def _follow_manual_changes(standing: Standing, document: Document | None) -> None:
@@ -72,9 +65,9 @@ def _follow_manual_changes(standing: Standing, document: Document | None) -> Non
             standing.start, standing.earlier = 0.0, 0
         standing.written = None
         return
-    stated = document.meta["confidence"]
+    stated = document.confidence
     if stated not in (standing.written, standing.writing):
-        standing.start, standing.earlier = stated, document.meta["observations"]
+        standing.start, standing.earlier = stated, document.observations
         standing.since = max(standing.since, _counted_until(document))
     standing.written = stated
 
@@ -92,108 +85,88 @@ def _plan(ledger: Ledger, standing: Standing, document: Document | None) -> _Pla
         # A session may take its lesson back.
         if document is None or _is_disposable(standing, document):
             return _Plan(standing, None)
-        standing.writing = document.meta["confidence"]
+        standing.writing = document.confidence
         return _Plan(standing, document)
     count, first, _ = ledger.span(standing.project, standing.name, standing.since)
     lesson, sure, standing.until = consensus.reach(ledger, standing, recent, count)
-    if _is_chance(lesson, count, sure) and _is_disposable(standing, document):
+    if _is_chance(lesson, recent, sure) and _is_disposable(standing, document):
         return _Plan(standing, None)
     standing.writing = sure
     document = document or Document()
+    first = min(first or recent[-1].ts, recent[-1].ts, document.time("first_seen") or "9")
+    last = max(recent[0].ts, document.time("last_seen") if standing.start else "")
     values = {"name": standing.name, "confidence": sure, "observations": standing.earlier + count}
-    values |= _days(standing, document, first or recent[-1].ts, recent)
-    values |= {"scope": "project", "promoted_from": None}
-    values |= _about(lesson, lesson.tools) | {"counted_until": standing.until}
-    lines = [_evidence_line(evidence) for evidence in reversed(recent[:_EVIDENCE_LINES])]
-    document.write(_sections(lesson, lesson.pattern, lesson.application, lines), values)
+    values |= {"first_seen": first[:10], "last_seen": last[:10], "scope": "project", "promoted_from": None}
+    evidence = [wording.evidence(each, lesson) for each in reversed(recent[:_EVIDENCE_LINES])]
+    sections = {PATTERN: [wording.pattern(lesson)], EVIDENCE: evidence, APPLICATION: [wording.application(lesson)]}
+    document.write(sections, values | _about(lesson) | {"counted_until": standing.until})
     return _Plan(standing, document, lesson)
 
 
-def _days(standing: Standing, document: Document, first: str, recent: list[Evidence]) -> Json:
-    last = recent[0].ts
-    if standing.start:
-        last = max(last, document.time("last_seen"))
-    first = min(first, recent[-1].ts, document.time("first_seen") or first)
-    return {"first_seen": first[:10], "last_seen": last[:10]}
-
-
-def _is_chance(lesson: Lesson, count: int, sure: float) -> bool:
-    if lesson.type in HABITS:
-        return count < 3 and sure < _CHANCE
-    return bool(lesson.cause) and not (lesson.triggers or lesson.fixes)
+def _is_chance(lesson: Lesson, recent: list[Evidence], sure: float) -> bool:
+    if isinstance(lesson, Failure):
+        ended = any(each.fixes or each.edited for _, _, each in recent if isinstance(each, Failure))
+        return not (lesson.triggers or ended)
+    return type_of(lesson) in HABITS and len(recent) < 3 and sure < _CHANCE
 
 
 def _is_disposable(standing: Standing, document: Document | None) -> bool:
     """Whether no person has had a hand in it."""
-    if document is None:
-        return True
-    return not standing.start and document.is_all_ours()
+    return document is None or (not standing.start and document.is_all_ours())
 
 
-def _evidence_line(evidence: Evidence) -> str:
-    source = "ProductionOS's log" if evidence.session.startswith(FOREIGN) else evidence.session[:8]
-    return f"- Session {evidence.ts[:10]} ({source}): {evidence.lesson.note}"
+def _about(lesson: Lesson) -> dict[str, object]:
+    about = {"type": type_of(lesson), "format": FORMAT, "group": wording.group(lesson), "label": wording.label(lesson)}
+    lists = {"tools": lesson.tools, "files": lesson.files, "triggers": lesson.triggers, "covers": lesson.covers}
+    return about | {key: list(items) for key, items in (lists | {"held": wording.held(lesson)}).items()}
 
 
-def _about(lesson: Lesson, tools: tuple[str, ...]) -> Json:
-    label = lesson.label
-    if label and lesson.details:
-        label += f" ({', '.join(lesson.details)})"
-    lists = {"tools": tools, "files": lesson.files, "triggers": lesson.triggers, "covers": lesson.covers}
-    about = {"type": lesson.type, "format": FORMAT, "group": lesson.group, "label": label}
-    return about | {key: list(items) for key, items in lists.items()}
-
-
-def _sections(lesson: Lesson, pattern: str, application: str, evidence: list[str]) -> dict[str, list[str]]:
-    if lesson.details:
-        pattern += f" Most often: {', '.join(lesson.details)}."
-    if not application:
-        application = NO_FIX if lesson.cause else NO_ADVICE
-    return {"Pattern": [pattern], "Evidence": evidence, "Application": [application]}
+def _for_any_project(lesson: Lesson | None) -> Lesson | None:
+    """The lesson as another project may read it, if it holds there."""
+    match lesson:
+        case Finding(cause=cause) if lesson.triggers and cause.checker and cause.checker.tool:
+            return replace(lesson, commands=(), tools=(cause.checker.tool,), failed=False)
+        case Failure(of_machine=True):
+            portable = [fix.portable if isinstance(fix, Use) else fix for fix in lesson.fixes]
+            fixes = [fix for fix in portable if isinstance(fix, Use | LeaveOut)]
+            # A missing program that only this project's own set-up provides is no fact about the machine.
+            if fixes or not (lesson.fixes or lesson.held):
+                return replace(lesson, fixes=tuple(replace(fix, named="") for fix in fixes[:1]), held=(), tools=())
+    return None
 
 
 def _is_due(ledger: Ledger, standing: Standing, document: Document, lesson: Lesson) -> bool:
     """Whether the global copy is to be made or updated. It follows the project that it came from."""
-    copy, sure = folders.read(GLOBAL, standing.name), document.meta["confidence"]
-    if copy and copy.meta.get("promoted_from") == standing.project:
+    copy, sure = folders.read(GLOBAL, standing.name), document.confidence
+    if copy and copy.text("promoted_from") == standing.project:
         return True
-    if not _travels(lesson, sure):
+    is_sure = sure >= confidence.STRONG if isinstance(lesson, Failure) else sure > confidence.PROVEN
+    if not is_sure or not _for_any_project(lesson):
         return False
     if copy:
-        return bool(sure > copy.meta["confidence"])
+        return sure > copy.confidence
     removed = ledger.standing(GLOBAL, standing.name).since
     return bool(ledger.span(standing.project, standing.name, max(removed, standing.since))[0])
 
 
-def _travels(lesson: Lesson, sure: float) -> bool:
-    if lesson.cause:
-        return lesson.of_machine and sure >= confidence.STRONG
-    return bool(lesson.shared_pattern) and sure > confidence.PROVEN
-
-
-def promote(project: str, name: str, source: Document, lesson: Lesson | None) -> Document:
-    """Write and return the global copy, which has none of the project's paths or evidence."""
-    copy = folders.read(GLOBAL, name) or Document()
+def promote(ledger: Ledger, project: str, name: str, source: Document) -> None:
+    """Write the global copy, which has none of the project's paths or evidence."""
+    copy, lesson = folders.read(GLOBAL, name) or Document(), _for_any_project(ledger.conclusion(project, name))
     values = {key: source.meta.get(key) for key in ("confidence", "observations", "first_seen", "last_seen")}
     values = {"name": name} | values | {"scope": GLOBAL, "promoted_from": project}
-    texts = {title: [_PATH.sub("a project file", " ".join(source.section(title).split()))] for title in _SHOWN}
-    if lesson and lesson.shared_pattern:
-        values |= _about(lesson, lesson.shared_tools)
-        shared = _sections(lesson, lesson.shared_pattern, lesson.shared_application, [])
-        texts |= {title: shared[title] for title in _SHOWN if source.is_ours(title)}
+    texts = {title: wording.without_paths(source.section(title)) for title in (PATTERN, APPLICATION)}
+    if lesson:
+        values |= _about(lesson)
+        shared = {PATTERN: wording.pattern(lesson), APPLICATION: wording.application(lesson)}
+        texts |= {title: text for title, text in shared.items() if source.is_ours(title)}
     else:
-        values |= _about_a_file(source)
+        # A habit's pattern is itself what waits for approval.
+        held = source.words("held") if source.text("type") in HABITS else []
+        values |= {"type": source.meta.get("type"), "format": FORMAT, "held": list(map(wording.without_paths, held))}
+        lists = {key: [word for word in source.words(key) if "/" not in word] for key in ("tools", "files", "triggers")}
+        values |= {key: words for key, words in lists.items() if words}
     if not source.is_unedited():
         values |= {"group": "", "label": ""}
-    evidence = ["- Learned in another project, where the evidence stays."]
-    copy.write({"Pattern": texts["Pattern"], "Evidence": evidence, "Application": texts["Application"]}, values)
+    copy.write({PATTERN: [texts[PATTERN]], EVIDENCE: [wording.ELSEWHERE], APPLICATION: [texts[APPLICATION]]}, values)
     folders.write(GLOBAL, name, copy)
-    return copy
-
-
-def _about_a_file(source: Document) -> Json:
-    about = {"type": source.meta.get("type"), "format": FORMAT}
-    for key in ("tools", "files", "triggers"):
-        if words := [word for word in source.words(key) if "/" not in word]:
-            about[key] = words
-    return about
+    ledger.conclude(GLOBAL, name, lesson if source.is_unedited() else None)

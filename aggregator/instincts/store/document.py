@@ -4,17 +4,19 @@ import datetime
 import json
 import math
 import re
+from functools import lru_cache
 from itertools import takewhile
 from typing import Any
 
 import yaml
 
+from aggregator import markdown
 from aggregator.instincts.capture.project import digest
 from aggregator.instincts.capture.tokens import word_set
-from aggregator.instincts.learning.model import Json
 from aggregator.instincts.times import instant
 
-FORMAT = 1
+FORMAT = 2
+SECTIONS = PATTERN, EVIDENCE, APPLICATION = "Pattern", "Evidence", "Application"
 MOST_BYTES = 256_000
 _MOST_HEAD_CHARS, _MOST_DEPTH = 16_000, 20
 # By key: its type, its greatest value and an example.
@@ -23,7 +25,7 @@ _DEFAULTS = {"observations": 0}
 _PARTS = re.compile(r"\s*+---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|\Z)")
 _OUR_KEYS = word_set(
     "name confidence observations first_seen last_seen scope promoted_from type format group label tools files "
-    "triggers covers counted_until generated"
+    "triggers covers held counted_until generated"
 )
 _DAYS = ("first_seen", "last_seen")
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -37,7 +39,7 @@ class Unreadable(Exception):
 class Document:
     def __init__(self, head: str = "", body: str = "", newline: str = "\n") -> None:
         self._head, self._body, self._newline = head, body, newline
-        self.meta: Json = _load(head) if head else {}
+        self.meta: dict[str, Any] = _load(head) if head else {}
 
     @classmethod
     def parse(cls, data: bytes) -> "Document":
@@ -57,7 +59,7 @@ class Document:
 
     def _check(self) -> None:
         meta = self.meta
-        if meta.get("format", FORMAT) != FORMAT and isinstance(meta["format"], int):
+        if isinstance(meta.get("format"), int) and meta["format"] > FORMAT:
             raise Unreadable(f"it has format {meta['format']}, and this release reads {FORMAT}; upgrade")
         for key, (kind, most, wanted) in _NUMBERS.items():
             value = meta.get(key, _DEFAULTS.get(key))
@@ -71,6 +73,17 @@ class Document:
     def dump(self) -> bytes:
         return f"---\n{self._head}---\n{self._body}".replace("\n", self._newline).encode()
 
+    @property
+    def confidence(self) -> float:
+        return float(self.meta["confidence"])
+
+    @property
+    def observations(self) -> int:
+        return int(self.meta["observations"])
+
+    def text(self, key: str) -> str:
+        return str(self.meta.get(key) or "")
+
     def words(self, key: str) -> list[str]:
         """A key that holds a list, or one value."""
         value = self.meta.get(key) or []
@@ -79,7 +92,7 @@ class Document:
     def time(self, key: str) -> str:
         return instant(self.meta.get(key))
 
-    def update(self, values: Json) -> None:
+    def update(self, values: dict[str, Any]) -> None:
         """Set keys, each on its own line, so that comments and the order of the others stay."""
         changed = {key: value for key, value in values.items() if key not in self.meta or self.meta[key] != value}
         self.meta |= changed
@@ -102,7 +115,7 @@ class Document:
             line = f"{line.rstrip()} {old[1]}\n"
         self._head = self._head[: old.start()] + line + self._head[old.end() :]
 
-    def _is_in_step(self, changed: Json) -> bool:
+    def _is_in_step(self, changed: dict[str, Any]) -> bool:
         """False where the front matter is laid out in some way that does not take a line for each key."""
         try:
             loaded = _load(self._head)
@@ -112,75 +125,72 @@ class Document:
         return loaded | as_typed == self.meta
 
     def section(self, title: str) -> str:
-        span = self._span(title)
-        return self._body[span[0] : span[1]].strip() if span else ""
+        """The text under a heading, without comments."""
+        return "\n".join(self._scan().lines[slice(*self._span(title) or (0, 0))]).strip()
+
+    def generated(self, title: str) -> list[str]:
+        """The lines of a section that were written for the reader, and that nobody has changed."""
+        return list(filter(self._is_generated, self.section(title).split("\n")))
 
     def is_ours(self, title: str) -> bool:
         """Whether nobody has changed or added to what was generated for a section."""
-        return all(self._generated(line) for line in self.section(title).split("\n") if line.strip())
+        return all(self._is_generated(line) for line in self.section(title).split("\n") if line.strip())
 
     def is_unedited(self) -> bool:
         """Whether what an agent would be told is as it was generated."""
-        return "generated" in self.meta and self.is_ours("Pattern") and self.is_ours("Application")
+        return "generated" in self.meta and self.is_ours(PATTERN) and self.is_ours(APPLICATION)
+
+    def is_outdated(self) -> bool:
+        """Whether it has lines that were generated before fixes were held and values were vetted."""
+        return bool(self.meta.get("generated")) and self.meta.get("format") != FORMAT
 
     def is_all_ours(self) -> bool:
         """Whether the file has no key, comment or line but ours, so that deleting it loses nothing."""
-        lines = [line for line in self._body.split("\n") if line.strip() and not self._generated(line)]
+        lines = [line for line in self._body.split("\n") if line.strip() and not self._is_generated(line)]
         plain_head = all(line.partition(":")[0] in _OUR_KEYS and " #" not in line for line in self._head.splitlines())
-        return plain_head and lines == ["## Pattern", "## Evidence", "## Application"]
+        return plain_head and lines == [f"## {title}" for title in SECTIONS]
 
-    def write(self, sections: dict[str, list[str]], values: Json) -> None:
+    def write(self, sections: dict[str, list[str]], values: dict[str, Any]) -> None:
         """Replace the lines that were generated last time. A rewritten Pattern or Application stays as it is."""
         marks: list[str] = []
-        for title, lines in sections.items():
-            if self._replace_generated(title, lines):
+        for title in SECTIONS:
+            lines = list(filter(None, sections.get(title, self.generated(title))))
+            if title == EVIDENCE or self.generated(title) or not self.section(title):
+                self._replace_generated(title, lines)
                 marks += map(_mark, lines)
         self.update(values | {"generated": " ".join(marks)})
 
-    def _replace_generated(self, title: str, lines: list[str]) -> bool:
-        """Put the lines in a section, where the generated ones stood. False if a person has taken the section over."""
+    def _replace_generated(self, title: str, new: list[str]) -> None:
+        """Put the lines in a section, where the generated ones stood."""
         if not self._span(title):
-            self._add_heading(title)
-        start, end = self._span(title) or (0, 0)
-        old = self._lines(start, end)
-        kept = [line for line in old if not self._generated(line)]
-        if old and kept == old and title != "Evidence":
-            return False
-        above = list(takewhile(lambda line: not self._generated(line), old))
-        text = "".join(f"{line}\n" for line in [*above, *lines, *kept[len(above) :]])
-        if end < len(self._body):
-            text += "\n"
-        self._body = self._body[:start].removesuffix("\n") + "\n" + text + self._body[end:]
-        return True
+            self._body = f"{self._body.rstrip()}\n\n## {title}\n" if self._body.strip() else f"\n## {title}\n"
+        lines, (start, end) = self._scan().source, self._span(title) or (0, 0)
+        old = "\n".join(lines[start:end]).strip("\n").split("\n") if "".join(lines[start:end]).strip() else []
+        kept = [line for line in old if not self._is_generated(line)]
+        above = len(list(takewhile(lambda line: not self._is_generated(line), old)))
+        self._body = "\n".join([*lines[1:start], *kept[:above], *new, *kept[above:], "", *lines[end:]])
 
-    def _lines(self, start: int, end: int) -> list[str]:
-        text = self._body[start:end]
-        return text.strip("\n").split("\n") if text.strip() else []
-
-    def _add_heading(self, title: str) -> None:
-        text = self._body.rstrip()
-        if text:
-            text += "\n"
-        self._body = f"{text}\n## {title}\n"
-
-    def _generated(self, line: str) -> bool:
+    def _is_generated(self, line: str) -> bool:
         return _mark(line) in str(self.meta.get("generated", "")).split()
 
+    def _scan(self) -> markdown.Document:
+        # The empty line keeps a `---` at the top of the body from opening front matter.
+        return _scanned(f"\n{self._body}")
+
     def _span(self, title: str) -> tuple[int, int] | None:
-        heading = re.search(rf"(?im)^(#{{1,6}})[ \t]*{title}:?[ \t]*(?:\n|\Z)", self._body)
-        if not heading:
-            return None
-        fenced, at = False, heading.end()
-        for line in self._body[at:].splitlines(keepends=True):
-            fenced ^= line.startswith(("```", "~~~"))
-            level = len(line) - len(line.lstrip("#"))
-            if not fenced and level and (level <= len(heading[1]) or level == 2):
-                break
-            at += len(line)
-        return heading.end(), at
+        """The lines under a heading. A rule below a line of advice does not make that a heading."""
+        headings = [each for each in self._scan().headings if not each.underlined]
+        for place, heading in enumerate(headings):
+            if heading.text.rstrip(": ").lower() == title.lower():
+                ends = (each.at for each in headings[place + 1 :] if each.level <= heading.level or each.level == 2)
+                return heading.end, next(ends, len(self._scan().lines))
+        return None
 
 
-def _dump(values: Json) -> str:
+_scanned = lru_cache(maxsize=8)(markdown.scan)
+
+
+def _dump(values: dict[str, Any]) -> str:
     """A line of YAML for each key. Days are dates, so that they stand without quotes."""
     plain = dict(values)
     for key in _DAYS:
@@ -195,7 +205,7 @@ def _mark(line: str) -> str:
     return digest(line.strip(), 6)
 
 
-def _load(head: str) -> Json:
+def _load(head: str) -> dict[str, Any]:
     if len(head) > _MOST_HEAD_CHARS:
         raise Unreadable(f"its front matter is longer than {_MOST_HEAD_CHARS:,} characters")
     try:

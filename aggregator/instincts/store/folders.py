@@ -1,33 +1,12 @@
 """The folders of instinct files. A scope is a project's ID, or `global`."""
 
+import os
 import stat
-from collections.abc import Container
-from dataclasses import dataclass
 from pathlib import Path
 
 from aggregator.instincts.capture import home
 from aggregator.instincts.capture.home import GLOBAL
 from aggregator.instincts.store.document import MOST_BYTES, Document, Unreadable
-
-
-@dataclass(frozen=True)
-class Instinct:
-    """A file as it is, and its confidence on a given day."""
-
-    scope: str
-    name: str
-    document: Document
-    confidence: float
-
-    @property
-    def type(self) -> str:
-        return str(self.document.meta.get("type", ""))
-
-    @property
-    def is_routine(self) -> bool:
-        """Whether it teaches nothing, and nobody has written down what it should."""
-        document = self.document
-        return self.type != "tool_usage" and document.meta.get("triggers") == [] and document.is_unedited()
 
 
 def folder(scope: str) -> Path:
@@ -41,7 +20,16 @@ def make(scope: str) -> None:
 
 
 def file(scope: str, name: str) -> Path:
+    try:
+        os.fsencode(name)
+    except UnicodeError:
+        name = os.fsdecode(name.encode())
     return folder(scope) / f"{name}.md"
+
+
+def _name(file: str) -> str:
+    """An instinct's name by its file's, which the locale may not have been able to read."""
+    return file[:-3] if file.isascii() else file[:-3].encode(errors="surrogateescape").decode(errors="replace")
 
 
 def scopes() -> list[str]:
@@ -49,7 +37,26 @@ def scopes() -> list[str]:
 
 
 def names(scope: str) -> list[str]:
-    return sorted(path.stem for path in folder(scope).glob("*.md") if not path.name.startswith("."))
+    return sorted(_name(path.name) for path in folder(scope).glob("*.md") if not path.name.startswith("."))
+
+
+def stamps(scope: str) -> dict[str, str]:
+    """By name, something that changes whenever the file does."""
+    try:
+        with os.scandir(folder(scope)) as entries:
+            return {
+                _name(each.name): stamp(each) for each in entries if each.name[-3:] == ".md" and each.name[0] != "."
+            }
+    except OSError:
+        return {}
+
+
+def stamp(path: os.DirEntry[str] | Path) -> str:
+    try:
+        status = path.stat()
+    except OSError:
+        return ""
+    return f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}"
 
 
 def read(scope: str, name: str) -> Document | None:
@@ -59,19 +66,24 @@ def read(scope: str, name: str) -> Document | None:
         if not stat.S_ISREG(path.stat().st_mode):
             raise Unreadable("it is not a regular file")
         with path.open("rb") as stream:
-            return Document.parse(stream.read(MOST_BYTES + 1))
+            document = Document.parse(stream.read(MOST_BYTES + 1))
     except FileNotFoundError:
         return None
     except OSError as error:
         raise Unreadable(str(error.strerror)) from None
+    if not document.is_outdated():
+        return document
+    from aggregator.instincts.store.first_format import vetted_document
+
+    return vetted_document(document)
 
 
-def read_all(scope: str, but: Container[str] = ()) -> tuple[dict[str, Document], list[str]]:
+def read_all(scope: str) -> tuple[dict[str, Document], list[str]]:
     """The readable files by name, and a line about each of the others."""
     documents, faults = {}, []
     for name in names(scope):
         try:
-            if name not in but and (document := read(scope, name)):
+            if document := read(scope, name):
                 documents[name] = document
         except Unreadable as error:
             faults.append(f"{file(scope, name)} is skipped: {error}")

@@ -2,31 +2,30 @@
 
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from aggregator.instincts.agents.call import field, parse_object
+from aggregator.instincts.agents.call import Json, field
 from aggregator.instincts.capture import home
 from aggregator.instincts.capture.edits import sensitive_topic
-from aggregator.instincts.capture.observe import VERSION
+from aggregator.instincts.capture.jsontext import parse_object
+from aggregator.instincts.capture.observe import VERSION, encode
 from aggregator.instincts.capture.project import Project, digest, native
 from aggregator.instincts.capture.tokens import is_signature, is_token
-from aggregator.instincts.learning.causes import FAMILIES
-from aggregator.instincts.learning.model import Json, Observation
-from aggregator.instincts.store.ledger import FOREIGN
+from aggregator.instincts.model import FAMILIES, FOREIGN, Observation
 from aggregator.instincts.times import instant
 from aggregator.masking import mask
 
 ROTATE_BYTES = 8_000_000
 _BATCH_BYTES, _LINE_BYTES, _MARK_BYTES = 2_000_000, 100_000, 64
-_EVENTS = {"bash": "bash", "edit": "edit", "security_edit": "edit", "search": "search"}
+_EVENTS = {"bash": "bash", "edit": "edit", "security_edit": "edit", "search": "search", "session_start": "start"}
 _TEXTS = ("id", "ts", "event", "session", "project", "outcome", "agent", "subagent", "cmd", "folder", "file", "topic")
 _LISTS = {
     "signatures": lambda text: text.partition(":")[0] in FAMILIES and is_signature(text),
     "constructs": is_token,
     "dependencies": is_token,
-    "told": bool,
+    "told": str.isprintable,
 }
 _KEYS = re.compile(r"[0-9a-f]{12} [\w-]{1,80} [0-9a-f]{0,12}", re.ASCII)
 
@@ -101,10 +100,14 @@ def observation(line: Json) -> Observation:
     """The observation for a line that is known to be sound."""
     values: Json = line | {"event": _EVENTS.get(line["event"], "other")}
     values.pop("v", None)
+    for key in ("cmd", "folder", "file"):
+        # JSON allows half of a surrogate pair, which could not be stored again.
+        if not values.get(key, "").isascii():
+            values[key] = values[key].encode(errors="replace").decode()
     if values["event"] == "edit":
         file = line.get("file") or "/"
         if line["outcome"] != "ok" or file[0] == "/" or file[1:3] == ":/":
-            values["event"] = "other"
+            values["event"] = "write"
     return Observation(**values)
 
 
@@ -141,6 +144,28 @@ def _by_path(file: str, roots: dict[str, str]) -> tuple[str, str]:
 def _by_name(name: object, roots: dict[str, str]) -> str:
     projects = [project for project, root in roots.items() if Path(root).name == name]
     return projects[0] if len(projects) == 1 else ""
+
+
+def rewrite(change: Callable[[Json], Json | None]) -> None:
+    """Change our lines, or drop those for which there is None. The ledger's cursors then start from the top."""
+    for path in files():
+        with path.open("rb") as stream:
+            old = stream.readlines()
+            new = [_changed(data, change) for data in old]
+            if new != old:
+                home.replace(str(path), b"".join(new))
+                # Hooks take no lock, and may have added to the file that was just replaced.
+                if late := stream.read():
+                    home.append(str(path), late)
+
+
+def _changed(data: bytes, change: Callable[[Json], Json | None]) -> bytes:
+    line = load(data)
+    if not is_ours(line):
+        # Nothing can be learned from a torn line of ours, and nothing in it can be vetted.
+        return b"" if data.startswith(b'{"v":1,') and data.endswith(b"\n") and not line else data
+    new = change(line)
+    return data if new == line else encode(new) if new else b""
 
 
 def rotate(now: str) -> None:

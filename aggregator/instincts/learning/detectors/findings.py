@@ -1,140 +1,88 @@
-"""`review_finding`: a check raises one rule, or security-sensitive code is edited, session after session."""
+"""A check raises one rule, or security-sensitive code is edited, session after session."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from msgspec import Struct
+
+from aggregator.instincts.capture import naming
+from aggregator.instincts.capture.edits import LANGUAGES
 from aggregator.instincts.capture.tokens import is_token
-from aggregator.instincts.learning import causes
-from aggregator.instincts.learning.advice import advice
-from aggregator.instincts.learning.model import (
-    EDITS,
-    FINDING,
-    LEFT,
-    RECOVERY,
-    Detector,
-    Fix,
-    Json,
-    Lesson,
-    Observation,
-    remember,
-    slug,
-)
-from aggregator.instincts.learning.outcomes import Outcomes, outcomes
+from aggregator.instincts.learning.detectors import remember
+from aggregator.instincts.learning.outcomes import outcomes
 from aggregator.instincts.learning.runs import Run
+from aggregator.instincts.model import Cause, Finding, Kind, Lesson, Observation, Sensitive, slug
 
 _MOST_RULES, _MOST_NAMES = 60, 3
 # A pass of any of these shows that the code compiles.
-_COMPILING = ("build", "lint", "test")
+_COMPILING = (naming.BUILD, naming.LINT, naming.TEST)
 
 
-def see(memory: Json, seen: Observation) -> None:
-    if not memory:
-        memory.update(rules={}, topics={})
-    if seen.event == "edit":
-        _see_edit(memory, seen)
-    elif seen.event == "bash" and (memory["rules"] or seen.signatures):
-        ended = outcomes(seen)
-        raised = _see_rules(memory["rules"], seen, ended)
-        for signature, rule in memory["rules"].items():
-            if not rule["gone"] and signature not in raised:
-                rule["gone"] = any(_checks_again(signature, rule, run) for run in ended.passed)
+class _Raised(Struct):
+    ts: str
+    form: str
+    job: list[str]
+    failed: bool
+    tolerated: bool = False
+    gone: bool = False
+    edits: list[str] = []
+    details: list[str] = []
 
 
-def _see_edit(memory: Json, seen: Observation) -> None:
-    name = seen.file.rpartition("/")[2]
-    if not is_token(name):
-        name = "a file"
-    if seen.topic:
-        memory["topics"].setdefault(seen.topic, [seen.ts, name])
-    for rule in memory["rules"].values():
-        if not rule["gone"]:
-            remember(rule["edits"], name, _MOST_NAMES)
+class Findings(Struct):
+    rules: dict[str, _Raised] = {}
+    topics: dict[str, Sensitive] = {}
 
+    def see(self, seen: Observation) -> None:
+        if seen.event == "edit":
+            self._see_edit(seen)
+        elif seen.event == "bash" and (self.rules or seen.signatures):
+            ended = outcomes(seen)
+            raised = {cause: runs[0] for cause, runs in ended.suspects.items() if runs and cause.checker}
+            for cause, run in raised.items():
+                self._raise(cause, run, seen)
+            for signature in self.rules.keys() - {cause.signature for cause in raised}:
+                rule, cause = self.rules[signature], Cause.of(signature)
+                compiles = cause.kind == Kind.COMPILE and cause.family != "tsc"
+                rule.gone |= any(
+                    run.job == rule.job or (compiles and run.step.role in _COMPILING) for run in ended.passed
+                )
 
-def _see_rules(rules: Json, seen: Observation, ended: Outcomes) -> set[str]:
-    """Note the rules that a command raised, and return their signatures."""
-    raised = set()
-    for full, suspects in ended.suspects.items():
-        signature, _, detail = full.partition(" ")
-        if not suspects or causes.kind_of(signature) not in (causes.LINT, causes.COMPILE):
-            continue
-        raised.add(signature)
-        if signature not in rules and len(rules) < _MOST_RULES:
-            rules[signature] = _new_rule(suspects[0], seen)
-        rule = rules.get(signature, {})
-        if rule and detail:
-            remember(rule["details"], detail, _MOST_NAMES)
-        rule["tolerated"] = seen.outcome == "ok"
-    return raised
+    def _see_edit(self, seen: Observation) -> None:
+        name = seen.file.rpartition("/")[2]
+        name = name if is_token(name) else "..."
+        if seen.topic and seen.topic not in self.topics:
+            cues, own = (f"security:{seen.topic}",), slug("security", seen.topic)
+            self.topics[seen.topic] = Sensitive(name=own, ts=seen.ts, topic=seen.topic, file=name, triggers=cues)
+        for rule in self.rules.values():
+            if not rule.gone:
+                remember(rule.edits, name, _MOST_NAMES)
 
+    def _raise(self, cause: Cause, run: Run, seen: Observation) -> None:
+        if cause.signature in self.rules or len(self.rules) < _MOST_RULES:
+            new = _Raised(seen.ts, run.step.form, run.job, seen.outcome == "fail")
+            rule = self.rules.setdefault(cause.signature, new)
+            rule.tolerated = seen.outcome == "ok"
+            if cause.detail:
+                remember(rule.details, cause.detail, _MOST_NAMES)
 
-def _new_rule(run: Run, seen: Observation) -> Json:
-    about = {"ts": seen.ts, "form": run.step.form, "job": run.job, "failed": seen.outcome == "fail"}
-    return about | {"edits": [], "gone": False, "details": []}
+    def lessons(self) -> Iterator[Lesson]:
+        for signature, rule in self.rules.items():
+            cause, is_put_right = Cause.of(signature), rule.gone and bool(rule.edits)
+            tool, language = (cause.checker.tool, cause.checker.language) if cause.checker else ("", "")
+            yield Finding(
+                name=cause.name(),
+                ts=rule.ts,
+                cause=cause,
+                commands=(rule.form,),
+                details=tuple(sorted(rule.details)),
+                failed=rule.failed,
+                edits=tuple(rule.edits) if is_put_right else (),
+                left=not is_put_right and (rule.tolerated or (rule.gone and cause.kind == Kind.COMPILE)),
+                tools=tuple(dict.fromkeys(filter(None, (rule.form, tool)))),
+                files=LANGUAGES.get(language, ()),
+                triggers=(signature, *LANGUAGES.get(language, ())),
+            )
+        yield from self.topics.values()
 
-
-def _checks_again(signature: str, rule: Json, run: Run) -> bool:
-    if causes.kind_of(signature) == causes.COMPILE and not signature.startswith("tsc:"):
-        return run.step.role in _COMPILING or run.job == rule["job"]
-    return bool(run.job == rule["job"])
-
-
-def lessons(memory: Json) -> Iterator[Lesson]:
-    for signature, rule in memory.get("rules", {}).items():
-        yield _finding(signature, rule)
-    for topic, (ts, name) in memory.get("topics", {}).items():
-        yield Lesson(
-            name=slug("security", topic),
-            type=FINDING,
-            ts=ts,
-            pattern=f"Edits keep touching security-sensitive code ({topic}).",
-            application="Such a change gets a review for leaked secrets and missing access checks before its commit.",
-            note=f"a security edit to {name}",
-            triggers=(f"security:{topic}",),
-        )
-
-
-def _finding(signature: str, rule: Json) -> Lesson:
-    family, token = causes.family_of(signature), causes.token_of(signature)
-    verb, label = _verb_and_label(signature, rule["failed"])
-    lesson = Lesson(
-        name=slug(family.prefix, token),
-        type=FINDING,
-        ts=rule["ts"],
-        pattern=f"`{rule['form']}` {verb} {label}.",
-        application=advice(signature),
-        note=f"raised by `{rule['form']}`",
-        group=family.group,
-        label=label,
-        details=tuple(sorted(rule["details"])),
-        tools=tuple(dict.fromkeys(filter(None, (rule["form"], family.tool)))),
-        files=family.files,
-        triggers=(signature, *family.files),
-    )
-    if family.source:
-        lesson = lesson._replace(shared_pattern=f"{family.source} reports {label}.", shared_tools=(family.tool,))
-    if family.kind == causes.COMPILE and token[-1].isdigit() and not lesson.application:
-        # A compiler's bare code tells an agent nothing that the error will not.
-        lesson = lesson._replace(triggers=())
-    return _with_ending(lesson, family, rule)
-
-
-def _verb_and_label(signature: str, failed: bool) -> tuple[str, str]:
-    if signature.startswith(("go:", "rustc:")):
-        return "fails with", f"`{causes.label_of(signature)}`"
-    return "fails on" if failed else "reports", causes.label_of(signature)
-
-
-def _with_ending(lesson: Lesson, family: causes.Family, rule: Json) -> Lesson:
-    if rule["gone"] and rule["edits"]:
-        edits = "an edit" if len(rule["edits"]) == 1 else "edits"
-        note = f"{lesson.note}, then passed after {edits} to {', '.join(rule['edits'])}"
-        lesson = lesson._replace(note=note, fixes=(Fix(EDITS),))
-        if family.kind == causes.COMPILE:
-            lesson = lesson._replace(type=RECOVERY)
-    elif rule["tolerated"] or (rule["gone"] and family.kind == causes.COMPILE):
-        # Either way, the code was left as it was.
-        lesson = lesson._replace(fixes=(Fix(LEFT),))
-    return lesson
-
-
-DETECTOR = Detector(see, lessons, moments=lambda memory: ())
+    def moments(self) -> Iterable[str]:
+        return ()

@@ -1,242 +1,186 @@
-"""`error_recovery`: a command failed, and the next one to pass at the same job shows the fix.
+"""A command failed, and the next one to pass at the same job shows the fix.
 
 Each failure stays open, and collects what comes after it, until such a command passes or it is too long ago.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from aggregator.instincts.capture import naming
-from aggregator.instincts.capture.complaints import BARE_STATUS
 from aggregator.instincts.capture.hints import trigger
-from aggregator.instincts.capture.signatures import TESTS_FAILED
-from aggregator.instincts.learning import causes, difference, failures, fixes, preparation
-from aggregator.instincts.learning.model import (
-    EDITS,
-    RECOVERY,
-    Detector,
-    Fix,
-    Json,
-    Lesson,
-    Observation,
-    remember,
-    slug,
-)
-from aggregator.instincts.learning.outcomes import Outcomes, outcomes
+from aggregator.instincts.learning import difference, fixes
+from aggregator.instincts.learning.detectors import remember
+from aggregator.instincts.learning.fixes.attempt import Attempt
+from aggregator.instincts.learning.fixes.steps import useless
+from aggregator.instincts.learning.outcomes import outcomes
 from aggregator.instincts.learning.runs import Run, runs
+from aggregator.instincts.model import Cause, Failure, Fix, Kind, Lesson, Observation, slug
 
-_MOST_OPEN, _MOST_CASES, _MOST_FIXES, _MOST_MOMENTS = 20, 60, 4, 1000
+_MOST_OPEN, _MOST_CASES, _MOST_ITEMS, _MOST_MOMENTS = 20, 60, 4, 1000
 # How many working commands later a pass still answers a failure.
 _PATIENCE = 25
-_OF_ANY_PROGRAM = ("missing:", "hook:", "variable:")
+_OF_ANY_PROGRAM = ("missing", "hook", "variable")
+_FIXED_BY_EDITS = "error-tests-failed"
 
 
-def see(memory: Json, seen: Observation) -> None:
-    if not memory:
-        memory.update(open={}, cases={}, moments={}, troubled=[])
-    # An edit that a command made is noted when its step is reached.
-    if seen.event == "edit" and not seen.cmd:
-        for failure in memory["open"].values():
-            failure["edited"] = True
-    elif seen.event == "bash":
-        _see_command(memory, seen, outcomes(seen))
+class Recoveries(Struct):
+    open: dict[str, Attempt] = {}
+    cases: dict[str, Failure] = {}
+    facts: dict[str, None] = {}
+    # The commands that needed putting right. Their passes do not show that they now work as they are.
+    troubled: list[str] = []
 
+    def see(self, seen: Observation) -> None:
+        if seen.event == "bash":
+            self._see_command(seen)
+        # An edit that a command made is noted when its step is reached.
+        elif seen.event in ("edit", "write") and seen.outcome == "ok" and not seen.cmd:
+            for attempt in self.open.values():
+                attempt.disturbed = True
+                attempt.edited |= seen.event == "edit"
 
-def _see_command(memory: Json, seen: Observation, ended: Outcomes) -> None:
-    for run in ended.reached:
-        _see_step(memory, seen, run, passed=run in ended.passed)
-    if any(run.step.works for run in runs(seen.cmd, seen.folder)):
-        _age(memory, seen.subagent)
-    if seen.outcome == "ok":
-        return
-    for signature in _causes(ended):
-        # A failure that is only suspected, or may be another step's, counts once a fix bears it out.
-        sure = seen.outcome == "fail" and len(ended.suspects[signature]) == 1
-        for run in ended.suspects[signature]:
-            _open(memory, seen, signature, run, sure)
+    def lessons(self) -> Iterable[Lesson]:
+        return self.cases.values()
 
+    def moments(self) -> Iterable[str]:
+        return self.facts
 
-def _see_step(memory: Json, seen: Observation, run: Run, passed: bool) -> None:
-    if passed:
-        _note_moments(memory, _moments_of_a_pass(run, memory["troubled"]))
-    for key, failure in list(memory["open"].items()):
-        if passed and failure["subagent"] == seen.subagent and failures.is_answered(failure, run):
-            _close(memory, failure, run, seen.id)
-            if failures.failed_run(failure).job == run.job or causes.kind_of(failure["cause"]) == causes.HOOK:
-                del memory["open"][key]
-                continue
-        failures.note_step(failure, run, passed, seen.id)
-
-
-def _age(memory: Json, subagent: str) -> None:
-    for key, failure in list(memory["open"].items()):
-        if failure["subagent"] == subagent:
-            failure["age"] += 1
-        if failure["age"] > _PATIENCE:
-            del memory["open"][key]
-
-
-def _moments_of_a_pass(run: Run, troubled: list[str]) -> list[str]:
-    """A command that needed putting right in this session does not show that it now works as it is."""
-    if not run.step.can_fail or run.is_script or run.command_moment() in troubled:
-        return run.moments
-    return [*run.moments, run.command_moment()]
-
-
-def _note_moments(memory: Json, moments: list[str]) -> None:
-    if len(memory["moments"]) < _MOST_MOMENTS:
-        memory["moments"].update(dict.fromkeys(moments, 1))
-
-
-def _causes(ended: Outcomes) -> list[str]:
-    """The signatures that stand for failures of their own. The tests fail, and rules are raised, because of others."""
-    signatures = list(ended.suspects)
-    of_code = [each for each in signatures if causes.family_of(each).kind in (causes.LINT, causes.COMPILE)]
-    others = [each for each in signatures if each not in of_code and each != TESTS_FAILED]
-    # An exception beside a named cause, such as the `KeyError` of an unset variable, is only how that shows.
-    named = [each for each in others if causes.kind_of(each) != causes.RUNTIME]
-    return named or others or of_code[:1] or signatures
-
-
-def _open(memory: Json, seen: Observation, signature: str, run: Run, sure: bool) -> None:
-    cause, _, detail = signature.partition(" ")
-    name = _name(cause, run)
-    key = f"{seen.subagent} {name} {detail} {run.step.form}"
-    if sure:
-        _note_moments(memory, _moments_of_a_failure(memory["open"].get(key), cause, run))
-    if causes.kind_of(cause) in (causes.START, causes.SETUP):
-        remember(memory["troubled"], run.command_moment(), _MOST_CASES)
-    failure: Json = {"name": name, "cause": cause, "detail": detail, "ts": seen.ts, "subagent": seen.subagent}
-    failure |= {"cmd": seen.cmd, "folder": seen.folder}
-    failure["with_other_hooks"] = any(each.startswith("hook:") and each != signature for each in seen.signatures)
-    state = {"position": runs(seen.cmd, seen.folder).index(run), "age": 0, "edited": False, "steps": []}
-    if key in memory["open"] or len(memory["open"]) < _MOST_OPEN:
-        memory["open"][key] = failure | state
-    if sure and not _counts_only_with_a_fix(cause):
-        _case(memory, failure | state)
-
-
-def _moments_of_a_failure(earlier: Json | None, cause: str, run: Run) -> list[str]:
-    """These tell of fixes that did not work: this command itself, and any step since it last failed."""
-    moments = [run.failure_moment(cause, option) for option in ("", *run.options)]
-    if cause == f"missing:{run.step.words[0]}":
-        moments.append(run.failure_moment(causes.START))
-    if earlier:
-        moments += [preparation.useless_moment(step["moment"], cause) for step in earlier["steps"]]
-    return moments
-
-
-def _name(cause: str, run: Run) -> str:
-    """Failures have one name where they have one cause: a missing program, or one error from one program."""
-    family, token = causes.family_of(cause), causes.token_of(cause)
-    if cause.startswith(_OF_ANY_PROGRAM):
-        return slug(family.prefix, token)
-    if cause.startswith(("option:", "arguments:")):
-        return slug(family.prefix, token, *run.job)
-    if cause == BARE_STATUS:
-        return slug(family.prefix, run.step.form)
-    if _counts_only_with_a_fix(cause):
-        return slug(family.prefix, token, run.step.form)
-    return slug(family.prefix, token, run.step.program)
-
-
-def _counts_only_with_a_fix(cause: str) -> bool:
-    """Tests and checks fail for ever new reasons, so only a fix shows that two such failures are one."""
-    of_code = causes.family_of(cause).kind in (causes.LINT, causes.COMPILE)
-    return of_code or cause in (TESTS_FAILED, BARE_STATUS)
-
-
-def _close(memory: Json, failure: Json, passed: Run, call: str) -> None:
-    """Note the fix. Where another program stood in and the first then passes after all, that was only a step to it."""
-    if "changes" in failure:
-        if difference.between(failures.failed_run(failure), passed):
+    def _see_command(self, seen: Observation) -> None:
+        ended, every = outcomes(seen), runs(seen.cmd, seen.folder)
+        for run in ended.reached:
+            self._see_step(seen, run, passed=run in ended.passed)
+        works = any(run.step.works for run in every)
+        for key, attempt in list(self.open.items()):
+            attempt.age += works and attempt.subagent == seen.subagent
+            # A command that failed, or did not end, may still have changed something.
+            attempt.disturbed |= len(ended.reached) < len(every) and works
+            if attempt.age > _PATIENCE:
+                del self.open[key]
+        if seen.outcome == "ok":
             return
-        _take_back(memory, failure)
-    found = failures.fixes_for(failure, passed, call)
-    failure["changes"] = [fix.change for fix in found]
-    if failure["cause"] == TESTS_FAILED and found == [Fix(EDITS)]:
-        failure["name"] = "error-tests-failed"
-    elif failure["name"] not in memory["cases"] and not any(fix.advice for fix in found):
-        return
-    case = _case(memory, failure)
-    failed = fixes.as_failed(failures.failed_run(failure), failure["cause"])
-    for fix in found:
-        stored = fix._replace(failed=failed, detail=failure["detail"], fails=list(fix.fails))
-        remember(case["fixes"], list(stored), _MOST_FIXES)
+        for cause in _own_causes(list(ended.suspects)):
+            # A failure that is only suspected, or may be another step's, counts once a fix bears it out.
+            sure = seen.outcome == "fail" and len(ended.suspects[cause]) == 1
+            for run in ended.suspects[cause]:
+                hooks = cause.kind == Kind.HOOK and sum(each.kind == Kind.HOOK for each in ended.suspects) > 1
+                where = (seen.cmd, seen.folder, every.index(run))
+                self._begin(Attempt(name_of(cause, run), cause, seen.ts, seen.subagent, *where, hooks), sure)
 
+    def _see_step(self, seen: Observation, run: Run, passed: bool) -> None:
+        if passed:
+            is_untroubled = run.step.can_fail and not run.is_script and run.command_moment() not in self.troubled
+            self._note([*run.moments, run.command_moment()] if is_untroubled else run.moments)
+        for key, attempt in list(self.open.items()):
+            if passed and attempt.subagent == seen.subagent and attempt.is_answered_by(run):
+                self._close(attempt, run)
+                if attempt.run.job == run.job or attempt.cause.kind == Kind.HOOK:
+                    del self.open[key]
+                    continue
+            attempt.note(run, passed)
 
-def _take_back(memory: Json, failure: Json) -> None:
-    case = memory["cases"].get(failure["name"])
-    if case:
-        case["fixes"] = [fix for fix in case["fixes"] if Fix(*fix).change not in failure["changes"]]
+    def _note(self, moments: Iterable[str]) -> None:
+        if len(self.facts) < _MOST_MOMENTS:
+            self.facts.update(dict.fromkeys(moments))
 
+    def _begin(self, attempt: Attempt, sure: bool) -> None:
+        run, cause = attempt.run, attempt.cause
+        key = f"{attempt.subagent} {attempt.name} {cause.detail} {run.step.form}"
+        if sure:
+            # These tell of fixes that did not work: this command itself, and any step since it last failed.
+            self._note(run.failure_moment(cause.signature, option) for option in ("", *run.options))
+            self._note([run.failure_moment("start")] if _is_its_program(cause, run) else [])
+            self._note(useless(step, cause) for step in (self.open[key].steps if key in self.open else ()))
+        if cause.kind in (Kind.START, Kind.SETUP):
+            remember(self.troubled, run.command_moment(), _MOST_CASES)
+        if key in self.open or len(self.open) < _MOST_OPEN:
+            self.open[key] = attempt
+        if sure and not _counts_only_with_a_fix(cause):
+            self._record(attempt)
 
-def _case(memory: Json, failure: Json) -> Json:
-    """What the session has seen of failures with this one's name."""
-    run, cause = failures.failed_run(failure), failure["cause"]
-    new = {"cause": cause, "ts": failure["ts"], "command": fixes.as_failed(run, cause), "moments": [], "fixes": []}
-    new |= {"passing": run.name_moment(), "form": run.step.form}
-    new |= {"program": run.step.program, "tool": run.job[0], "looks": run.step.role == naming.LOOK}
-    if failure["name"] not in memory["cases"] and len(memory["cases"]) >= _MOST_CASES:
-        return new
-    case: Json = memory["cases"].setdefault(failure["name"], new)
-    if moment := _moment_without_the_failure(run, cause):
-        remember(case["moments"], moment, _MOST_FIXES)
-    return case
+    def _close(self, attempt: Attempt, passed: Run) -> None:
+        """Note the fix. Where another program stood in and the first then passes after all, that was a step to it."""
+        if attempt.answers is not None:
+            if difference.between(attempt.run, passed):
+                return
+            if case := self.cases.get(attempt.name):
+                kept = tuple(fix for fix in case.fixes if fix.key not in attempt.answers)
+                self.cases[attempt.name] = replace(case, fixes=kept)
+        found = fixes.find(attempt, passed)
+        attempt.answers = [fix.key for fix in found]
+        by_edits = attempt.edited and not found
+        if by_edits and attempt.cause.family == "test":
+            attempt.name = _FIXED_BY_EDITS
+        elif not found and attempt.name not in self.cases:
+            return
+        self._record(attempt, found, by_edits)
 
-
-def _moment_without_the_failure(run: Run, cause: str) -> str:
-    """The moment of a session in which the same command no longer fails so. A hook that passes once proves nothing."""
-    if cause == f"missing:{run.step.words[0]}":
-        return run.program_moment()
-    if cause.startswith("option:") and causes.token_of(cause) in run.options:
-        return run.name_moment(causes.token_of(cause))
-    if cause.startswith("hook:"):
-        return ""
-    return run.command_moment()
-
-
-def lessons(memory: Json) -> Iterator[Lesson]:
-    for name, case in memory.get("cases", {}).items():
-        cause, command = case["cause"], case["command"]
-        found = tuple(Fix(*fix) for fix in case["fixes"])
-        typed_and_missing = cause == f"missing:{command.partition(' ')[0]}"
-        yield Lesson(
-            name=name,
-            type=RECOVERY,
-            ts=case["ts"],
-            pattern=causes.describe(cause, command),
-            application="",
-            note=_note(command, found),
-            group=causes.family_of(cause).group,
-            tools=tuple(dict.fromkeys((case["tool"], naming.program_name(case["program"])))),
-            triggers=(_trigger(case),),
-            moments=() if name == "error-tests-failed" else tuple(case["moments"]),
-            cause=cause,
-            command=command,
-            passing=case["passing"],
-            fixes=found,
-            of_machine=typed_and_missing or (case["looks"] and cause.startswith("option:")),
+    def _record(self, attempt: Attempt, found: Iterable[Fix] = (), by_edits: bool = False) -> None:
+        """Add to what the session has seen of failures with this one's name."""
+        if attempt.name not in self.cases and len(self.cases) >= _MOST_CASES:
+            return
+        case = self.cases.get(attempt.name) or _failure(attempt)
+        self.cases[attempt.name] = replace(
+            case,
+            commands=_joined(case.commands, [attempt.named]),
+            moments=_joined(case.moments, _moments_without_the_failure(attempt)),
+            edited=_joined(case.edited, [attempt.cause.detail] if by_edits else []),
+            fixes=tuple(dict.fromkeys([*case.fixes, *found]))[:_MOST_ITEMS],
         )
 
 
-def _trigger(case: Json) -> str:
-    cause: str = case["cause"]
-    if cause == BARE_STATUS:
-        return f"exit:{case['form']}"
-    return cause if cause.startswith(_OF_ANY_PROGRAM) else trigger(cause, case["program"])
+def _joined(items: tuple[str, ...], more: list[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([*items, *more]))[:_MOST_ITEMS]
 
 
-def _note(command: str, found: tuple[Fix, ...]) -> str:
-    for fix in found:
-        if fix.advice:
-            return f"`{fix.failed}` failed, and the fix was to {fix.advice}"
-    if found:
-        return f"`{command}` failed, then passed after edits"
-    return f"`{command}` failed"
+def _own_causes(causes: list[Cause]) -> list[Cause]:
+    """Those that stand for failures of their own. The tests fail, and rules are raised, because of others."""
+    of_code = [cause for cause in causes if cause.checker]
+    others = [cause for cause in causes if not cause.checker and cause.family != "test"]
+    # An exception beside a named cause, such as the `KeyError` of an unset variable, is only how that shows.
+    return [cause for cause in others if cause.kind != Kind.RUNTIME] or others or of_code[:1] or causes
 
 
-def moments(memory: Json) -> Iterator[str]:
-    yield from memory.get("moments", ())
+def name_of(cause: Cause, run: Run) -> str:
+    """Failures have one name where they have one cause: a missing program, or one error from one program."""
+    if cause.family in _OF_ANY_PROGRAM:
+        return cause.name()
+    if cause.family in ("option", "arguments"):
+        return cause.name(*run.job)
+    if cause.family == "exit":
+        return slug("error-exit", run.step.form)
+    return cause.name(run.step.form if _counts_only_with_a_fix(cause) else run.step.program)
 
 
-DETECTOR = Detector(see, lessons, moments)
+def _counts_only_with_a_fix(cause: Cause) -> bool:
+    """Tests and checks fail for ever new reasons, so only a fix shows that two such failures are one."""
+    return bool(cause.checker) or cause.family in ("test", "exit")
+
+
+def _is_its_program(cause: Cause, run: Run) -> bool:
+    return cause.signature == f"missing:{run.step.words[0]}"
+
+
+def _moments_without_the_failure(attempt: Attempt) -> list[str]:
+    """The moment of a session in which the same command no longer fails so. A hook that passes once proves nothing."""
+    run, cause = attempt.run, attempt.cause
+    if cause.kind == Kind.HOOK or attempt.name == _FIXED_BY_EDITS:
+        return []
+    if cause.family == "option" and cause.token in run.options:
+        return [run.name_moment(cause.token)]
+    return [run.program_moment() if _is_its_program(cause, run) else run.command_moment()]
+
+
+def _failure(attempt: Attempt) -> Failure:
+    run, cause = attempt.run, attempt.cause
+    cue = cause.signature if cause.family in _OF_ANY_PROGRAM else trigger(cause.signature, run.step.program)
+    return Failure(
+        name=attempt.name,
+        ts=attempt.ts,
+        cause=Cause(cause.family, cause.token),
+        tools=tuple(dict.fromkeys((run.job[0], naming.program_name(run.step.program)))),
+        triggers=(f"exit:{run.step.form}" if cause.family == "exit" else cue,),
+        passing=run.name_moment(),
+        of_machine=_is_its_program(cause, run) or (run.step.role == naming.LOOK and cause.family == "option"),
+    )

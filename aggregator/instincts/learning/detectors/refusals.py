@@ -1,45 +1,85 @@
-"""`error_recovery` for calls that never ran: the shell, a file tool, the settings or a hook refused them."""
+"""Calls that never ran: the shell, a tool, the settings or a hook refused them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from aggregator.instincts.capture import naming
 from aggregator.instincts.capture.hints import trigger
 from aggregator.instincts.capture.tokens import is_token
-from aggregator.instincts.learning import causes, difference, safety, showing
-from aggregator.instincts.learning.model import RECOVERY, Detector, Fix, Json, Lesson, Observation, remember, slug
+from aggregator.instincts.learning import difference, showing
+from aggregator.instincts.learning.detectors import remember
 from aggregator.instincts.learning.outcomes import outcomes
 from aggregator.instincts.learning.runs import Run, runs
+from aggregator.instincts.model import Cause, Command, Failure, Kind, Lesson, Observation, Use
 
-_MOST_DENIALS, _MOST_FILES, _MOST_FORMS, _MOST_WORDS = 20, 3, 200, 4
+_MOST_REFUSALS, _MOST_ITEMS, _MOST_FORMS, _MOST_WORDS = 20, 3, 200, 4
 _NEVER_DENIED = ("echo", "printf", "true")
 _OF_THE_MACHINE = ("shell:no-matches", "shell:equals", "shell:read-only")
 
 
-def see(memory: Json, seen: Observation) -> None:
-    if not memory:
-        memory.update(refused={}, denials=[], allowed=[])
-    for signature in seen.signatures:
-        if signature.startswith(("file:", "shell:", "denied:sleep")):
-            _refused(memory, signature, seen)
-        elif signature.startswith("denied:") and len(memory["denials"]) < _MOST_DENIALS:
-            denial = {"cause": signature, "ts": seen.ts, "cmd": seen.cmd, "file": _file_name(seen), "fix": None}
-            memory["denials"].append(denial)
-    if seen.event == "bash":
-        for run in outcomes(seen).passed:
-            remember(memory["allowed"], _rule_for(run), _MOST_FORMS)
-            for denial in memory["denials"]:
-                denial["fix"] = denial["fix"] or _launched_instead(denial, run)
+class _Denial(Struct):
+    cause: Cause
+    ts: str
+    cmd: str
+    fix: Use | None = None
 
 
-def _file_name(seen: Observation) -> str:
-    name = seen.file.rpartition("/")[2]
-    return name if is_token(name) else ""
+class Refusals(Struct):
+    refused: dict[str, Failure] = {}
+    denials: list[_Denial] = []
+    allowed: list[str] = []
+
+    def see(self, seen: Observation) -> None:
+        for cause in map(Cause.of, seen.signatures):
+            if cause.family == "denied" and seen.cmd and cause.token != "sleep":
+                remember(self.denials, _Denial(cause, seen.ts, seen.cmd), _MOST_REFUSALS)
+            elif cause.kind == Kind.REFUSAL:
+                for refusal in _refusals(cause, seen):
+                    self._record(refusal)
+        for run in outcomes(seen).passed if seen.event == "bash" else ():
+            remember(self.allowed, _rule_for(run), _MOST_FORMS)
+            for denial in self.denials:
+                denial.fix = denial.fix or _launched_instead(denial.cmd, run)
+
+    def _record(self, new: Failure) -> None:
+        if new.name in self.refused or len(self.refused) < _MOST_REFUSALS:
+            old = self.refused.get(new.name, new)
+            paths, details = (tuple(dict.fromkeys(each)) for each in (old.paths + new.paths, old.details + new.details))
+            self.refused[new.name] = replace(old, paths=paths[:_MOST_ITEMS], details=details[:_MOST_ITEMS])
+
+    def lessons(self) -> Iterator[Lesson]:
+        yield from self.refused.values()
+        for denial in reversed(self.denials):
+            if run := _denied_run(denial.cmd, self.allowed):
+                yield _denied_command(denial, run)
+
+    def moments(self) -> Iterable[str]:
+        return ()
 
 
-def _refused(memory: Json, signature: str, seen: Observation) -> None:
-    refusal = memory["refused"].setdefault(signature, {"ts": seen.ts, "files": []})
-    if signature == "file:too-large" and _file_name(seen):
-        remember(refusal["files"], _file_name(seen), _MOST_FILES)
+def _refusals(cause: Cause, seen: Observation) -> Iterator[Failure]:
+    refusal = Failure(name=cause.name(), ts=seen.ts, cause=cause, triggers=(cause.signature,))
+    name, top = seen.file.rpartition("/")[2], seen.file.partition("/")[0]
+    if cause.family in ("parameter", "required", "mistyped"):
+        yield replace(refusal, name=cause.name(cause.detail), triggers=(f"{cause.signature} {cause.detail}",))
+    elif cause.family == "shell":
+        details = (cause.detail,) if cause.detail else ()
+        yield replace(refusal, details=details, of_machine=cause.signature in _OF_THE_MACHINE)
+    elif cause.family == "file" or cause.token == "sleep":
+        yield replace(refusal, paths=(name,) if cause.token == "too-large" and is_token(name) else ())
+    elif seen.file:
+        # A rule may be about one place, or about what is written anywhere.
+        what = "write" if seen.event == "write" else "read"
+        anywhere = replace(refusal, name=cause.name(what), details=(what,), triggers=(trigger(cause.signature, "*"),))
+        yield anywhere
+        if top and is_token(top):
+            path = seen.file if all(map(is_token, seen.file.split("/"))) else f"{top}/"
+            triggers = (trigger(cause.signature, top),)
+            yield replace(
+                anywhere, name=cause.name(what, top), paths=(path,), triggers=triggers, covers=(anywhere.name,)
+            )
 
 
 def _rule_for(run: Run) -> str:
@@ -47,70 +87,38 @@ def _rule_for(run: Run) -> str:
     return " ".join(word for word in run.step.form.split()[:2] if word != "-m").strip()
 
 
-def _launched_instead(denial: Json, passed: Run) -> Fix | None:
-    """The same job in the project's own environment. Any other way round a denial is not ours to teach."""
-    if "run" not in passed.step.name[1:-1] or safety.is_unsafe_step(passed.step):
-        return None
-    for denied in runs(denial["cmd"]):
-        told = showing.shown(passed.step.typed[: passed.step.end])
-        if told and denied.step.works and "run" not in denied.step.name and difference.is_same_job(denied, passed):
-            return Fix(passed.step.program, f"use `{told}`", failed=denied.step.form, works=passed.name_moment())
+def _launched_instead(command: str, passed: Run) -> Use | None:
+    """The same job in the project's own environment."""
+    told = showing.shown(passed.step.typed[: passed.step.end])
+    for denied in runs(command) if told and "run" in passed.step.name[1:-1] else ():
+        if denied.step.works and "run" not in denied.step.name and difference.is_same_job(denied, passed):
+            form, line = denied.step.form, Command(told)
+            moment = passed.name_moment()
+            return Use(
+                key=passed.step.program, command=line, failed=Command(form), passed=line, named=form, works=moment
+            )
     return None
 
 
 def _denied_run(command: str, allowed: list[str]) -> Run | None:
     """A call is denied whole. Its step is known where all the others have run in this session, or only look."""
-    suspects = [run for run in runs(command) if run.step.program not in _NEVER_DENIED]
-    if not _are_one_command(suspects):
-        suspects = [run for run in suspects if _rule_for(run) not in allowed]
-    if not _are_one_command(suspects):
-        suspects = [run for run in suspects if run.step.role != naming.LOOK]
-    return suspects[0] if _are_one_command(suspects) else None
+    every = [run for run in runs(command) if run.step.program not in _NEVER_DENIED]
+    never_ran = [run for run in every if _rule_for(run) not in allowed]
+    for suspects in (every, never_ran, [run for run in never_ran if run.step.role != naming.LOOK]):
+        if len(set(map(_rule_for, suspects))) == 1:
+            return suspects[0]
+    return None
 
 
-def _are_one_command(suspects: list[Run]) -> bool:
-    return len(set(map(_rule_for, suspects))) == 1
-
-
-def lessons(memory: Json) -> Iterator[Lesson]:
-    for cause, refusal in memory.get("refused", {}).items():
-        name = slug(causes.family_of(cause).prefix, causes.token_of(cause))
-        lesson = _lesson(name, cause, refusal["ts"], "")
-        yield lesson._replace(details=tuple(refusal["files"]), of_machine=cause in _OF_THE_MACHINE)
-    for denial in reversed(memory.get("denials", [])):
-        run = _denied_run(denial["cmd"], memory["allowed"])
-        if run:
-            yield _denied_command(denial, run)
-        elif denial["file"] and denial["cause"] == "denied:settings":
-            yield _lesson(slug("denied-file", denial["file"]), denial["cause"], denial["ts"], denial["file"])
-
-
-def _denied_command(denial: Json, run: Run) -> Lesson:
-    cause, words = denial["cause"], run.step.typed[:_MOST_WORDS]
-    while words and not showing.shown(words):
-        words.pop()
-    name = slug("denied", causes.token_of(cause), _rule_for(run))
-    return _lesson(name, cause, denial["ts"], showing.shown(words) or run.step.form)._replace(
+def _denied_command(denial: _Denial, run: Run) -> Failure:
+    starts = (showing.shown(run.step.typed[:length]) for length in range(_MOST_WORDS, 0, -1))
+    return Failure(
+        name=denial.cause.name(_rule_for(run)),
+        ts=denial.ts,
+        cause=denial.cause,
+        commands=(next(filter(None, starts), run.step.form),),
         tools=(run.job[0],),
-        triggers=(trigger(cause, run.step.program),),
+        triggers=(trigger(denial.cause.signature, run.step.program),),
         moments=(run.program_moment(), run.name_moment(), *map(run.name_moment, list(run.options)[:1])),
-        fixes=(Fix(*denial["fix"]),) if denial["fix"] else (),
+        fixes=(denial.fix,) if denial.fix else (),
     )
-
-
-def _lesson(name: str, cause: str, ts: str, command: str) -> Lesson:
-    return Lesson(
-        name=name,
-        type=RECOVERY,
-        ts=ts,
-        pattern=causes.describe(cause, command),
-        application="",
-        note=f"`{command}` was refused" if command else "a call was refused",
-        group=causes.family_of(cause).group,
-        triggers=(cause,),
-        cause=cause,
-        command=command,
-    )
-
-
-DETECTOR = Detector(see, lessons, moments=lambda memory: ())

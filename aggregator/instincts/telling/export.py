@@ -1,16 +1,15 @@
 """Strong recoveries and findings as `.learnings/` entries: one for each session that ran into the problem."""
 
-from aggregator.instincts.briefing.text import one_line
 from aggregator.instincts.capture.project import digest
 from aggregator.instincts.learning import confidence
-from aggregator.instincts.learning.model import Evidence, slug
-from aggregator.instincts.store.folders import Instinct
-from aggregator.instincts.store.ledger import FOREIGN, Ledger
+from aggregator.instincts.model import FINDING, FOREIGN, RECOVERY, Evidence, Instinct, slug
+from aggregator.instincts.store.ledger import Ledger
+from aggregator.instincts.telling import wording
 
 # By type: the ID's prefix, the heading's category, and the section that holds the advice.
 _FORMS = {
-    "error_recovery": ("ERR", "error_recovery", "Suggested Fix"),
-    "review_finding": ("LRN", "best_practice", "Suggested Action"),
+    RECOVERY: ("ERR", RECOVERY, "Suggested Fix"),
+    FINDING: ("LRN", "best_practice", "Suggested Action"),
 }
 _ENTRY = """\
 ## [{id}] {category}
@@ -25,10 +24,7 @@ _ENTRY = """\
 ### Details
 In this session, {note}.
 
-### {advice_heading}
-{advice}
-
-### Metadata
+{advice}### Metadata
 - Source: pos-instincts
 - Pattern-Key: {key}
 - Session-ID: {session}
@@ -42,13 +38,18 @@ def entries(ledger: Ledger, instincts: list[Instinct]) -> list[str]:
     """Oldest first. ProductionOS's lines name no session, so they make no entry."""
     found = []
     for instinct in instincts:
-        if instinct.type not in _FORMS or instinct.confidence < confidence.STRONG or instinct.is_routine:
+        if instinct.type not in _FORMS or instinct.confidence < confidence.STRONG or instinct.silent:
             continue
         forgotten = ledger.standing(instinct.scope, instinct.name).forgotten
         for evidence in ledger.confirmations(instinct.scope, instinct.name, forgotten):
             if not evidence.session.startswith(FOREIGN):
                 found.append((evidence.ts, _entry(instinct, evidence)))
     return [entry for _, entry in sorted(found)]
+
+
+def key_of(name: str) -> str:
+    """The Pattern-Key of an instinct, and of the rule that is made from it."""
+    return slug(name).replace("-", ".", 1).replace("-", "_")
 
 
 def _entry(instinct: Instinct, evidence: Evidence) -> str:
@@ -60,11 +61,10 @@ def _entry(instinct: Instinct, evidence: Evidence) -> str:
         id=f"{prefix}-{ts[:10].replace('-', '')}-{occurrence[:8].upper()}",
         category=category,
         logged=f"{ts[:19]}Z",
-        summary=_prose(instinct.document.section("Pattern") or evidence.lesson.pattern),
-        note=one_line(evidence.lesson.note),
-        advice_heading=advice_heading,
-        advice=_prose(instinct.document.section("Application") or evidence.lesson.pattern),
-        key=slug(instinct.name).replace("-", ".", 1).replace("-", "_"),
+        summary=_prose(instinct.pattern or wording.pattern(evidence.lesson)),
+        note=wording.note(evidence.lesson, instinct.lesson),
+        advice=f"### {advice_heading}\n{_prose(instinct.application)}\n\n" if instinct.application else "",
+        key=key_of(instinct.name),
         session=evidence.session,
         occurrence=f"instinct-{occurrence}",
     )
@@ -72,7 +72,7 @@ def _entry(instinct: Instinct, evidence: Evidence) -> str:
 
 def _prose(text: str) -> str:
     """People edit this text, and the aggregator must not read it as a heading, a field, a fence or a comment."""
-    text = one_line(text, 1000).replace("<!--", "< !--").replace(" | ", " \\| ")
+    text = text.replace("<!--", "< !--").replace(" | ", " \\| ")
     label = text.replace("：", ":").partition(":")[0]
     field_like = label != text and len(label) < 40 and "`" not in label
     plain = (text[:1].isalnum() or text.startswith("`")) and not text.startswith("```")

@@ -1,6 +1,6 @@
 """Advice on the commonest lint rules and compile errors. A rule that is not here is learned all the same."""
 
-from collections.abc import Iterable
+from aggregator.instincts.model import Finding
 
 _UNUSED_IMPORT = "An import goes when its last use does."
 _UNUSED_NAME = "Unused variables and arguments are removed, or start with `_`."
@@ -103,6 +103,18 @@ _ADVICE = {
         "noNonNullAssertion": _NULLABLE,
         "useConst": "What is never reassigned is `const`.",
     },
+    "shellcheck": {
+        "SC2086": "Every variable that is expanded stands in double quotes.",
+        "SC2155": "A variable is declared and assigned in two steps.",
+        "SC2164": "Every `cd` is followed by `|| exit`.",
+    },
+    "rule": {
+        "MD013": "Lines of Markdown stay within the configured length.",
+        "MD022": "A heading has a blank line above and below it.",
+        "MD031": "A fenced code block has a blank line above and below it.",
+        "MD032": "A list has a blank line above and below it.",
+        "MD040": "A fenced code block names its language.",
+    },
     "tsc": {
         "TS2304": "A name's import comes with its first use.",
         "TS2554": _SIGNATURE,
@@ -160,12 +172,7 @@ _NARROWER = {
 }
 
 
-def advice(signature: str) -> str:
-    """How to stay clear of it, or nothing where that is not known."""
-    family, _, token = signature.partition(":")
-    return _ADVICE.get(family, {}).get(token.rpartition("/")[2], "")
-
-
-def narrower_advice(rules: Iterable[str]) -> str:
-    """The advice on those of a linter's own rules that have any."""
-    return " ".join(dict.fromkeys(_NARROWER[rule] for rule in rules if rule in _NARROWER))
+def advice(finding: Finding) -> str:
+    """How to stay clear of it, or of the narrower rules that were raised; nothing where that is not known."""
+    narrower = " ".join(dict.fromkeys(_NARROWER[rule] for rule in finding.details if rule in _NARROWER))
+    return narrower or _ADVICE.get(finding.cause.family, {}).get(finding.cause.token.rpartition("/")[2], "")
