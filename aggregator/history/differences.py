@@ -37,6 +37,12 @@ class Differences:
         self, path: str, changes: Sequence[Change], today: Today | None, read: ReadObject
     ) -> Iterator[tuple[Change, Difference]]:
         """The difference that each change made to the log that reports call `path`."""
+        if today and [(each.old, each.new) for each in changes] == [("", today.blob)]:
+            # Most files of one lesson, and any log that was imported, have only ever been as they are.
+            numbers = Numbers()
+            added = tuple(Written(entry, numbers.add(entry)) for entry in today.entries)
+            yield changes[0], (Edit((), added, keeps_none=True),)
+            return
         comparer = _Comparer(path, today, read)
         for first in range(0, len(changes), _CHANGES_IN_A_BATCH):
             self._progress(f"reading version {first + 1:,} of {len(changes):,} of {path}")
@@ -71,12 +77,6 @@ class _Comparer:
         return versions
 
     def compare(self, batch: Sequence[Change]) -> Iterator[Difference]:
-        if self._today and [(each.old, each.new) for each in batch] == [("", self._today.blob)]:
-            # Most files of one lesson, and any log that was imported, have only ever been as they are.
-            numbers = Numbers()
-            added = tuple(Written(entry, numbers.add(entry)) for entry in self._today.entries)
-            yield (Edit((), added, keeps_none=True),) if added else ()
-            return
         if batch[0].old != self._blob:
             self._load(batch[0].old, whole=True)
         self._versions.head_for(self._data(batch[-1].new))

@@ -48,9 +48,9 @@ def trace(repository: Repository, scope: Scope, logs: Sequence[LogFile], differe
     read_paths = {
         scope.shown(path)
         for path in by_path
-        if scope.is_searched(history.last_name(path)) and (path in scope.logs or scope.is_missing(path))
+        if scope.is_searched(history.last_name(path)) and not scope.is_unread(path)
     }
-    is_shallow = any(each.changes and not each.day for each in history.revisions.values())
+    is_shallow = any(each.changes and each.is_edge for each in history.revisions.values())
     return Lineage(*replay.finish(logs, work_tree.contents, read_paths), is_shallow)
 
 

@@ -24,7 +24,7 @@ _LOG = (
     *("--encoding=UTF-8", "--date=short", "--format=%x00" + "%x00".join(_FIELDS)),
 )
 _RENAMES = ("diff-tree", "--stdin", "--no-commit-id", "-r", "-z", "-M", "-l1000", "--diff-filter=R", "--name-status")
-_REVERT = re.compile(r"\W*(?:\w+(?:\(\S*\))?!?: *)?(?:revert(?:s|ed|ing)?|back(?:ed)? ?out)\b", re.IGNORECASE)
+_REVERT = re.compile(r"\W*(?:\w+(?:\(\S*\))?!?: *)?(?:revert(?:s|ed|ing)?|undo|roll ?back|back ?out)\b", re.IGNORECASE)
 _REVERTED_COMMIT = re.compile(r"This reverts commit ([0-9a-f]{40,64})")
 _SECONDS_IN_A_DAY = 86_400
 _EPOCH = date(1970, 1, 1).toordinal() * _SECONDS_IN_A_DAY
@@ -58,6 +58,10 @@ class Revision(NamedTuple):
     address: str = ""
     subject: str = ""
     reverts: tuple[str, ...] = ()  # the commits that its message says it reverts
+
+    @property
+    def is_edge(self) -> bool:
+        return bool(self.id) and not self.day
 
     @property
     def is_revert(self) -> bool:

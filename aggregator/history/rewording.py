@@ -79,13 +79,17 @@ class Rewordings(NamedTuple):
 
     earlier: dict[Wording, Wording]  # the removed lesson that each added one rewords; none is given twice
     rewritten: set[str]  # the logs that it tidied or condensed, so that what else they lost was only pruned
+    retold: set[Wording]  # the removed lessons in whose log it added a like one, be that a rewording or not
 
 
 def find_rewordings(removed: Sequence[Wording], added: Sequence[Wording]) -> Rewordings:
     """Pair the lessons that one commit removed with those that it added, the likeliest pairs first."""
     if not (removed and added):
-        return Rewordings({}, set())
-    judged = [(evidence, old, new) for old, new in _candidates(removed, added) if (evidence := _judge(old, new))]
+        return Rewordings({}, set(), set())
+    candidates = list(_candidates(removed, added))
+    in_one_log = ((old, new) for old, new in candidates if old.entry.path == new.entry.path)
+    retold = {old for old, new in in_one_log if _shared(old.terms, new.terms) >= _SHARED_TERMS}
+    judged = [(evidence, old, new) for old, new in candidates if (evidence := _judge(old, new))]
     judged.sort(key=lambda pair: (pair[0], _closeness(pair[1], pair[2])), reverse=True)
     pairs = []
     taken: set[Wording] = set()
@@ -102,7 +106,7 @@ def find_rewordings(removed: Sequence[Wording], added: Sequence[Wording]) -> Rew
             return _Evidence.FAINT
         return _Evidence.SURE if new.place.keeps_none else _Evidence.PLACE
 
-    return Rewordings({new: old for evidence, old, new in pairs if evidence >= needed(new)}, rewritten)
+    return Rewordings({new: old for evidence, old, new in pairs if evidence >= needed(new)}, rewritten, retold)
 
 
 def is_same_lesson(one: Entry, other: Entry) -> bool:

@@ -1,7 +1,6 @@
 """Which paths of a repository are logs, or were."""
 
 import os
-from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path, PurePosixPath
@@ -29,6 +28,7 @@ class Scope:
         self._top = top
         self._root = real_path(search.root)
         self.logs = {self._inside(each.file) or "": (each, log) for each, log in zip(found, logs, strict=True)}
+        self._folded_logs = {path.casefold() for path in self.logs}
         self._named = {path for each in search.named if (path := self._inside(each))}
         self._base = self._inside(search.root) if search.usual_places else None
         self._beside = self._folders_of_logs()
@@ -55,6 +55,10 @@ class Scope:
         """Whether the scan has read this file, or would have if it were there."""
         return path in self.logs or self._is_usual(path) or _is_log_in(path, self._named)
 
+    def is_unread(self, path: str) -> bool:
+        """Whether a file is there, and the scan has not read it. On macOS, its name may be in another case."""
+        return path.casefold() not in self._folded_logs and not self.is_missing(path)
+
     def is_missing(self, path: str) -> bool:
         return path not in self.logs and not os.path.isfile(self._top / path)  # noqa: PTH113 (it may be too long)
 
@@ -71,8 +75,8 @@ class Scope:
 
     def _folders_of_logs(self) -> set[str]:
         """The folders within which entries move, even where only some of their logs are read."""
-        logs_in = Counter(log.folder for _, log in self.logs.values())
-        folders = {folder: self._inside(self._root / folder) for folder in logs_in}
+        names = {log.folder for _, log in self.logs.values()}
+        folders = {name: self._inside(self._root / name) for name in names}
         beside = set()
         for path, (_, log) in self.logs.items():
             folder = folders[log.folder]

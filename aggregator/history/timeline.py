@@ -86,7 +86,8 @@ def steps(revisions: Mapping[str, Revision], parents: Mapping[str, list[str]]) -
         branch = _take_ancestors(others, parents, done)
         if revision:
             known = sorted((each for each in branch if each in revisions), key=ages.__getitem__, reverse=True)
-            yield Step(revision, commit in on_main_line, commit in syncs, [revisions[each] for each in known])
+            brought = [revisions[each] for each in known if not revisions[each].is_edge]
+            yield Step(revision, commit in on_main_line, commit in syncs, brought)
 
 
 def blobs_at_head(timeline: Iterable[Step]) -> dict[str, str]:

@@ -43,6 +43,13 @@ class Track:
     left: Leaving | None = None
 
 
+class Effect(NamedTuple):
+    """What one commit did to the tracks."""
+
+    written: list[tuple[Track, Version]]
+    ended: dict[Track, How]
+
+
 class Tracks:
     """Every entry that history has held so far."""
 
@@ -66,7 +73,7 @@ class Tracks:
                 return track
         return None
 
-    def follow(self, revision: Revision, edits: Sequence[Edit]) -> "Effect":
+    def follow(self, revision: Revision, edits: Sequence[Edit]) -> Effect:
         """Give each entry that a commit wrote its track, be it a new one, and find those that the commit ended."""
         written = [
             (at, Version(entry, mark(entry, number), revision.id))
@@ -74,8 +81,10 @@ class Tracks:
             for entry, number in edit.added
         ]
         removed = {track: at for at, edit in enumerate(edits) for old in edit.removed if (track := self.of(old))}
-        earlier, rewritten = self._rewordings(revision, edits, removed, written) if removed else ({}, set())
-        ended = dict(removed)
+        olds, news = self._exchanged(revision, edits, removed, written)
+        rewordings = find_rewordings(list(olds), list(news))
+        earlier = {news[new]: olds[old] for new, old in rewordings.earlier.items()}
+
         effect = Effect([], {})
         with_others = set()  # the edits that bring a lesson which was neither there nor gone
         for at, version in written:
@@ -87,30 +96,30 @@ class Tracks:
                 with_others.add(at)
             self._remember(version, track, revision)
             effect.written.append((track, version))
-            ended.pop(track, None)
-        for track, at in ended.items():
-            is_replaced = at in with_others and track.latest.entry.path not in rewritten
-            effect.ended[track] = _how_it_left(track, revision, is_replaced=is_replaced)
+        continued = {track for track, _ in effect.written}
+        for old, track in olds.items():
+            if track not in continued:
+                is_replaced = old.place.edit in with_others or old in rewordings.retold
+                is_pruned = old.entry.path in rewordings.rewritten
+                effect.ended[track] = _how_it_left(track, revision, is_replaced=is_replaced and not is_pruned)
         return effect
 
-    def _rewordings(
+    def _exchanged(
         self,
         revision: Revision,
         edits: Sequence[Edit],
         removed: Mapping[Track, int],
         written: Iterable[tuple[int, Version]],
-    ) -> tuple[dict[Mark, Track], set[str]]:
-        """For written marks that no track knows, the track of an entry that they reword; and the logs rewritten."""
+    ) -> tuple[dict[Wording, Track], dict[Wording, Mark]]:
+        """The lessons that a commit removed and did not write again, and those that it wrote and no track knows."""
         ended = dict(removed)
-        added = {}
-        for at, version in written:
+        news = {}
+        for at, version in written if removed else ():
             if track := self.of(version.mark):
                 ended.pop(track, None)
             else:
-                added[Wording(version.entry, _place(edits, at))] = version.mark
-        old_tracks = {_wording(track, _place(edits, at), revision.moment): track for track, at in ended.items()}
-        earlier, rewritten = find_rewordings(list(old_tracks), list(added))
-        return {added[new]: old_tracks[old] for new, old in earlier.items()}, rewritten
+                news[Wording(version.entry, _place(edits, at))] = version.mark
+        return {_wording(track, _place(edits, at), revision.moment): track for track, at in ended.items()}, news
 
     def _remember(self, version: Version, track: Track, revision: Revision) -> None:
         mark = version.mark
@@ -125,13 +134,6 @@ class Tracks:
             self._by_alias.setdefault(alias, track)
             for key in mark.keys:
                 self._by_alias_and_key.setdefault((alias, key), track)
-
-
-class Effect(NamedTuple):
-    """What one commit did to the tracks."""
-
-    written: list[tuple[Track, Version]]
-    ended: dict[Track, How]
 
 
 def _place(edits: Sequence[Edit], at: int) -> Place:

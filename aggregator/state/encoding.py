@@ -58,7 +58,10 @@ def encode(state: State, findings: Analysis) -> bytes:
         for pattern in findings.patterns
         if pattern.strict.boundary
     }
-    return seal(document)
+    data = seal(document)
+    if len(data) > MAX_STATE_BYTES or data.count(b",") > MAX_STATE_VALUES:
+        return seal(document | {"history": {}})  # it only saves time, and must not cost a merge its scan
+    return data
 
 
 def _provenance(entry: Entry) -> dict[str, object]:

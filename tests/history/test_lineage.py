@@ -269,7 +269,3 @@ def test_a_long_history_gives_the_same_report_from_a_cache_of_its_start(monkeypa
     assert scan(lineage="git", cache_path="../cache") == scan(lineage="git")
 
 
-def test_a_history_past_the_limit_costs_only_the_tasks(monkeypatch):
-    monkeypatch.setattr(differences, "MAX_CHANGED_ENTRIES", 1)
-    log(A, B)
-    assert (tasks(), codes(scan(lineage="git"))) == ([], ["no-git-history"])

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from aggregator.model import iso_day
+from aggregator.state import encoding
 from tests.logbook import TOKEN, commit, entry, git, run, write
 
 JOURNAL, LIST = ".jules/bolt.md", "tasks/lessons.md"
@@ -153,6 +154,24 @@ def test_a_lesson_is_overwritten_only_by_one_in_its_place():
     assert past() == [(TOLD[0], "deleted")]
     log(bullets("Uploads over ten megabytes time out at the proxy.", RATES), day=16, path=LIST)
     assert past() == [(TOLD[0], "deleted"), (LINT, "overwritten")]
+
+
+def test_a_lesson_gives_way_to_a_new_one_on_its_problem_anywhere_in_the_log():
+    log(lesson(1, RATES, "Rates"), lesson(2, TOLD[0]), day=2)
+    log(lesson(9, TOLD[1]), lesson(1, RATES, "Rates"), day=9)
+    assert past() == [(TOLD[0], "overwritten")]
+
+
+def test_the_edge_of_a_shallow_branch_has_lost_nothing(here, monkeypatch):
+    log(bullets(RATES, LINT), day=1, path=LIST)
+    git("switch", "-c", "topic")
+    log(lesson(2, TOLD[0]), day=2)
+    git("switch", "main")
+    log(bullets(LINT), day=3, path=LIST)
+    merge("topic")
+    git("clone", "--depth", "2", here.as_uri(), "../shallow")
+    monkeypatch.chdir("../shallow")
+    assert (past(), [each.commits[0].task for each in today()]) == ([], ["PR #7", ""])
 
 
 def test_a_log_that_is_condensed_overwrites_nothing():
@@ -308,3 +327,12 @@ def test_the_cache_and_a_merge_of_states_hold_the_same_past():
         log(lesson(day, text), day=day)
         assert scanned(cache_path="../cache") == scanned(cache_path="../cache") == scanned()
     assert run(from_state=["../cache"]).agenda.scan.past == scanned().past != ()
+
+
+def test_a_state_that_history_would_make_too_large_still_merges(monkeypatch):
+    for day, text in zip((2, 9, 16), TOLD, strict=True):
+        log(lesson(day, text), day=day)
+    scanned(cache_path="../whole")
+    monkeypatch.setattr(encoding, "MAX_STATE_BYTES", Path("../whole/state.json").stat().st_size - 1)
+    scanned(cache_path="../cache")
+    assert len(run(from_state=["../cache"]).agenda.scan.past) == 2
