@@ -152,4 +152,5 @@ def _program() -> str:
     for file in installed:
         if file.name in ("ast-grep", "ast-grep.exe") and os.path.isfile(file.locate()):  # noqa: PTH113
             return os.fspath(file.locate())
-    raise UserError("a code check needs ast-grep; install it with: pip install 'learning-aggregator[code]'")
+    how = "'pipx inject learning-aggregator ast-grep-cli', or 'pip install ast-grep-cli' beside this program"
+    raise UserError(f"a code check needs ast-grep, the extra learning-aggregator[code]; install it with {how}")
