@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from aggregator import markdown
 from aggregator.lessons.dates import Dated
 from aggregator.lessons.labels import ADVICE_ROLES, FIELD, TELLING_ROLES, Label, label_at_start, labels_amid
+from aggregator.lessons.lists import is_a_list, lists_in
 from aggregator.lessons.log import NOTES, Above, Aside, Lesson, Reason
 from aggregator.lessons.sections import Section
 from aggregator.lessons.titles import is_placeholder, leading_date, read_title, without_leading_date, word_count
@@ -40,12 +41,12 @@ class _Run:
 
 def cut_items(section: Section, above: Above, recurring: frozenset[str]) -> Iterator[Lesson | Aside]:
     """Each item with what hangs under it, or else each item under a bullet or a label that is only a topic."""
-    has_runs = above.unwanted is None and any(
-        label.role in ("problem", *ADVICE_ROLES) for label in section.labels.values()
-    )
-    for part in [section] if has_runs and not section.of_kind("item") else section.lists:
+    # Among paragraphs such as Mistake and Rule, a label such as Lessons is one more part of a lesson.
+    has_parts = any(label.role in ("problem", *ADVICE_ROLES) for label in section.labels.values())
+    is_one_run = has_parts and not (above.unwanted or section.of_kind("item"))
+    for part in [section] if is_one_run else lists_in(section):
         if part is section or not part.text:
-            yield from _cut_list(part if len(section.lists) > 1 else section, above, recurring)
+            yield from _cut_list(part, above, recurring)
             continue
         within = _under(part, above)
         end = part.blocks[-1].end if part.blocks and within.unwanted else part.start + 1
@@ -125,7 +126,7 @@ class _Grouper:
         self.section = section
         self.date = above.date
         self.among_notes = above.unwanted in NOTES
-        self.takes_prose = above.listed and not section.of_kind("item") and section.level > 6
+        self.takes_prose = above.listed and not section.of_kind("item") and is_a_list(section)
         self.recurring = recurring
         self.run: _Run | None = None
 

@@ -1,8 +1,7 @@
 """Where the lessons of a journal, a list or a table start and end.
 
 A heading is either one lesson, or a topic whose bullets, rows and subheadings are lessons. Where its own shape leaves
-that open, it goes with the other headings of its level, since a log repeats one unit. In a file that also keeps other
-notes, plain text is a lesson only under a heading or a label that says so.
+that open, it goes with the other headings of its level, since a log repeats one unit.
 """
 
 import re
@@ -18,14 +17,9 @@ from aggregator.lessons.labels import TELLING_ROLES, heading_label, label_at_sta
 from aggregator.lessons.log import NOTES, Above, Aside, Cut, Lesson, Log, Reason
 from aggregator.lessons.rows import Tables
 from aggregator.lessons.sections import Section, recurring_labels, section_tree
+from aggregator.lessons.selection import Selection
 from aggregator.lessons.shapes import Shape, has_labels, is_specific, shape_of
-from aggregator.lessons.titles import is_placeholder
 
-_WHAT_WORKS_OR_FAILS = re.compile(
-    r"\bwork(?:s|ed)?\b|fail|mistake|correc|correç|gotcha|lesson|learn|pitfall|trap|pattern|guardrail|\berro|avoid"
-    r"|funciona|feedback|\brules\b|\bbugs\b|quirk|recurring|workaround",
-    re.IGNORECASE,
-)
 _SPEAKS_OF_THE_LOG = re.compile(
     r"\b(?:lessons?|learnings?|entry|entries|this (?:file|log|doc\w*|journal)|append\w*|newest|corrections?"
     r"|session start|pattern-key|LRN|ERR|FEAT)\b|记录|条目|格式|本文件"
@@ -48,28 +42,15 @@ class _Outline:
         self.tables = Tables(log, beside_entries=bool(taken))
         self.tops = self._tops()
         sections = list(self.root.walk())
-        self.is_notebook = names.is_notebook(log) and len(sections) > len(self.tops)
-        self.is_work_log = records.is_work_log(log, sections)
-        self.sets_lessons_apart = self.is_notebook or any(
-            topics.names_lessons(each.text) for each in sections if each not in self.tops
-        )
-        self.records = {each: reason for each in sections if (reason := records.notes_in(each, self.is_work_log))}
-        if not self.is_work_log and (self.is_notebook or names.has_log_name(log)):
-            self.records = {each: reason for each, reason in self.records.items() if each not in self.tops}
-        self.is_mainly_records = records.is_mainly_records(log, self.records)
+        self.selection = Selection(log, sections, self.tops)
         self.indexes = set(filter(is_an_index, sections))
         self.shapes = {section: shape_of(section, self.recurring) for section in sections}
-        self.shapes.update(dict.fromkeys([*self.tops, *self.records, *self.indexes], Shape.TOPIC))
+        self.shapes.update(dict.fromkeys([*self.tops, *self.selection.records, *self.indexes], Shape.TOPIC))
         self.votes: Counter[int] = Counter()
         self._vote(self.root)
 
     def cut(self) -> Cut:
-        unwanted = None
-        if self.is_work_log:
-            unwanted = Reason.WORK
-        elif self.is_notebook or self.is_mainly_records:
-            unwanted = Reason.NO_TOPIC
-        found = list(self._cut(self.root, Above(find_date(self.log.stem), unwanted)))
+        found = list(self._cut(self.root, self.selection.of_the_file()))
         lessons = sorted((each for each in found if isinstance(each, Lesson)), key=lambda lesson: lesson.start)
         asides = [each for each in found if isinstance(each, Aside)]
         preface = self._preface(lessons)
@@ -104,18 +85,17 @@ class _Outline:
         return before if None not in about and about.count(True) * 2 >= len(before) else []
 
     def _cut(self, section: Section, above: Above) -> Iterator[Lesson | Aside]:
-        if reason := self._keeps_no_lessons(section):
+        if reason := self.selection.why_closed(section):
             yield Aside(section.start, section.end, reason)
             yield from self.tables.stray_rows(section, above)
             return
-        above = self._within(section, above)
+        above = self.selection.within(section, above)
         if self._is_lesson(section, above):
             children = self._lessons_nested_by_mistake(section)
             yield above.lesson(self.log, "journal", section.start, children[0].start if children else section.end)
         else:
             children = section.children
-            dateline = records.dateline(section) if section in self.records and section not in self.tops else None
-            above = above._replace(date=section.title.date or dateline or above.date)
+            above = above._replace(date=section.title.date or above.date)
             if above.unwanted and section.blocks and not (section in self.tops and section.children):
                 yield Aside(section.start, section.blocks[-1].end, above.unwanted)
             if section in self.indexes:
@@ -125,42 +105,6 @@ class _Outline:
                 yield from self.tables.rows(section, above)
         for child in children:
             yield from self._cut(child, above)
-
-    def _keeps_no_lessons(self, section: Section) -> Reason | None:
-        """Why nothing under a heading is a lesson. Other notes may still have some among them."""
-        if section.says_it_is_empty and not section.children:
-            return Reason.TO_DO
-        if section in self.tops:
-            return None
-        if is_placeholder(section.text):
-            return Reason.ABOUT
-        if section.title.date or section.title.numbered:
-            return None
-        reason = topics.other_text(section.text)
-        return None if reason in NOTES else reason
-
-    def _within(self, section: Section, above: Above) -> Above:
-        """What holds for the text of a section, by its heading and what it is."""
-        if section in self.records:
-            return above._replace(unwanted=self.records[section], listed=False)
-        if section in self.tops:
-            return above
-        if topics.names_withdrawn_lessons(section.text):
-            return above._replace(withdrawn=True)
-        reason = None if section.title.date or section.title.numbered else topics.other_text(section.text)
-        if reason is Reason.WORK or (reason and self.sets_lessons_apart):
-            return above._replace(unwanted=reason, listed=False)
-        if topics.names_lessons(section.title.words):
-            return above._replace(unwanted=None, listed=True)
-        if (
-            self.is_mainly_records
-            and not above.listed
-            and (section.title.date or records.names_a_piece_of_work(section))
-        ):
-            return above._replace(unwanted=Reason.WORK)
-        if above.unwanted is Reason.NO_TOPIC and _WHAT_WORKS_OR_FAILS.search(section.text):
-            return above._replace(unwanted=None)
-        return above
 
     def _is_lesson(self, section: Section, above: Above) -> bool:
         shape = self.shapes[section]
@@ -176,7 +120,7 @@ class _Outline:
 
     def _vote(self, section: Section) -> None:
         """Count, for each level, how far its headings lean to being lessons."""
-        if self._keeps_no_lessons(section) and not section.says_it_is_empty:
+        if self.selection.why_closed(section) and not section.says_it_is_empty:
             return
         shape = self.shapes[section]
         if section not in self.tops:
@@ -201,11 +145,7 @@ def _is_about_the_log(lesson: Lesson) -> bool | None:
     lines = lesson.log.lines[lesson.start : lesson.end][:10]
     opening = markdown.without_marker(lines[0])
     is_labelled = any(label and label.role in TELLING_ROLES for label in map(label_at_start, lines))
-    if (
-        is_labelled
-        or lesson.date_above
-        or find_date(opening[:60])
-        or topics.tags_a_lesson(topics.split_tag(opening)[0])
-    ):
+    is_tagged = topics.tags_a_lesson(topics.split_tag(opening)[0])
+    if is_labelled or is_tagged or lesson.date_above or find_date(opening[:60]):
         return None
     return _SPEAKS_OF_THE_LOG.search(" ".join(lines)[:300]) is not None

@@ -6,6 +6,7 @@ from aggregator import markdown
 from aggregator.lessons import names, topics
 from aggregator.lessons.dates import Dated, find_date
 from aggregator.lessons.labels import ADVICE_ROLES, TELLING_ROLES, heading_label, label_at_start, role_of
+from aggregator.lessons.lists import lists_in
 from aggregator.lessons.log import Log, Reason
 from aggregator.lessons.sections import Section
 from aggregator.lessons.titles import word_count
@@ -37,7 +38,8 @@ def notes_in(section: Section, in_work_log: bool) -> Reason | None:
     The account of one mistake is no record, however many things were learned from it.
     """
     lists = _lists_of_lessons(section)
-    if topics.names_lessons(section.text) or not (lists or any(map(topics.names_lessons, section.tags.values()))):
+    has_lessons = lists or any(map(topics.names_lessons, section.tags.values()))
+    if not has_lessons or topics.names_lessons(section.text):
         return None
     if in_work_log:
         return Reason.WORK
@@ -45,20 +47,24 @@ def notes_in(section: Section, in_work_log: bool) -> Reason | None:
     roles = {role_of(name) for name in parts if not topics.names_lessons(name)}
     if not roles.isdisjoint(("problem", "error", "cause", *ADVICE_ROLES)):
         return None
-    items = [section.opening(item) for run in section.lists if not run.text for item in run.of_kind("item")]
+    items = [
+        section.opening(item)
+        for run in lists_in(section)
+        if run is section or not run.text
+        for item in run.of_kind("item")
+    ]
     is_work = names_a_piece_of_work(section) or any(map(topics.reports_work, items[:1]))
     if Reason.WORK in map(topics.other_text, parts) or (section.level > 1 and is_work):
         return Reason.WORK
-    has_other_topics = items or any(
-        each.children or each.of_kind("item") for each in section.children if each not in lists
-    )
-    if has_other_topics and not (section.title.date and section.level > 1):
+    # With no sign of work, other bullets beside the list are lessons too, unless the heading is that of a day's work.
+    others = (each for each in section.children if each not in lists)
+    has_bullets = items or any(each.children or each.of_kind("item") for each in others)
+    if has_bullets and not (section.title.date and section.level > 1):
         return None
-    is_one_event = "context" in roles or _has_a_story(section)
-    several = [
-        each for each in lists if len(each.of_kind("item")) > 1 and (not is_one_event or _stand_alone(each, section))
-    ]
-    return Reason.NO_TOPIC if several and all(role_of(each.text) != "problem" for each in lists) else None
+    if "context" in roles or _has_a_story(section):
+        lists = [each for each in lists if _stand_alone(each, section)]
+    has_several = any(len(each.of_kind("item")) > 1 for each in lists)
+    return Reason.NO_TOPIC if has_several and all(role_of(each.text) != "problem" for each in lists) else None
 
 
 def _stand_alone(lessons: Section, record: Section) -> bool:
@@ -69,7 +75,8 @@ def _stand_alone(lessons: Section, record: Section) -> bool:
 
 def _lists_of_lessons(section: Section) -> list[Section]:
     """Its subsections, and the lists under its labels, that are named as lessons."""
-    return [each for each in (*section.children, *section.lists) if topics.names_lessons(each.text)]
+    below = (each for each in (*section.children, *lists_in(section)) if each is not section)
+    return [each for each in below if topics.names_lessons(each.text)]
 
 
 def _has_a_story(section: Section) -> bool:

@@ -12,8 +12,8 @@ from aggregator import markdown
 from aggregator.errors import UserError
 from aggregator.lessons.labels import FIELD, TELLING_ROLES, Label, heading_label, label_at_start, names_advice, role_of
 from aggregator.lessons.log import Lesson, Log, Reason
-from aggregator.lessons.titles import Title, leading_date, read_title, word_count
-from aggregator.lessons.topics import names_lessons, opens_an_order, other_text, split_tag, tags_a_lesson
+from aggregator.lessons.titles import Title, leading_date, read_title
+from aggregator.lessons.topics import names_lessons, other_text, split_tag, tags_a_lesson
 from aggregator.markdown import Block
 
 MAX_BLOCKS = 400_000
@@ -21,8 +21,6 @@ MAX_BLOCKS = 400_000
 FREE_BLOCKS = 20_000
 LEAST_MEAN_BLOCK = 30
 
-_LONGEST_TOPIC = 3  # words
-_DEEPEST_LIST = 10  # a level below that of any heading
 # What stands in a section until it has a lesson: a short line in italics or parentheses that says so.
 _ASIDE = re.compile(r"[*_(（]{1,2}[^*_].{1,120}[*_)）]")
 _NONE_YET = re.compile(
@@ -76,43 +74,6 @@ class Section:
             del tags[0]
         return tags[0] if len(tags) > 1 and len(set(tags)) == 1 and role_of(tags[0]) != FIELD else ""
 
-    @cached_property
-    def lists(self) -> list["Section"]:
-        """Its blocks in runs, where a label or a bullet stands over some as a heading would; the rest have no text."""
-        found = [self._run("", [])]
-        for block in self.blocks:
-            name, nested = self._heads(block)
-            ends_list = block.kind == "rule" or (block.kind == "paragraph" and self._ends_list(block, found[-1]))
-            if name:
-                found.append(self._run(name, nested, block.start))
-            if nested or (found[-1].text and not name and (ends_list or self._labels_other_text(block))):
-                found.append(self._run("", []))
-            if not name:
-                found[-1].blocks.append(block)
-        return [each for each in found if each.blocks or each.text]
-
-    def _run(self, text: str, blocks: list[Block], start: int = 0) -> "Section":
-        return Section(self.log, text, max(self.level, 6) + 1, start, blocks=blocks)
-
-    def _ends_list(self, paragraph: Block, run: "Section") -> bool:
-        return bool(run.blocks) and (run.blocks[-1].kind != "paragraph" or paragraph in self.tags)
-
-    def _labels_other_text(self, block: Block) -> bool:
-        return block in self.tags and other_text(self.tags[block]) is not None
-
-    def _heads(self, block: Block) -> tuple[str, list[Block]]:
-        """The name in a block that is only a topic, or "", and the blocks that are nested in it."""
-        if block.kind not in ("paragraph", "item") or self.level >= _DEEPEST_LIST:
-            return "", []
-        name = _name_alone(self.opening(block))
-        is_known = bool(name and (names_lessons(name) or other_text(name)))
-        if block.end == block.start + 1 or not name or block.kind == "paragraph":
-            return name if is_known else "", []
-        nested = list(islice(markdown.blocks(self.log.document, block.start + 1, block.end), FREE_BLOCKS))
-        if is_known or _is_a_topic_over(name, self._run(name, nested, block.start)):
-            return name, nested
-        return "", []
-
     def of_kind(self, kind: str) -> list[Block]:
         return [block for block in self.blocks if block.kind == kind]
 
@@ -144,25 +105,12 @@ def _tag_of(text: str) -> str:
     return split_tag(text)[0] or (text[0] if text and unicodedata.category(text[0]) == "So" else "")
 
 
-def _name_alone(text: str) -> str:
+def name_alone(text: str) -> str:
     """The words of a line that is only a name, as `**Gotchas:**`, `Testing:` and `2026-03-01` are, or ""."""
     if len(text) > 80 or text.rstrip("* ").endswith((".", "!", "?", "。")):
         return ""
     name = markdown.without_bold(text).strip(" _:：")
     return "" if re.search("[:：`]", name) else name
-
-
-def _is_a_topic_over(name: str, below: Section) -> bool:
-    """Whether a bullet's few words are a topic over several lessons, and not a lesson with its details."""
-    title = read_title(name).words
-    items = below.of_kind("item")
-    longest = _LONGEST_TOPIC + 2 * below.log.lines[below.start].rstrip("* ").endswith(":")
-    if word_count(title.replace(" and ", " ")) > longest or opens_an_order(title) or role_of(title):
-        return False
-    if len(items) < len(below.blocks) or any(below.part_label(item, frozenset()) for item in items):
-        return False
-    told = [item for item in items if item.end > item.start + 1 or word_count(below.opening(item)) > _LONGEST_TOPIC + 1]
-    return len(told) > 1 and len(told) * 2 > len(items)
 
 
 @lru_cache(maxsize=1)  # a file is first asked whether it is one lesson
@@ -250,7 +198,7 @@ def _inner_starts(log: Log, block: Block) -> Iterator[int]:
 
 
 def _names_a_list(line: str) -> bool:
-    name = _name_alone(line) if line.rstrip().endswith((":", "：", "*")) else ""
+    name = name_alone(line) if line.rstrip().endswith((":", "：", "*")) else ""
     return bool(name) and (names_lessons(name) or other_text(name) is Reason.WORK)
 
 
