@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from aggregator.analysis.advice import is_story, kind_of, tells_of_harm
+from aggregator.analysis.advice import kind_of
 from aggregator.analysis.likeness.reading import OPENING
+from aggregator.analysis.stories import is_story, tells_of_harm
 from aggregator.model import Entry
 
 
