@@ -80,7 +80,8 @@ _ONE_OFF = re.compile(
     r"|the next|follow-up|the current|lines? \d+|\d{4}-\d\d-\d\d|(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40})\b"
     r"|\.\w+:\d+|#\d+|本次|这次|本轮|暂时"
 )
-_QUOTED = re.compile(r'"[^"]*"|“[^”]*”')  # an error that says "must" gives the agent no order
+# An error that says "must", or code that starts with a verb, gives the agent no order.
+_QUOTED = re.compile(r'`[^`]*`|"[^"]*"|“[^”]*”')
 _READ = 600  # characters
 
 
@@ -92,7 +93,7 @@ class Kind:
 
     def __init__(self, text: str) -> None:
         self._with_quotes = text[:_READ].lower()
-        self._text = _QUOTED.sub("…", self._with_quotes)
+        self._text = _QUOTED.sub("x", self._with_quotes)
 
     @cached_property
     def _verbs(self) -> list[str]:

@@ -10,6 +10,7 @@ from aggregator.analysis.stories import is_story
 
 # Characters, past which a rule keeps all its orders and no further facts.
 _ROOM, _ROOM_FOR_ADVICE = 380, 600
+_LONGEST_TOPIC = 80
 _HIDDEN = "\N{OBJECT REPLACEMENT CHARACTER}"
 _CODE = re.compile(r"(`{1,3})(?!`).{1,600}?\1", re.DOTALL)
 _ENCLOSED = re.compile(r"\([^()]{0,400}\)|（[^（）]{0,400}）|\"[^\"]{0,300}\"|“[^”]{0,300}”")
@@ -45,6 +46,7 @@ _LEANS_BACK = re.compile(
     r"|[a-z-]+ (?:it|them|this|these|those|so|both|(?:that|one)(?=\W*$))|(?:if|when) (?:this|that|so|not|it))\b",
     re.IGNORECASE,
 )
+_EXPLAINS = re.compile(r"\W*(?:This|That|These|Those|It|They|There|The|An?) ")
 _COMMAND = re.compile(r"\w+ -|(?:make|find|grep|sort|kill|test) (?!sure|the |an? |`)")
 _OPENERS = VERBS.union(
     ("always", "never", "do", "don't", "avoid", "prefer", "when", "whenever", "if", "before", "after", "for"),
@@ -88,12 +90,15 @@ def order_in(prose: str, *, whole: bool = False) -> str:
         story_ends = max((at + 1 for at in range(orders[0]) if pieces[at].role == "story"), default=0)
         kept = _within_room(pieces, [at for at in kept if at >= story_ends], orders, _ROOM)
     elif orders and len(prose) > _ROOM_FOR_ADVICE:
+        # An order may have a verb that we do not know, so only what plainly explains is dropped.
+        orders = [at for at in kept if at in orders or at == kept[0] or not _EXPLAINS.match(pieces[at].text)]
         kept = _within_room(pieces, kept, orders, _ROOM_FOR_ADVICE)
     runs = groupby(range(len(pieces)), set(kept).__contains__)
     texts = ["".join(pieces[at].text for at in run).strip() for is_kept, run in runs if is_kept]
     if texts == [prose.strip()] and not _ANNOUNCES.match(texts[0]):
         return _capitalised(texts[0])
-    return " ".join(map(as_sentence, texts))
+    order = " ".join(map(as_sentence, texts))
+    return f"{_topic(pieces[0].text)}{order}" if kept and kept[0] and leans_back(order) else order
 
 
 def story_in(prose: str) -> list[str]:
@@ -134,6 +139,13 @@ def _capitalised(text: str) -> str:
     if words.partition(" ")[0] not in _OPENERS or _COMMAND.match(words):
         return text
     return text.removesuffix(words) + words[0].upper() + words[1:]
+
+
+def _topic(opening: str) -> str:
+    """The label that a lesson opens with, as in "Uploads: ...", or nothing."""
+    label = clauses(opening)[0]
+    is_a_label = label.rstrip("* ").endswith((":", "：")) and len(label) <= _LONGEST_TOPIC
+    return label if is_a_label and not (is_story(label) or _ANNOUNCES.match(opening)) else ""
 
 
 def _pieces(prose: str) -> list[_Piece]:

@@ -150,7 +150,7 @@ class _Rules:
 def _is_a_reference(text: str) -> bool:
     """Whether it is a line such as "Build: `make dist`", which shares its names with any lesson on that subject."""
     prose = " ".join(part for part, is_code in markdown.split_code_spans(text) if not is_code)
-    return len(terms(prose)) <= _MOST_TERMS_OF_A_REFERENCE and not kind_of(text).orders
+    return len(terms(prose)) <= _MOST_TERMS_OF_A_REFERENCE and not (kind_of(text).orders or kind_of(text).says_when)
 
 
 def _weights(having: Mapping[str, list[int]], rules: int) -> dict[str, float]:

@@ -290,7 +290,9 @@ def _reasons(wording: _Wording) -> Iterator[str]:
         is_a_name = reason.isascii() and len(reason.split()) < 4
         is_private = _is_damaged(reason) or home_folder(reason) or _DIARY.search(reason)
         is_new = len(_terms(reason) - _terms(wording.text)) > 1 and not kind_of(reason).tells_of_a_repair
-        repeats_order = kind_of(reason).orders and _terms(reason) & _terms(wording.text)
+        repeats_order = reason[:40] in wording.text or (
+            kind_of(reason).orders and _terms(reason) & _terms(wording.text)
+        )
         is_astray = leans_back(reason) or (at > 0 and len(_terms(reason) & _terms(wording.text)) < 2)
         if is_whole and is_new and not (is_a_name or is_private or is_astray or repeats_order):
             yield reason

@@ -80,6 +80,7 @@ def test_a_summary_that_gives_an_order_serves_as_the_rule_and_not_as_its_reason(
     [
         *("Read failed on the file.", "Build is slow.", "The job died, run 3.", 'It said "you must log in".'),
         *("Gate returned the wrong code.", "The flag was assigned but never read.", "The client never sends it."),
+        *("Two sites: `query(a)` and `sort(b)`.", "They don't show up in reads."),
     ],
 )
 def test_a_summary_that_only_starts_like_an_order_is_none(summary):
@@ -199,6 +200,7 @@ def test_no_option_changes_the_rule(options, key):
             "If the job failed, rerun it once; never rerun a deploy.",
             "If the job failed, rerun it once; never rerun a deploy.",
         ),
+        ("Lock file: it was stale twice. Needs to be committed.", "Lock file: Needs to be committed."),
         ("Generated files must not be edited. See [the guide](guide.md).", "Generated files must not be edited."),
         (
             "When acting as Sweep, always grep for a name before deleting it.",
@@ -294,3 +296,9 @@ def test_a_path_that_the_advice_makes_or_forbids_is_not_missing(advice):
 def test_a_path_that_the_advice_works_on_is(advice):
     write(path="scripts/seed.sh")
     assert proposed(advice)["cautions"] == ["scripts/old.sh"]
+
+
+def test_long_advice_loses_explanations_and_no_order_whatever_its_verb():
+    orders = "Lead with the result. Vendor each font. Always cite the run."
+    explanation = f"This helps readers {'very ' * 120}much."
+    assert proposed(f"{orders} {explanation}")["suggested_rule"] == orders
