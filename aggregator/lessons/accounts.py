@@ -15,7 +15,7 @@ from aggregator.text import plural
 # In bytes. Less than the first is a note such as "Nothing yet".
 _LEAST_IN_A_FILE = 60
 _LEAST_IN_A_PART = 400
-_LONGEST_INTRODUCTION = 400
+_LONGEST = {Reason.INTRODUCTION: 400, Reason.ABOUT: 4000}
 # These reasons are guesses, so the author is told of them.
 _DOUBTFUL = (Reason.UNKNOWN, Reason.NO_TOPIC)
 
@@ -101,9 +101,13 @@ def _complain_of_parts(log: Log, unread: list[_Line], complain: Complain) -> Non
 
 
 def _suspect(log: Log, unread: list[_Line], reasons: tuple[Reason, ...]) -> list[_Line]:
-    """The lines that have one of these reasons, and those of an introduction that is too long for one."""
-    if _size(log, [line for line in unread if line.reason is Reason.INTRODUCTION]) > _LONGEST_INTRODUCTION:
-        reasons = (*reasons, Reason.INTRODUCTION)
+    """The lines that have one of these reasons, and those of an introduction or a guide that is too long for one."""
+    for reason, longest in _LONGEST.items():
+        if (
+            _size(log, [line for line in unread if line.reason is reason and line.at not in log.document.fenced])
+            > longest
+        ):
+            reasons = (*reasons, reason)
     return [line for line in unread if line.reason in reasons]
 
 

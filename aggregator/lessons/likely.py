@@ -27,7 +27,7 @@ _POSSIBLE_NAME = re.compile(
 # What is in these folders is someone else's, or made up, or a copy, or was written before the work.
 _NOT_OURS = re.compile(
     r"(?:^|/)(?:node_modules|vendor|third.party|site-packages|templates?|assets|examples?|samples?|fixtures|testdata"
-    r"|tests?|backups?|research|references|commands|prompts)/"
+    r"|tests?|backups?|research|references|commands|prompts|workflows)/"
 )
 _FILES_LOOKED_AT = 200
 _FILES_LOOKED_AT_IN_A_FOLDER = 5

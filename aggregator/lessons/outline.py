@@ -19,6 +19,7 @@ from aggregator.lessons.rows import Tables
 from aggregator.lessons.sections import Section, recurring_labels, section_tree
 from aggregator.lessons.selection import Selection
 from aggregator.lessons.shapes import Shape, has_labels, is_specific, shape_of
+from aggregator.lessons.titles import is_placeholder
 
 _SPEAKS_OF_THE_LOG = re.compile(
     r"\b(?:lessons?|learnings?|entry|entries|this (?:file|log|doc\w*|journal)|append\w*|newest|corrections?"
@@ -88,7 +89,20 @@ class _Outline:
         if reason := self.selection.why_closed(section):
             yield Aside(section.start, section.end, reason)
             yield from self.tables.stray_rows(section, above)
-            return
+            if reason is Reason.ABOUT and not is_placeholder(section.text):
+                yield from self._appended_below(section, above)
+        else:
+            yield from self._cut_open(section, above)
+
+    def _appended_below(self, section: Section, above: Above) -> list[Lesson]:
+        """The dated lessons under a last heading such as Format. One alone is its example."""
+        below = [*cut_items(section, above, self.recurring)]
+        below += [each for child in section.children for each in self._cut(child, above)]
+        lessons = (each for each in below if isinstance(each, Lesson))
+        dated = [each for each in lessons if each.date_above != above.date or _opens_with_a_date(each)]
+        return dated if len(dated) > 1 else []
+
+    def _cut_open(self, section: Section, above: Above) -> Iterator[Lesson | Aside]:
         above = self.selection.within(section, above)
         if self._is_lesson(section, above):
             children = self._lessons_nested_by_mistake(section)
@@ -140,12 +154,17 @@ class _Outline:
         return []
 
 
+def _opens_with_a_date(lesson: Lesson) -> bool:
+    line = lesson.log.lines[lesson.start]
+    return find_date(line[:200] if lesson.form == "journal" else line[:40]) is not None
+
+
 def _is_about_the_log(lesson: Lesson) -> bool | None:
     """Whether some text speaks of keeping the log. None where its date or its labels show that it is a lesson."""
     lines = lesson.log.lines[lesson.start : lesson.end][:10]
     opening = markdown.without_marker(lines[0])
     is_labelled = any(label and label.role in TELLING_ROLES for label in map(label_at_start, lines))
     is_tagged = topics.tags_a_lesson(topics.split_tag(opening)[0])
-    if is_labelled or is_tagged or lesson.date_above or find_date(opening[:60]):
+    if is_labelled or is_tagged or lesson.date_above or _opens_with_a_date(lesson):
         return None
     return _SPEAKS_OF_THE_LOG.search(" ".join(lines)[:300]) is not None

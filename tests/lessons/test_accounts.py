@@ -77,6 +77,7 @@ def test_the_account_gives_each_reason_with_its_first_line():
         (LESSONS, f"- {A}\n\n| Wo | Was |\n|-|-|\n" + f"| a | {STORY} |\n" * 8, [(5, "unread-part")], "columns"),
         (MEMORY, f"## Gotchas\n- {A}\n## Layout\n" + f"- {STORY}\n" * 8, [(4, "unread-part")], "'## Lessons'"),
         (MEMORY, f"## Layout\n- {STORY}", [(2, "unread-file")], "'## Lessons'"),
+        (LESSONS, "# Log\n## Format\n" + f"- {STORY}\n" * 60, [(3, "unread-file")], "start each"),
         ("progress.txt", f"- {STORY}\n" * 8, [(1, "unread-file")], "'## Lessons'"),
     ],
 )

@@ -118,6 +118,9 @@ CUTS = {
     "preferences after lessons": ("a.md", f"## Lessons\n§- {A}\n## User Preferences\n- {B}"),
     "a table after an entry": (STANDARD, f"§{ENTRY}\n---\n| Mistake | Fix |\n|-|-|\n§| {STORY} | {A} |"),
     "a dated sentence under an entry": (STANDARD, f"§## [LRN-001] a\n### Summary\nb\n§### 2026-03-02: {A}\n{STORY}"),
+    "lessons below the format": (LESSONS, f"# Log\n## Format\n- {A}\n" + f"§### 2026-03-01 Header\n{STORY}\n" * 2),
+    "bullets below the format": (LESSONS, f"# Log\n## How to use\n- {A}\n§- 2026-03-01: {B}\n§- 2026-03-02: {C}"),
+    "an example of the format": (LESSONS, f"# Log\n## Format\n### 2026-03-01 Header\n{STORY}\n## Export\n§- {A}"),
     "older lessons elsewhere": (LESSONS, f"# Lessons\nOlder details are in lessons/archive.md.\n\n§- {A}\n§- {B}"),
 }
 OTHER_TEXT = [

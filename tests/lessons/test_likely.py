@@ -55,6 +55,7 @@ def test_a_file_that_looks_like_a_log_is_named_until_it_is_read(path, text, plac
         ("docs/lessons-learned.md", "# Lessons learned\n\nNone so far."),
         ("vendor/tool/LESSONS.md", BULLETS),
         ("skills/log/assets/LEARNINGS.md", JOURNAL),
+        (".claude/kit/workflows/extract_learnings.md", BULLETS),
         ("LESSONS.md", BULLETS),
     ],
 )
