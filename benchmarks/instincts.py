@@ -1,6 +1,7 @@
 """Measures pos-instincts. Each ratio is of the medians of two commands that take turns in one run.
 
     python benchmarks/instincts.py speed [TRACE]
+    python benchmarks/instincts.py start
     python benchmarks/instincts.py coverage TRACE
     python benchmarks/instincts.py recurring SAMPLE
 
@@ -156,6 +157,30 @@ def stop_speed(scratch: Path, project: Path) -> None:
         home.check()
 
 
+def start_speed(scratch: Path, _: None = None) -> None:
+    """Each session meets ten rules that all meet, and some that only its neighbours do."""
+    project = scratch / "started"
+    (project / ".git").mkdir(parents=True)
+    (project / "AGENTS.md").write_text("".join(f"- Keep to rule {n}, and run `make lint`.\n" for n in range(200)))
+
+    def after(sessions: int) -> Callable[[], float]:
+        home, calls = Home(scratch / f"start-{sessions}"), []
+        for n in range(sessions):
+            rules = [f"a.py:1:1: E{100 + number} No" for number in range(10)]
+            rules += [f"a.py:1:1: PL{1000 + n // 3 * 30 + number} No" for number in range(14)]
+            calls.append(bash("make lint", "\n".join(rules), failed=True) | {"session_id": f"s{n}"})
+        start = datetime.now(UTC) - timedelta(days=20)
+        times = ({"timestamp": (start + timedelta(minutes=n)).isoformat(), "tool_use_id": f"t{n}"} for n in count())
+        rows = (call | {"cwd": str(project)} | time for call, time in zip(calls, times, strict=False))
+        home.run(*COMMAND, "import", save(scratch / "sessions.jsonl", rows))
+        hook, payload = home.hook("SessionStart"), {"hook_event_name": "SessionStart", "cwd": str(project)}
+        print(f"{sessions} sessions left {sum(1 for _ in home.folder.rglob('*.md')):,} instincts")
+        assert "E100" in home.run(*hook, given=payload | {"session_id": "first"})
+        return lambda: home.seconds(*hook, given=payload | {"session_id": "next"})
+
+    compare("SessionStart on ten times the store", 1.5, after(600), after(60), 15)
+
+
 def import_speed(scratch: Path, trace: Path) -> None:
     homes = (Home(scratch / f"import-{n}") for n in count())
     parse = "import json, sys; [json.loads(line) for line in open(sys.argv[1], encoding='utf-8')]"
@@ -176,6 +201,7 @@ def speed(scratch: Path, trace: Path | None) -> None:
     hook_speed(scratch, project)
     import_speed(scratch, trace or save(scratch / "trace.jsonl", islice(generated(project), 9000)))
     stop_speed(scratch, project)
+    start_speed(scratch)
 
 
 def failures(payload: dict) -> set[str]:
@@ -223,12 +249,12 @@ def recurring(scratch: Path, sample: Path) -> None:
 
 
 if __name__ == "__main__":
-    measures = {"speed": speed, "coverage": coverage, "recurring": recurring}
+    measures = {"speed": speed, "start": start_speed, "coverage": coverage, "recurring": recurring}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("what", choices=measures, nargs="?", default="speed")
     parser.add_argument("data", type=Path, nargs="?", metavar="TRACE or SAMPLE")
     options = parser.parse_args()
-    if options.what != "speed" and not options.data:
+    if options.what not in ("speed", "start") and not options.data:
         parser.error(f"{options.what} needs its data")
     with tempfile.TemporaryDirectory() as folder:
         measures[options.what](Path(folder), options.data)

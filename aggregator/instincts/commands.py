@@ -134,7 +134,8 @@ def demote(options: Namespace, project: Project, now: str) -> str:
 
 def forget(options: Namespace, project: Project, now: str) -> str:
     with _deciding(project, now) as book:
-        erased = counted(curate.forget(book, project.id, options.name, now), "observation")
+        count, habits = curate.forget(book, project.id, options.name, now)
+    erased = " and ".join([counted(count, "observation"), *habits])
     return f"{one_line(options.name)} is forgotten, with {erased}. Only sessions from now on can bring it back.\n"
 
 

@@ -84,13 +84,12 @@ def test_a_way_to_run_checks_can_be_approved(agent, pos):
 
 
 def test_forgetting_erases_the_observations_and_no_others(agent, pos, home):
-    fix = ("runs", "SHOP_URL=plumtree make test")
-    play(agent, [("start",), STALE, fix, ("fails", "make lint", ERRCHECK)], 4)
+    failure, fix = ("fails", "make test", "Error: SHOP_FLAVOUR is not set"), ("runs", "SHOP_FLAVOUR=plumtree make test")
+    play(agent, [("start",), failure, fix, ("fails", "make lint", ERRCHECK)], 4)
     play(agent, [("start",), fix], 1)
-    for name in [NAME, *(name for name in pos.instincts() if "plumtree" in name)]:
-        pos("forget", name)
-    assert b"plumtree make" not in stored(home)
-    assert b"variable:shop_url" not in stored(home)
+    assert "9 observations and use-shop-flavour-plumtree-make-test." in pos("forget", "error-unset-shop-flavour")
+    assert b"plumtree" not in stored(home)
+    assert b"variable:shop_flavour" not in stored(home)
     assert (home / "analytics/skill-usage.jsonl").read_text().count("make lint") == 4
     agent.hits_errcheck()
     assert pos.instincts()["lint-errcheck"]["observations"] == 5

@@ -93,12 +93,26 @@ def test_a_hook_that_refuses_writes_is_told_with_their_place(agent, pos, files, 
     assert line in hint
 
 
+@pytest.mark.parametrize(
+    ("output", "label"),
+    [
+        ("a.css\n  3:5  ✖  Unexpected empty block  block-no-empty", "block-no-empty"),
+        ("./a.yml\n  3:81      error    line too long (90 > 80 characters)  (line-length)", "line-length"),
+        ("Dockerfile:3 DL3008 warning: Pin versions", "DL3008"),
+        ("a.sql:3:1: error AB123 Select has a star [no-select-star]", "AB123 (no-select-star)"),
+    ],
+)
+def test_a_rule_is_told_with_the_name_that_its_tool_prints(agent, pos, output, label):
+    play(agent, [("fails", "make lint", output)])
+    assert f"- {label} [3]" in pos("context")
+
+
 def test_each_rule_is_exported_with_advice_of_its_own_and_a_failure_with_no_filler(agent, pos):
     play(agent, [("fails", "npx markdownlint-cli2", MD013), ("fails", "make seed", "Error: SHOP_URL is not set")])
     assert "also MD059 (descriptive-link-text) [3]" in pos("context")
     entries = {entry.partition("Pattern-Key: ")[2].split()[0]: entry for entry in pos("export").split("---")[:-1]}
     assert "Action\nLines of Markdown stay within the configured length.\n" in entries["lint.md013"]
-    assert "Keep to the rule MD059 (descriptive-link-text), which `npx markdownlint-cli2`" in entries["lint.md059"]
+    assert "Keep to MD059 (descriptive-link-text)." in entries["lint.md059"]
     assert "MD013" not in entries["lint.md059"]
     assert "Suggested" not in entries["error.unset_shop_url"]
 
@@ -173,6 +187,13 @@ def test_a_check_that_would_stop_good_commands_is_only_offered(agent, pos, optio
     play(agent, NEEDS_PATH)
     assert len(share(agent, pos, PYTEST, *options)) == len(options)
     assert "would have stopped 6 of 6 recorded commands, of which 3 had passed" in pos.errors
+
+
+def test_a_check_against_an_option_has_it_as_it_was_typed(agent, pos):
+    play(agent, [("fails", "pytest --timeout=3", "error: unrecognized arguments: --timeout=3"), ("runs", "pytest")])
+    (check,) = share(agent, pos, "error-option-timeout-pytest")
+    assert "- --timeout=3" in check
+    assert "would have stopped 3 of 6" in pos.errors
 
 
 def test_a_command_that_only_needs_a_step_before_it_gets_no_check(agent, pos):

@@ -43,6 +43,11 @@ _ESLINT: dict[str, tuple[str, ...]] = {
     rf"\[(?:Error|Warning)/{_ESLINT_RULE}\]$": ("[Error/", "[Warning/"),
     r" eslint[a-z-]{0,30}\(([a-z-]+)\): ": ("eslint(", "eslint-plugin-"),
 }
+# Lines under a file's name, as stylelint and yamllint print them.
+_UNDER_A_FILE: dict[str, tuple[str, ...]] = {
+    r"^ +\d+:\d+ +[✖⚠] .*\S  +([a-z]+(?:[-/][a-z]+)+)$": ("✖  ", "⚠  "),
+    r"^ +\d+:\d+ +(?:error|warning) .*\S  \(([a-z-]+)\)$": ("  (",),
+}
 # By the family of their signatures. Go's two are read line by line, and `rule` is any other tool.
 CHECKERS = {
     "golangci": Checker(
@@ -87,7 +92,7 @@ CHECKERS = {
         "The Rust compiler", "cargo", "rust", "error-rust", "compile", {r"\berror\[(E\d{4})\]": ("error[E",)}
     ),
     "shellcheck": Checker("ShellCheck", "shellcheck", "shell", layouts={r"\^-* (SC\d{4})\b": (" SC",)}),
-    "rule": Checker("", "", ""),
+    "rule": Checker("", "", "", layouts=_UNDER_A_FILE),
 }
 WARNING_FAMILIES = tuple(family for family, checker in CHECKERS.items() if not checker.compiles)
 
@@ -112,7 +117,7 @@ _GO_ERRORS = {
 }
 # A place in a file, then a code with any name that is joined to it; or a name that closes the message.
 _ANY_RULE = (
-    r"(?m)^(?:\[[A-Z]+\] )?[^\s:(]+\.[A-Za-z]\w{0,7}[:(]\d[\d:,]*\)?:? (?:"
+    r"(?m)^(?:\[[A-Z]+\] )?[^\s:(]+(?:\.[A-Za-z]\w{0,7}|file)[:(]\d[\d:,]*\)?:? (?:"
     r"(?:(?i:error|warning|[CWEF]):? )?(?:\[\w+\] )?([A-Z]{1,5}\d{3,5}|[A-Z]\w+/[A-Z]\w+)\b"
     r"(?:(?:/| ?[\[(]|.* [\[(](?=[a-z-]+[\])]$))([a-z][a-z0-9]*(?:-[a-z0-9]+){1,4})\b)?"
     r"|.* [\[(]-?([A-Za-z]+(?:[-_./]\w+|[A-Z][a-z]+)+)[\])]$)"
@@ -129,7 +134,7 @@ def rules(text: str) -> list[str]:
                 tokens += re.findall(pattern, text, re.MULTILINE)
         # Rust spells one rule with hyphens and with underscores.
         found += [f"{family}:{token.replace('-', '_') if checker.language == 'rust' else token}" for token in tokens]
-    if found or "." not in text or not any(map(_opens_with_a_place, text.split("\n"))):
+    if found or not any(map(_opens_with_a_place, text.split("\n"))):
         return found
     return [f"rule:{code or name} {title}".rstrip() for code, title, name in re.findall(_ANY_RULE, text)]
 
@@ -137,7 +142,7 @@ def rules(text: str) -> list[str]:
 def _opens_with_a_place(line: str) -> bool:
     """A cheap first look for `file.ext:12` or `file.ext(12`."""
     path, _, rest = line.replace("(", ":").partition(":")
-    return rest[:1].isdigit() and "." in path
+    return rest[:1].isdigit() and ("." in path or path.endswith("file"))
 
 
 def _go_rules(text: str) -> list[str]:

@@ -75,6 +75,8 @@ _CARRYING_ON = (
 )
 _LACKING = ("not set", "unset", "missing", "not found", "not defined", "could not", "cannot", "unable to", "failed to")
 _ERROR_WORDS = ("error", "err!", "fatal", "panic", "exception", "***", "must ", "required", "unbound")
+# A name of one word is taken for a variable's only where the sentence says so.
+_VARIABLE = r"\b(?!ERR)[A-Z][A-Z0-9]*(?:(?:_[A-Z0-9]+)+\b|[A-Z]{2}(?= is not set| must be set| environment var))"
 _QUOTES = str.maketrans("'\"`‘’“”", "'''''''")
 _MARKS = str.maketrans("'\"`‘’“”,()[]", "            ")
 _PUNCTUATION = '"`.,:;!()[]*'
@@ -253,7 +255,7 @@ def unset_variables(lines: list[str], text: str) -> list[str]:
     found = []
     for line in lines:
         if has_any(line.lower(), _UNSET) or ("KeyError" in line and "environ" in text):
-            found += re.findall(r"\b(?!ERR)[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b", line)[:1]
+            found += re.findall(_VARIABLE, line)[:1]
     return [f"variable:{name}" for name in found[:1]]
 
 

@@ -1,33 +1,16 @@
 """What a person decides about an instinct: approve, promote, demote, forget. Older evidence cannot undo it."""
 
-import shutil
 from contextlib import suppress
 
 from aggregator.errors import UserError
-from aggregator.instincts.agents.call import Json
-from aggregator.instincts.capture import home
-from aggregator.instincts.capture.edits import extension
 from aggregator.instincts.capture.home import GLOBAL
-from aggregator.instincts.learning import confidence, consensus, upkeep, writer
-from aggregator.instincts.learning.runs import Run, last_run, runs
+from aggregator.instincts.learning import confidence, consensus, erasing, upkeep, writer
 from aggregator.instincts.model import (
     HABITS,
-    Adder,
-    Cause,
-    Construct,
-    Dependency,
     Failure,
-    Finding,
-    Lesson,
-    Observation,
-    Place,
     Routine,
-    RunFirst,
-    Sensitive,
-    Together,
-    Use,
 )
-from aggregator.instincts.store import folders, index, log
+from aggregator.instincts.store import folders, index
 from aggregator.instincts.store.document import APPLICATION, Document, Unreadable
 from aggregator.instincts.store.ledger import Ledger, Standing
 from aggregator.instincts.telling import wording
@@ -98,67 +81,23 @@ def demote(ledger: Ledger, project: str, name: str, now: str) -> float:
     return lowered
 
 
-def forget(ledger: Ledger, project: str, name: str, now: str) -> int:
-    """Erase an instinct and the observations behind it, and return how many those were."""
+def forget(ledger: Ledger, project: str, name: str, now: str) -> tuple[int, list[str]]:
+    """Erase an instinct and the observations behind it. Returns their number, and the habits that went with them."""
     found = scopes_of(project, name)
     boundary = _boundary(ledger, project, name, now)
     lessons = {evidence.lesson for evidence in ledger.confirmations(project, name, "")}
-    erased = 0
-
-    def without_it(line: Json) -> Json | None:
-        nonlocal erased
-        seen = log.ours(line) if line.get("project") == project else None
-        if seen and any(_is_behind(lesson, seen) for lesson in lessons):
-            erased += 1
-            return None
-        return line | {"told": [each for each in seen.told if each != name]} if seen and name in seen.told else line
-
+    habits = erasing.habits_of(lessons, ledger, project)
     # The log goes first: after a kill, the instinct is still there to be forgotten again.
-    log.rewrite(without_it)
-    shutil.rmtree(home.path(home.TOLD), ignore_errors=True)
+    erased = erasing.from_the_log(project, lessons, {name, *habits})
+    with_files = [habit for habit in habits if folders.file(project, habit).exists()]
+    for each in (*habits, name):
+        ledger.erase(project, each)
+        folders.delete(project, each)
     ledger.save_standing(Standing(project, name, since=boundary, forgotten=boundary))
-    ledger.erase(project, name)
-    folders.delete(project, name)
     if GLOBAL in found:
         _leave_global(ledger, name, boundary)
     ledger.erase_memories(project)
-    return erased
-
-
-def _is_behind(lesson: Lesson, seen: Observation) -> bool:
-    """Whether an observation shows what a lesson is about, or its fix, in any session."""
-    every, causes = runs(seen.cmd, seen.folder), [Cause.of(signature).signature for signature in seen.signatures]
-    match lesson:
-        case Failure():
-            commands = [fix.passed for fix in lesson.fixes]
-            commands += [step for fix in lesson.fixes if isinstance(fix, RunFirst) for step in fix.steps]
-            commands += [step for fix in lesson.fixes if isinstance(fix, Use) for step in fix.first]
-            is_its_tool = not lesson.tools or any(run.job[0] in lesson.tools for run in every)
-            is_its_cause = lesson.cause.signature in causes or lesson.cause.family == "exit"
-            if is_its_tool and is_its_cause and seen.outcome != "ok":
-                return True
-        case Routine():
-            commands = list(lesson.commands)
-        case Finding():
-            return lesson.cause.signature in causes
-        case Sensitive():
-            return seen.topic == lesson.topic
-        case Construct():
-            return f"{lesson.language}:{lesson.construct}" in seen.constructs
-        case Place() | Together():
-            return extension(seen.file) in lesson.files and (seen.created or isinstance(lesson, Together))
-        case Dependency():
-            return lesson.package in (*seen.dependencies, *(word for run in every for word in run.arguments))
-        case Adder():
-            return any(run.step.form == lesson.command for run in every)
-        case _:
-            return seen.event == "search"
-    known = [_identity(run) for run in map(last_run, commands) if run]
-    return any(_identity(run) in known for run in every)
-
-
-def _identity(run: Run) -> tuple[list[str], list[str], str]:
-    return run.environment, run.opening, run.script
+    return erased, with_files
 
 
 def _boundary(ledger: Ledger, project: str, name: str, now: str) -> str:
@@ -171,8 +110,8 @@ def _leave_global(ledger: Ledger, name: str, now: str) -> None:
     with suppress(Unreadable):
         if copy := folders.read(GLOBAL, name):
             now = _boundary(ledger, copy.text("promoted_from"), name, now)
-    ledger.save_standing(Standing(GLOBAL, name, since=now))
     ledger.erase(GLOBAL, name)
+    ledger.save_standing(Standing(GLOBAL, name, since=now))
     folders.delete(GLOBAL, name)
 
 

@@ -353,8 +353,12 @@ class Ledger:
         query = "SELECT max(ts) FROM evidence WHERE project = ? AND name = ?"
         return str(self._run(query, (project, name)).fetchone()[0] or "")
 
+    def routines(self, project: str) -> list[Lesson]:
+        query = "SELECT lesson FROM evidence WHERE project = ? AND json_extract(lesson, '$.type') = 'Routine'"
+        return [_lesson(text) for (text,) in self._run(query, (project,))]
+
     def erase(self, project: str, name: str) -> None:
-        for table in ("evidence", "watches", "conclusions", "files"):
+        for table in ("evidence", "watches", "standings", "conclusions", "files"):
             self._run(f"DELETE FROM {table} WHERE project = ? AND name = ?", (project, name))
 
     def erase_memories(self, project: str) -> None:

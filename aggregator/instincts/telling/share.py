@@ -1,5 +1,6 @@
 """Turns an instinct into the team's rule, and a command that should never be run into a check."""
 
+from collections import Counter
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -26,14 +27,14 @@ _MESSAGE_CHARS = 500
 
 
 def share(instinct: Instinct, project: Project, now: str, with_check: bool) -> Patch:
-    """The patch for the project. It has a check that stopped a recorded call that passed only with `with_check`."""
+    """The patch for the project. Without `with_check`, it has a check only if that stops failed calls alone."""
     is_habit, key = instinct.type in HABITS and not instinct.own_application, key_of(instinct.name)
     if instinct.held and (instinct.silent or not instinct.application):
         raise UserError(f"the fix of {instinct.name} is held; read it, and run `pos-instincts approve {instinct.name}`")
     words = _never_to_run(instinct)
     if not (instinct.application or words):
         raise UserError(f"nothing is known to put {instinct.name} right; write that under Application in its file")
-    text = instinct.pattern if is_habit else f"{instinct.pattern} {instinct.application}".strip()
+    text = instinct.pattern if is_habit else f"{instinct.pattern} {instinct.application or 'Do not run it.'}"
     is_counted = instinct.observations and instinct.type not in HABITS
     why = f"{counted(instinct.observations, 'session')} ran into it." if is_counted else ""
     tracker = Tracker(key, promoted=Moment(date.fromisoformat(now[:10]).toordinal()))
@@ -42,15 +43,14 @@ def share(instinct: Instinct, project: Project, now: str, with_check: bool) -> P
     if not files:
         notes.append("The instruction files have this rule already.")
     if words and not Path(project.root, file_of(key)).exists():
-        stopped, passed, calls = _tried(words, project.id)
-        trial = (
-            f"would have stopped {stopped:,} of {counted(calls, 'recorded command')}, of which {passed:,} had passed"
-        )
-        if passed and not with_check:
-            notes.append(f"A check against `{' '.join(words)}` {trial}. To have it all the same, add --with-check.")
-        else:
+        words, stopped, passed, calls = _tried(words, project.id)
+        trial = f"would have stopped {stopped:,} of {counted(calls, 'recorded command')}"
+        trial += f", of which {passed:,} had passed"
+        if with_check or (stopped and not passed):
             files.append(_check(instinct, key, words, text))
             notes.append(f"The check in {file_of(key)} {trial}. It only tells, until you set `blocking: true`.")
+        else:
+            notes.append(f"A check against `{' '.join(words)}` {trial}. To have it all the same, add --with-check.")
     return to_patch(replace(changes, files=tuple(files), notes=tuple(notes)))
 
 
@@ -74,12 +74,15 @@ def _never_to_run(instinct: Instinct) -> list[str]:
     return words if is_missing or is_replaced or failure.always or cause.kind == Kind.REFUSAL else []
 
 
-def _tried(words: list[str], project: str) -> tuple[int, int, int]:
-    """How many of the project's recorded commands the check stops, how many of those passed, and how many there are."""
+def _tried(words: list[str], project: str) -> tuple[list[str], int, int, int]:
+    """The check's words; how many recorded commands it stops, how many of those passed, and how many there are."""
     lines = (log.load(line) for batch in log.batches({}) for line in batch)
     calls = [seen for line in lines if line.get("project") == project and (seen := log.ours(line)) and seen.cmd]
+    # A check knows whole words, and an option may have been typed with its value, as in `--timeout=60`.
+    typed = Counter(word for seen in calls for word in seen.cmd.split() if word.partition("=")[0] == words[-1])
+    words = [*words[:-1], next((word for word, _ in typed.most_common() if MASK not in word), words[-1])]
     stopped = [seen for seen in calls if runs(seen.cmd, words[0], words[1:])]
-    return len(stopped), sum(seen.outcome == "ok" for seen in stopped), len(calls)
+    return words, len(stopped), sum(seen.outcome == "ok" for seen in stopped), len(calls)
 
 
 def _check(instinct: Instinct, key: str, words: list[str], message: str) -> FileChange:

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 
 from aggregator.instincts import model
 from aggregator.instincts.capture.edits import CONSTRUCTS
-from aggregator.instincts.learning import policy
 from aggregator.instincts.model import Cause, Command, Evidence, Failure, Finding, Fix, Kind, Lesson, Routine, Words
 from aggregator.instincts.telling.advice import advice
 from aggregator.instincts.telling.text import counted
@@ -139,8 +138,7 @@ def application(lesson: Lesson, start: str | None = None) -> str:
         case Failure():
             return _sentence(", or ".join(_clause(fix, lesson, start) for fix in lesson.fixes)) or _failure(lesson)[1]
         case Finding() if not advice(lesson) and lesson.cause.kind == Kind.LINT:
-            checks = [command for command in lesson.commands if policy.recommends(Command(command))]
-            return f"Keep to the rule {label(lesson)}{f', which `{checks[0]}` checks' if checks else ''}."
+            return f"Keep to {label(lesson)}."
         case Finding():
             return advice(lesson)
         case Routine():
