@@ -1,6 +1,7 @@
 """Small logs with their right results, and real logs where a copy of them lies beside the checkout."""
 
 import json
+import shutil
 
 import pytest
 
@@ -19,9 +20,9 @@ def narrowed(got, want):
 
 
 @pytest.mark.parametrize("folder", CASES, ids=lambda folder: folder.name)
-def test_case(folder, monkeypatch):
+def test_case(folder, here):
     expected = json.loads((folder / "expected.json").read_bytes())
-    monkeypatch.chdir(folder)
+    shutil.copytree(folder, here, dirs_exist_ok=True)  # away from this repository's own history
     report = scan(path=expected["paths"], as_of=expected["as_of"])
     assert narrowed(report, expected["report"]) == expected["report"], expected["why"]
     assert codes(report) == sorted(expected["diagnostics"])
