@@ -216,3 +216,11 @@ def test_status_says_that_an_old_install_stops_nothing_and_install_mends_it(comm
     assert "PreToolUse (while that is missing, no check can stop a command)" in pos("status")
     pos("install", "--scope", "user")
     assert "PreToolUse" not in pos("status")
+
+
+def test_a_code_check_through_the_installed_hook(agent, installed):
+    code = {"language": "python", "rule": {"pattern": "requests.get($URL)"}}
+    check(agent, "timeout", {"message": "Give a timeout.", "paths": ["*.py"], "code": code})
+    agent.send = installed
+    assert "`app.py:2`" in edit(agent, "requests.get(a)\nrequests.get(\n    b\n)\n", "    b, timeout=1", "    b")
+    assert edit(agent, "requests.get(a)\nrequests.get(b, timeout=1)\n", "(b)", "(b, timeout=1)") == ""

@@ -5,6 +5,7 @@ import pytest
 
 from aggregator.instincts import places
 from aggregator.instincts.capture.project import Project
+from tests.instincts.support import Agent
 
 
 def git(folder, *arguments):
@@ -66,3 +67,33 @@ def test_a_fork_beside_its_parent_and_a_stranger_in_an_old_folder_inherit_nothin
 def test_a_store_from_before_places_were_noted_goes_by_the_folder(tmp_path):
     folder = repository(tmp_path / "shop", "b/shop")
     assert ("0123456789ab", False) in earlier(folder, {"0123456789ab": str(folder.resolve())})
+
+
+@pytest.mark.parametrize(
+    ("origin", "change", "name"),
+    [
+        ("", [], "store"),
+        ("", ["add", "origin", "git@example.com:a/shop"], "store"),
+        ("a/shop", ["remove", "origin"], "shop"),
+        ("a/shop", ["rename", "origin", "upstream"], "store"),
+        ("a/shop", ["set-url", "origin", "https://example.org/b/store"], "shop"),
+    ],
+)
+def test_the_next_session_is_told_the_same(tmp_path, origin, change, name):
+    agent = Agent(repository(tmp_path / "shop", origin))
+    agent.hits_errcheck(3)
+    briefing = agent.start()
+    assert "errcheck" in briefing
+    git(agent.root, "remote", *change)
+    agent.root = agent.root.rename(tmp_path / name)
+    assert agent.start() == briefing
+    assert Agent(repository(tmp_path / "blog", message="Another start")).start() == ""
+
+
+def test_both_clones_are_told_after_one_takes_another_origin(tmp_path):
+    first, second = (Agent(repository(tmp_path / name, "a/shop")) for name in ("first", "second"))
+    first.hits_errcheck(3)
+    second.start()
+    git(first.root, "remote", "set-url", "origin", "git@example.com:b/fork")
+    assert "errcheck" in first.start()
+    assert "errcheck" in second.start()

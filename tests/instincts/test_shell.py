@@ -22,7 +22,7 @@ from aggregator.instincts.guards.commands import runs
         ("{ frob; zap; } > out; time zip", ["frob", "zap", "zip"]),
         ("(cd web && frob) && diff <(zap) <(zip)", ["cd", "frob", "diff", "zap", "zip"]),
         ("frob for done esac", ["frob"]),
-        ("grep -c [[ a\nfrob", ["grep", "frob"]),
+        ("grep -c [[ a; frob", ["grep", "frob"]),
     ],
 )
 def test_a_word_of_the_shells_grammar_is_no_program(command, programs):

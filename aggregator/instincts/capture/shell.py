@@ -109,7 +109,7 @@ class _Reader:
         redirection, self.redirection = self.redirection, ""
         if word in ("]]", "esac"):
             self._awaited = ""
-        elif word == "[[":
+        elif word == "[[" and set(self._words) <= set(_OPENING):
             self._awaited = "]]"
         if self._awaited == ")":
             return
