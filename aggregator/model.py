@@ -155,6 +155,7 @@ class Entry:
     gone: Gone | None = None  # set for a lesson that is only in history
     former_ids: tuple[str, ...] = ()  # the IDs that its earlier wordings had, oldest first
     withdrawn: bool = False  # its author struck its advice out, or called it superseded or obsolete
+    restates: bool = False  # it stands in a list that sums up the log's other lessons, so it is no new occasion
     supersedes: tuple[str, ...] = ()  # the IDs, titles or file names of the entries that it replaces
 
     @property

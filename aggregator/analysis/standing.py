@@ -103,6 +103,10 @@ def _is_strong(known: Evidence, lessons: Sequence[Occurrence]) -> bool:
 
 def _spans_occasions(counted: Tally) -> bool:
     """Whether the sightings are more than one incident that was written down several times."""
+    if any(each.entry.restates for each in counted.occurrences):
+        first_hand = [each for each in counted.occurrences if not each.entry.restates]
+        if len(first_hand) < 2:
+            return False
     if len(counted.tasks) > 1:
         return True
     if counted.days < 2:
