@@ -8,6 +8,7 @@ from aggregator.analysis import diagnostics
 from aggregator.analysis.copies import find_copies
 from aggregator.analysis.coverage import Coverage
 from aggregator.analysis.decisions import Decisions
+from aggregator.analysis.likeness.arrivals import groups_on_arrival
 from aggregator.analysis.likeness.groups import Group
 from aggregator.analysis.lookalikes import (
     Lookalikes,
@@ -56,7 +57,9 @@ def analyse(
     existing_rules = coverage.of_entries(entry for entry in entries if not entry.keys)
 
     groups = {key: Lookalikes(tuple(lessons)) for key, lessons in keyed.items()}
-    alike = without_entries(verdicts.regroup(find_groups(entries), entries), every, settings.keep_apart)
+    alike = find_groups(entries)
+    alike += groups_on_arrival(entries, alike, decisions.tracked_keys)
+    alike = without_entries(verdicts.regroup(alike, entries), every, settings.keep_apart)
     groups |= find_lookalikes(every, alike, keyed)
     groups = under_earlier_keys(groups, (*settings.ignore_repeats, *settings.dismissed), entries)
     apart = {name.casefold() for name in settings.keep_apart}
