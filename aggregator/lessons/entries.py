@@ -62,6 +62,7 @@ def make_entry(lesson: Lesson, parts: Parts, complain: Complain) -> Entry:
         last_seen=last_seen,
         withdrawn=tags.withdrawn or attributes["status"] in _WITHDRAWN_STATUSES or _is_struck_out(parts),
         supersedes=tags.supersedes,
+        restates=lesson.restates,
         **attributes,
     )
 
@@ -150,6 +151,7 @@ def _latest_known(rows: dict[str, str], value: str) -> str:
     return next(filter(None, (vocabulary.leading(rows, step) for step in values.steps(value[:200]))), "")
 
 
+@lru_cache(maxsize=1024)
 def _latest_word(value: str) -> str:
     return _word(values.steps(value[:1000])[0])
 
@@ -268,7 +270,9 @@ class _FieldReader:
         return tuple(keys)[:MAX_KEYS]
 
     def _date(self, field: Field) -> Dated | None:
-        dated = next(filter(None, map(find_date, values.steps(field.value[:200]))), None)
+        for step in values.steps(field.value[:200]):
+            if dated := find_date(step):
+                break
         if dated and dated.moment:
             return dated
         if dated or self.strict:

@@ -50,7 +50,6 @@ def known_name(name: str) -> str:
     return FIELDS.get(spelled) or SECTIONS.get(spelled, "")
 
 
-@lru_cache(maxsize=1024)
 def fields_on_line(line: str) -> tuple[Written, ...]:
     """The known fields on a line. A joint starts another field only where a name and a colon follow it."""
     if ":" not in line and "：" not in line:
@@ -61,7 +60,7 @@ def fields_on_line(line: str) -> tuple[Written, ...]:
 @lru_cache(maxsize=4096)
 def plain_field(line: str) -> Written | None:
     """The one field on a line, if it has its whole value there. Most field lines are so, and are in many entries."""
-    found = fields_on_line(line)
+    found = _fields_on_line(line[:MAX_FIELD_LINE])
     if len(found) == 1 and found[0].name in _FIELD_NAMES and found[0].value and not found[0].value.endswith(GOES_ON):
         return found[0]
     return None

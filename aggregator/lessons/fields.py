@@ -145,6 +145,8 @@ class _BodyReader:
                 continue
             if at in fenced:
                 self.text.append((at, line))
+            elif ":" not in line and "：" not in line:
+                self._other_line(at, line)
             elif (plain := plain_field(line)) and self._takes_as_it_is(plain, at):
                 self.fields[plain.name] = [Field(plain.value, at, plain.marked, self.section, plain.span)]
             elif found := fields_on_line(line):

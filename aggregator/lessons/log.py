@@ -107,6 +107,7 @@ class Lesson(NamedTuple):
     date_above: Dated | None = None  # from a heading that it stands under
     columns: tuple[str, ...] = ()  # the header of its table
     withdrawn: bool = False  # it stands under a heading such as "Superseded"
+    restates: bool = False  # it stands under a heading such as "Top Lessons"
 
     @property
     def line(self) -> int:
@@ -124,7 +125,8 @@ class Lesson(NamedTuple):
         log = self.log
         is_whole = log.is_whole_line(self.start) and log.ends_line(self.end - 1)
         shared = () if is_whole else tuple(log.lines[self.start : self.end])
-        return self.form, self.date_above.moment if self.date_above else None, self.columns, self.withdrawn, shared
+        moment = self.date_above.moment if self.date_above else None
+        return self.form, moment, self.columns, self.withdrawn, self.restates, shared
 
 
 class Reason(Enum):
@@ -173,9 +175,10 @@ class Above(NamedTuple):
     unwanted: Reason | None = None  # why plain text is no lesson here
     listed: bool = False  # they name it as lessons
     withdrawn: bool = False
+    restates: bool = False
 
     def lesson(self, log: Log, form: str, start: int, end: int, columns: tuple[str, ...] = ()) -> Lesson:
-        return Lesson(log, form, start, end, self.date, columns, self.withdrawn)
+        return Lesson(log, form, start, end, self.date, columns, self.withdrawn, self.restates)
 
 
 class Parts(NamedTuple):

@@ -65,7 +65,8 @@ class Selection:
         if reason is Reason.WORK or (reason and self._sets_lessons_apart):
             return above._replace(unwanted=reason, listed=False)
         if topics.names_lessons(section.title.words):
-            return above._replace(unwanted=None, listed=True)
+            restates = above.restates or (self._is_work_log and topics.names_a_roll_up(section.text))
+            return above._replace(unwanted=None, listed=True, restates=restates)
         is_like_a_record = section.title.date or records.names_a_piece_of_work(section)
         if self._is_mainly_records and is_like_a_record and not above.listed:
             return above._replace(unwanted=Reason.WORK)

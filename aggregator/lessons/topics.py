@@ -100,6 +100,11 @@ def reports_work(text: str) -> bool:
     return _REPORT_OF_WORK.match(text) is not None and not _DRAWS_A_LESSON.search(text, 0, 2000)
 
 
+def names_a_roll_up(text: str) -> bool:
+    """Whether a heading in a log of work stands over lessons that were gathered from its records."""
+    return _name(text).startswith(("codebase patterns", "consolidated", "top lessons"))
+
+
 def names_withdrawn_lessons(text: str) -> bool:
     """Whether a heading stands over lessons that no longer hold."""
     return _WITHDRAWN.fullmatch(_name(text)) is not None

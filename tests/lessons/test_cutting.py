@@ -197,3 +197,9 @@ def test_a_lesson_has_the_date_of_its_record_and_none_of_its_tags(path, text):
 def test_only_an_authors_own_number_is_local_to_its_file():
     text = f"{ENTRY}## [LRN-002] b\n## L-003: Header\n{STORY}\n## Rows\n{STORY}"
     assert [entry.id_is_local for entry in read(text, STANDARD).entries] == [False, True, True, False]
+
+
+def test_the_patterns_that_a_loop_gathers_restate_its_lessons():
+    text = f"## Codebase Patterns\n- {A}\n" + story(f"- Learnings:\n  - {A}")
+    assert [entry.restates for entry in read(text, PROGRESS).entries] == [True, False]
+    assert [entry.restates for entry in read(f"## Codebase Patterns\n- {A}", LESSONS).entries] == [False]
