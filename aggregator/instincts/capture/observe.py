@@ -7,7 +7,7 @@ from functools import lru_cache
 from aggregator.instincts.agents.call import REFUSAL, Call, Cause, Json, Kind, Origin, Outcome
 from aggregator.instincts.capture.jsontext import dumps
 from aggregator.instincts.capture.project import Project, digest
-from aggregator.masking import MASK, mask
+from aggregator.masking import LONG_RUN, MASK, mask
 from aggregator.masking.ordinary import is_name, is_plain, plain_path, runs_in
 
 VERSION = 1
@@ -121,7 +121,9 @@ def _stored_path(path: str) -> str:
 @lru_cache(maxsize=4096)
 def _is_plain_name(name: str) -> bool:
     """Whether a signature or a dependency may be kept. An error's fingerprint is our own digest."""
-    return name.startswith("error:") or (mask(name) == name and is_name(name))
+    # A lone name can only be a vendor's token, which is long. Asking of `KeyError` would load much of `mask` in vain.
+    long_parts = [part for part in name.replace(":", " ").split() if len(part) >= len(LONG_RUN)]
+    return name.startswith("error:") or (is_name(name) and all(mask(part) == part for part in long_parts))
 
 
 def _command(call: Call, project: Project) -> Json:
