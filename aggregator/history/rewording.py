@@ -125,8 +125,10 @@ def _judge(old: Wording, new: Wording) -> _Evidence:
     kept_its_date = old.is_truly_dated and one.logged == other.logged
     has_other_day = bool(one.logged and other.logged and one.logged.day != other.logged.day)
 
-    if (one.evidence == other.evidence and not other_id) or (other.count > one.count and (same_id or same_title)):
+    if other.count > one.count and (same_id or same_title):
         return _Evidence.SURE
+    if one.evidence == other.evidence and not other_id:
+        return _Evidence.NONE if _is_logged_again(old, new) else _Evidence.SURE
     if same_id and not one.id_is_local:
         is_given_out_again = one.logged != other.logged and shared < _SHARED_TERMS
         return _Evidence.NONE if is_given_out_again else _Evidence.SURE
@@ -149,6 +151,14 @@ def _judge(old: Wording, new: Wording) -> _Evidence:
     if _keeps_phrases(old, new) or (one.title == other.title and (kept_its_date or _is_own_title(one.title))):
         return _Evidence.SURE
     return _Evidence.LIKE
+
+
+def _is_logged_again(old: Wording, new: Wording) -> bool:
+    """Whether a journal's only lesson gave way to the same words under a later date, though its own was true."""
+    one, other = old.entry, new.entry
+    is_later = one.logged is not None and other.logged is not None and other.logged.day > one.logged.day
+    is_all_of_a_journal = new.place.keeps_none and new.place.is_alone and not other.whole_file
+    return is_later and old.is_truly_dated and is_all_of_a_journal and other.id_from_text
 
 
 def _keeps_phrases(old: Wording, new: Wording) -> bool:

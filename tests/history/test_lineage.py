@@ -267,5 +267,3 @@ def test_a_long_history_gives_the_same_report_from_a_cache_of_its_start(monkeypa
         log(*entries[:count], subject=f"x (#{count})")
         assert len(tasks(cache_path="../cache")) == count
     assert scan(lineage="git", cache_path="../cache") == scan(lineage="git")
-
-

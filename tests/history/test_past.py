@@ -132,6 +132,14 @@ def test_a_rewording_keeps_its_former_id_committed_or_not(path, before, after):
         commit(day="2026-03-09")
 
 
+def test_the_same_words_on_a_later_day_overwrite_unless_they_mend_a_date():
+    log(lesson(22, TOLD[0], month="2024-05"), day=2)
+    log(lesson(2, TOLD[0]), day=3)
+    assert past() == []
+    log(lesson(9, TOLD[0]), day=9)
+    assert past() == [(TOLD[0], "overwritten")]
+
+
 def test_a_translation_that_keeps_a_true_date_is_a_rewording():
     log(lesson(2, TOLD[0], "Seed data"), day=2)
     log("## 2026-03-02 - Testdaten\n**Learning:** Die Anmeldeseite war leer.\n**Action:** Daten laden.\n", day=9)
