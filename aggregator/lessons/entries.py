@@ -30,9 +30,11 @@ def make_entry(lesson: Lesson, parts: Parts, complain: Complain) -> Entry:
     fields = parts.body.chosen()
     reader = _FieldReader(fields, complain, strict=parts.editable)
     dated = reader.logged(lesson.start, parts.date)
+    evidence = values.evidence(parts.identity)
+    entry_id = _id(parts.id, evidence, dated.moment if dated else None)  # stored IDs know nothing of a dateline
+    dated = dated or lesson.dateline
     logged = dated.moment if dated else None
     first_seen, last_seen = reader.seen(logged)
-    evidence = values.evidence(parts.identity)
     tags = withdrawal.tags_of(lesson)
     parts = without_values(parts, tags)
     attributes = _masked_texts(parts, fields)
@@ -46,7 +48,7 @@ def make_entry(lesson: Lesson, parts: Parts, complain: Complain) -> Entry:
     return Entry(
         lesson.log.path,
         lesson.line,
-        _id(parts.id, evidence, logged),
+        entry_id,
         entry_kind(parts.id, lesson.log.kind),
         evidence=evidence,
         id_from_text=not parts.id,

@@ -8,7 +8,7 @@ from aggregator import markdown
 from aggregator.lessons.dates import Dated
 from aggregator.lessons.labels import ADVICE_ROLES, FIELD, TELLING_ROLES, Label, label_at_start, labels_amid
 from aggregator.lessons.lists import is_a_list, lists_in
-from aggregator.lessons.log import NOTES, Above, Aside, Lesson, Reason
+from aggregator.lessons.log import NOTES, Above, Aside, Lesson, Log, Reason
 from aggregator.lessons.sections import Section
 from aggregator.lessons.titles import is_placeholder, leading_date, read_title, without_leading_date, word_count
 from aggregator.lessons.topics import names_lessons, other_text, reports_work, split_tag, tags_a_lesson
@@ -46,7 +46,9 @@ def cut_items(section: Section, above: Above, recurring: frozenset[str]) -> Iter
     is_one_run = has_parts and not (above.unwanted or section.of_kind("item"))
     for part in [section] if is_one_run else lists_in(section):
         if part is section or not part.text:
-            yield from _cut_list(part, above, recurring)
+            grouper = _Grouper(part, above, recurring)
+            yield from (_judged(run, part.log, above) for run in grouper.runs())
+            above = above._replace(date=grouper.date)
             continue
         within = _under(part, above)
         end = part.blocks[-1].end if part.blocks and within.unwanted else part.start + 1
@@ -63,13 +65,11 @@ def _under(topic: Section, above: Above) -> Above:
     return above._replace(date=topic.title.date or above.date)
 
 
-def _cut_list(section: Section, above: Above, recurring: frozenset[str]) -> Iterator[Lesson | Aside]:
-    for run in _Grouper(section, above, recurring).runs():
-        lines = section.log.lines[run.first.start : min(run.end, run.first.start + 20)]
-        if reason := _why_no_lesson(lines, above):
-            yield Aside(run.first.start, run.end, reason)
-        else:
-            yield above._replace(date=run.date).lesson(section.log, "list", run.first.start, run.end)
+def _judged(run: _Run, log: Log, above: Above) -> Lesson | Aside:
+    start = run.first.start
+    if reason := _why_no_lesson(log.lines[start : min(run.end, start + 20)], above):
+        return Aside(start, run.end, reason)
+    return above._replace(date=run.date).lesson(log, "list", start, run.end)
 
 
 def _why_no_lesson(lines: list[str], above: Above) -> Reason | None:

@@ -108,6 +108,7 @@ class Lesson(NamedTuple):
     columns: tuple[str, ...] = ()  # the header of its table
     withdrawn: bool = False  # it stands under a heading such as "Superseded"
     restates: bool = False  # it stands under a heading such as "Top Lessons"
+    dateline: Dated | None = None  # of the record that it is in; it stands where nothing else gives a date
 
     @property
     def line(self) -> int:
@@ -125,8 +126,8 @@ class Lesson(NamedTuple):
         log = self.log
         is_whole = log.is_whole_line(self.start) and log.ends_line(self.end - 1)
         shared = () if is_whole else tuple(log.lines[self.start : self.end])
-        moment = self.date_above.moment if self.date_above else None
-        return self.form, moment, self.columns, self.withdrawn, self.restates, shared
+        moments = tuple(date and date.moment for date in (self.date_above, self.dateline))
+        return self.form, moments, self.columns, self.withdrawn, self.restates, shared
 
 
 class Reason(Enum):
@@ -176,9 +177,10 @@ class Above(NamedTuple):
     listed: bool = False  # they name it as lessons
     withdrawn: bool = False
     restates: bool = False
+    dateline: Dated | None = None
 
     def lesson(self, log: Log, form: str, start: int, end: int, columns: tuple[str, ...] = ()) -> Lesson:
-        return Lesson(log, form, start, end, self.date, columns, self.withdrawn, self.restates)
+        return Lesson(log, form, start, end, self.date, columns, self.withdrawn, self.restates, self.dateline)
 
 
 class Parts(NamedTuple):

@@ -56,7 +56,7 @@ class Selection:
         """What holds for the text of a section, given what holds around it."""
         if section in self.records:
             dateline = None if section in self._tops else records.dateline(section)
-            return above._replace(date=dateline or above.date, unwanted=self.records[section], listed=False)
+            return above._replace(dateline=dateline or above.dateline, unwanted=self.records[section], listed=False)
         if section in self._tops:
             return above
         if topics.names_withdrawn_lessons(section.text):

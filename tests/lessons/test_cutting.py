@@ -186,6 +186,7 @@ def test_other_text_is_set_aside_as_what_it_is(path, text, reason):
         (PROGRESS, story(f"- Learnings:\n  - Gotchas encountered: {A}")),
         (RETRO, f"## Milestone: v1\n**Shipped:** 2026-03-01\n### Key Lessons\n1. {A}"),
         (LESSONS, f"- [2026-03-01, review] {A}"),
+        (LESSONS, f"**2026-03-01**\n\n**Gotchas:**\n- {A}"),
         (LESSONS, f"## 2026-03-01\n[LEARN:db] {A}"),
     ],
 )
