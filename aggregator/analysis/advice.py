@@ -3,9 +3,6 @@
 import re
 from functools import cached_property, lru_cache
 
-from aggregator.analysis.stories import is_story as is_story
-from aggregator.analysis.stories import tells_of_harm as tells_of_harm
-
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())

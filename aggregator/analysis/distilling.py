@@ -15,6 +15,7 @@ _HIDDEN = "\N{OBJECT REPLACEMENT CHARACTER}"
 _CODE = re.compile(r"(`{1,3})(?!`).{1,600}?\1", re.DOTALL)
 _ENCLOSED = re.compile(r"\([^()]{0,400}\)|（[^（）]{0,400}）|\"[^\"]{0,300}\"|“[^”]{0,300}”")
 _QUOTE_ENDS = ('."', ".”")
+_BOX = re.compile(r"(?<!\S)\[[ xX]\] ")  # of a checklist whose lines were joined
 _ASIDE = re.compile(r" \([^()]{1,400}\)|（[^（）]{1,400}）")
 _SENTENCE_BREAK = re.compile(
     r"[.!?](?<!\b[ei]\.[ge]\.)(?<!\b(?:vs|cf)\.)(?<!\betc\.)(?<![.\s].)(?<!^\d.)(?<!\s\d.)"
@@ -82,6 +83,8 @@ def order_in(prose: str, *, whole: bool = False) -> str:
 
     With `whole`, as for what its author labelled as advice, there is more room for facts, and none needs an order.
     """
+    if "] " in prose and len(items := _cut(prose, _BOX)) > 1:
+        prose = " ".join(as_sentence(_BOX.sub("", item).strip()) for item in items).strip()
     pieces = _pieces(_PERSONA.sub("", without_asides(prose)))
     orders = [at for at, piece in enumerate(pieces) if piece.role == "order"]
     kept = [at for at, piece in enumerate(pieces) if piece.role != "story"]

@@ -2,7 +2,8 @@
 
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from aggregator import markdown
@@ -24,6 +25,10 @@ class _Part(NamedTuple):
     kind: str  # "paragraph", "fence", or for an item its marker
     text: str
 
+    @property
+    def is_item(self) -> bool:
+        return self.kind not in ("paragraph", "fence")
+
 
 def excerpt(advice: str, title: str, *, whole: bool) -> str:
     """The instruction in some advice, opening with a line of prose. It is empty where none is found.
@@ -32,18 +37,14 @@ def excerpt(advice: str, title: str, *, whole: bool) -> str:
     """
     sections = [_kept(section, whole) for section in _sections(advice)]
     parts = next((each for each in sections if _orders(each)), next(filter(None, sections), []) if whole else [])
-    if parts and parts[0].kind == "fence":
-        parts.insert(0, _Part("paragraph", f"{title.rstrip('.:')}:" if title else "Do as follows:"))
-    elif parts and parts[0].kind != "paragraph":
+    if parts and parts[0].kind != "paragraph":
         parts = _with_lead(parts, title)
     lines = []
-    for before, part in zip([None, *parts], parts, strict=False):
-        is_item = part.kind not in ("paragraph", "fence")
-        if before and not (is_item and before.kind not in ("paragraph", "fence")):
+    for at, part in enumerate(parts):
+        if at and not (part.is_item and parts[at - 1].is_item):
             lines.append("")
-        lines.append(
-            f"{part.kind} {textwrap.indent(part.text, ' ' * (len(part.kind) + 1)).lstrip()}" if is_item else part.text
-        )
+        marker = f"{part.kind} " if part.is_item else ""
+        lines.append(marker + textwrap.indent(part.text, " " * len(marker)).lstrip())
     return "\n".join(lines)
 
 
@@ -83,12 +84,12 @@ def _kept(section: Sequence[_Part], whole: bool) -> list[_Part]:
         if part.kind == "fence":
             is_introduced = is_introduced and 0 < len(text.splitlines()) <= _LONGEST_CODE + 2
         else:
-            is_wanted = whole or kind_of(text).orders or (part.kind != "paragraph" and is_announced and is_brief)
+            is_wanted = whole or kind_of(text).orders or (part.is_item and is_announced and is_brief)
             is_wanted &= whole or sum(len(each.text) for each in kept) < _BRIEF / 2
             is_introduced = bool(text) and (is_wanted or (not kept and _announces(text)))
         if is_introduced:
             kept.append(part._replace(text=text))
-        elif kept and _announces(kept[-1].text) and part.kind in ("paragraph", "fence"):
+        elif kept and _announces(kept[-1].text) and not part.is_item:
             # What it announced is gone. An order still stands, but "For example:" does not.
             lead = kept.pop()
             if kind_of(lead.text).orders:
@@ -99,12 +100,11 @@ def _kept(section: Sequence[_Part], whole: bool) -> list[_Part]:
 def _distilled(part: _Part, whole: bool) -> str:
     if part.kind == "fence":
         return part.text
-    if part.kind != "paragraph" and [each.kind for section in _sections(part.text) for each in section] != [
-        "paragraph"
-    ]:
+    kinds = [each.kind for section in _sections(part.text) for each in section]
+    if part.is_item and kinds != ["paragraph"]:
         return excerpt(part.text, "", whole=True)
     one_line = " ".join(part.text.split("\n"))
-    order = order_in(one_line, whole=whole or part.kind != "paragraph")
+    order = order_in(one_line, whole=whole or part.is_item)
     return _RELATIVE_LINK.sub(lambda link: link[1] or link[0], part.text if order == one_line else order)
 
 
@@ -117,17 +117,10 @@ def _orders(parts: Sequence[_Part]) -> bool:
 
 
 def _with_lead(parts: list[_Part], title: str) -> list[_Part]:
-    """A rule is one bullet, so a list needs a line to hang from, or has to become a paragraph."""
-    items = list(_leading_items(parts))
-    is_plain = not any("\n\n" in item.text for item in items)
+    """A rule is one bullet, so code or a list needs a line to hang from, unless the list becomes a paragraph."""
+    items = list(takewhile(lambda part: part.is_item, parts))
+    is_plain = items and not any("\n\n" in item.text for item in items)
     if len(items) == 1 or (is_plain and (len(items) <= _MOST_JOINED or not title)):
         joined = " ".join(as_sentence(item.text) for item in items) if is_plain else items[0].text
         return [_Part("paragraph", joined), *parts[len(items) :]]
     return [_Part("paragraph", f"{title.rstrip('.:')}:" if title else "Do as follows:"), *parts]
-
-
-def _leading_items(parts: Sequence[_Part]) -> Iterator[_Part]:
-    for part in parts:
-        if part.kind in ("paragraph", "fence"):
-            return
-        yield part

@@ -201,6 +201,7 @@ def test_no_option_changes_the_rule(options, key):
             "If the job failed, rerun it once; never rerun a deploy.",
         ),
         ("Lock file: it was stale twice. Needs to be committed.", "Lock file: Needs to be committed."),
+        ("Before a release:\n- [ ] Run it all\n- [x] Tag it", "Before a release: Run it all. Tag it."),
         ("Generated files must not be edited. See [the guide](guide.md).", "Generated files must not be edited."),
         (
             "When acting as Sweep, always grep for a name before deleting it.",
