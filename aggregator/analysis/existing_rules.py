@@ -121,7 +121,9 @@ class _Rules:
         enough = [place for place, total in totals.items() if total >= threshold * len(entries)]
         best = sorted(enough, key=lambda place: (-totals[place], place))[:_MOST_CANDIDATES]
         scored = [(totals[place] / len(entries), self.rules[place]) for place in best]
-        return [(score, rule) for score, rule in scored if not _is_opposed(rule, entries)]
+        return [
+            (score, rule) for score, rule in scored if not (_is_opposed(rule, entries) or _is_a_sibling(rule, entries))
+        ]
 
     def _scores(self, entry: Entry) -> Mapping[int, float]:
         """For each rule that shares a term with the entry, the weight that they share against their sizes."""
@@ -186,6 +188,17 @@ def _terms_of_chunk(chunk: str) -> list[str]:
         term = stem(chunk.lower())
         return [term] if term else []
     return terms(chunk)
+
+
+def _is_a_sibling(rule: Rule, entries: Sequence[Entry]) -> bool:
+    """Whether the rule is tracked for a like key, as `lint.md022` is to `lint.md032`, and lacks what differs."""
+    keys = {key for entry in entries for key in entry.keys}
+    tracked = {tracker.key for tracker in rule.trackers}
+    siblings = [
+        key for key in keys for other in tracked if "." in key and key.rpartition(".")[0] == other.rpartition(".")[0]
+    ]
+    said = set(terms(rule.text))
+    return keys.isdisjoint(tracked) and any(not said.issuperset(terms(key.rpartition(".")[2])) for key in siblings)
 
 
 def _is_opposed(rule: Rule, entries: Sequence[Entry]) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from aggregator.analysis.existing_rules import RuleIndex, is_unrelated
-from aggregator.model import Entry, Rule
+from aggregator.model import Entry, Rule, Tracker
 
 OTHER_RULES = ["Keep commits small.", "Write in plain English.", "Ask before adding a dependency."]
 MIGRATE = ("The tests failed on a missing table.", "Run `make migrate` before the tests.")
@@ -130,3 +130,11 @@ def test_a_chinese_lesson_is_found_in_an_english_rule_by_its_names():
 def test_a_bullet_is_its_own_advice():
     bullet = entry(MIGRATE[1], "", summary_advises=True)
     assert (covering([MIGRATE[1]], bullet), covering([f"Never {MIGRATE[1]}"], bullet)) == (MIGRATE[1], None)
+
+
+@pytest.mark.parametrize(("key", "is_covered"), [("lint.md032", False), ("lint.blank", True), ("docs.spacing", True)])
+def test_the_rule_of_a_sibling_key_covers_only_what_it_names(key, is_covered):
+    text = "Put blank lines around headings, as markdownlint's MD022 asks."
+    index = RuleIndex(rules(text, trackers=(Tracker("lint.md022"),)))
+    lesson = entry("markdownlint failed.", "Put blank lines around lists, as markdownlint's MD032 asks.", keys=(key,))
+    assert (index.for_entry(lesson) is not None) == is_covered
