@@ -22,7 +22,7 @@ def test_weak_is_silent_emerging_is_hinted_once_and_strong_is_told(agent):
     agent.stop()
     agent.begin()
     assert (agent.start(), agent.edits("a.py"), agent.fails("make lint", "a.go:1:1: no (dupl)")) == ("", "", "")
-    assert "`make lint` fails on errcheck. Every returned error is checked" in agent.edits("a.go")
+    assert "`make lint` fails on errcheck. Check every returned error" in agent.edits("a.go")
     assert (agent.edits("b.go"), agent.fails("make lint", ERRCHECK)) == ("", "")
     agent.stop()
     agent.begin()

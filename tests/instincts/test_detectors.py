@@ -10,7 +10,7 @@ RECOVERIES = {
     "an edit": (
         [("fails", "go build ./...", UNDEFINED), ("edits", "a.go"), ("runs", "go build ./...")],
         "`go build` fails with `undefined`.",
-        "import comes with its first use",
+        "import with its first use",
     ),
     "an edit, shown by another check": (
         [("runs", "cargo build 2>&1 | tail", "error[E0063]: missing"), ("edits", "a.rs"), ("runs", "cargo test")],
@@ -20,7 +20,7 @@ RECOVERIES = {
     "an edit through the shell": (
         [("fails", "npx tsc", "a.ts(1,5): error TS6133: no"), ("runs", "sed -i 1d a.ts"), ("runs", "npx tsc")],
         "`npx tsc` fails on TS6133.",
-        "Unused variables",
+        "unused variables",
     ),
 }
 NO_RECOVERIES = {

@@ -18,7 +18,7 @@ def test_what_people_write_survives_updates(agent, pos):
     agent.hits_errcheck(2)
     file = folders.file(agent.id, "lint-errcheck")
     text = file.read_text().replace("confidence: 0.503", "# ours\nowner: {team: core}\nconfidence: 0.503  # rising")
-    text = text.replace("Every returned error is checked,", "Use must() here,").replace(
+    text = text.replace("Check every returned error,", "Use must() here,").replace(
         "state.go\n", "state.go (rushed)\n", 1
     )
     notes = "\n## Notes\n```\n## Evidence\n---\n```\n你好\n"
@@ -29,7 +29,7 @@ def test_what_people_write_survives_updates(agent, pos):
     assert [part for part in (*kept, "(rushed)", "Use must() here,") if part not in after] == []
     assert after.endswith(notes)
     assert after.count("- Session ") == 6
-    assert "Every returned" not in after
+    assert "every returned" not in after
     assert "Use must() here," in pos("context")
     assert pos.instincts()["lint-errcheck"]["owner"] == {"team": "core"}
 

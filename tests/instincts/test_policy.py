@@ -116,6 +116,9 @@ HELD = [
     ("pytest", MISSING, "/tmp/bin/pytest"),
     ("pytest", NO_MODULE, "uv run --with shop pytest"),
     ("eslint .", MISSING, "npx -y eslint ."),
+    ("uv run --locked pytest", ODD, "uv run pytest"),
+    ("poetry run pip install zap", ODD, "pip install zap"),
+    ("make gen", ODD, "TARGET=Zk3mQ9xT2vB7nL4p make gen"),
     ("firejail make test", MISSING, "make test"),
     ("APP_ENV=production python a.py", NO_MODULE, "APP_ENV=production uv run python a.py"),
     # The step is not known.

@@ -32,7 +32,7 @@ FIXES = {
     "another program": (NO_PYTHON, "`python` is not found. Use `python3`."),
     "an unlike program": (
         [not_found("frob build all"), passes("zap build all")],
-        "`frob` is not found. Use `zap build all` for `frob build all`.",
+        "`frob` is not found. Use `zap build` for `frob build`.",
     ),
     "two words for one": (
         [not_found("docker-compose up -d"), passes("docker compose up -d")],
@@ -206,8 +206,8 @@ FIXES = {
         "`frob build` fails. Use `FROB_MODE=dev frob build`.",
     ),
     "a variable that is missing": (
-        [passes("zap test | tail", "error: Missing FROB_URL"), passes("vault run --env dev -- zap test")],
-        "`zap test` fails because `FROB_URL` is not set. Use `vault run --env dev -- zap test`.",
+        [passes("zap test | tail", "error: Missing FROB_URL"), passes("doppler run --config dev -- zap test")],
+        "`zap test` fails because `FROB_URL` is not set. Use `doppler run --config dev -- zap test`.",
     ),
     "an error outside any test": (
         [passes("bun test | tail", "error: Missing FROB_URL\n 0 fail\n 2 errors")],
@@ -338,7 +338,7 @@ FIXES = {
     ),
     "a safeguard of the command that failed": (
         [not_found("black --check ."), passes("uv run black --check .")],
-        "`black` is not found. Use `uv run black --check`.",
+        "`black` is not found. Use `uv run black --check .`.",
     ),
     "a hook with no fix": ([fails("git commit -m x", "🥊 typos (0.4 seconds)")], "The `typos` hook fails."),
     "git's name for a hook": (
@@ -535,7 +535,7 @@ def test_a_step_is_told_without_arguments_that_differ(agent, pos):
     ("failing", "passing", "fix"),
     [
         ("frob build {}.txt", "FROB_MODE=dev frob build {}.txt", "Use `FROB_MODE=dev frob build`."),
-        ("frob build", "frob build --out site {}.txt", "Use `frob build --out site ...`."),
+        ("gh pr view", "gh pr view --repo shop {}", "Use `gh pr view --repo shop ...`."),
     ],
 )
 def test_a_command_is_told_without_the_words_of_the_day(agent, pos, failing, passing, fix):

@@ -111,7 +111,7 @@ def test_each_rule_is_exported_with_advice_of_its_own_and_a_failure_with_no_fill
     play(agent, [("fails", "npx markdownlint-cli2", MD013), ("fails", "make seed", "Error: SHOP_URL is not set")])
     assert "also MD059 (descriptive-link-text) [3]" in pos("context")
     entries = {entry.partition("Pattern-Key: ")[2].split()[0]: entry for entry in pos("export").split("---")[:-1]}
-    assert "Action\nLines of Markdown stay within the configured length.\n" in entries["lint.md013"]
+    assert "Action\nKeep lines of Markdown within the configured length.\n" in entries["lint.md013"]
     assert "Keep to MD059 (descriptive-link-text)." in entries["lint.md059"]
     assert "MD013" not in entries["lint.md059"]
     assert "Suggested" not in entries["error.unset_shop_url"]

@@ -132,13 +132,14 @@ def _on_a_failure(history: _History, recent: dict[str, Failure], count: int) -> 
     failures, remedies = list(recent.values()), _remedies(history, recent)
     latest, working = failures[0], [remedy for remedy in remedies if len(remedy.failed) < _FAILURES_TO_DROP]
     told = [remedy for remedy in working if not remedy.is_held][:_MOST_FIXES]
+    marks = {mark(form) for remedy in told for form in (remedy.fix, _general(remedy.fix))}
     failure = replace(
         latest,
         commands=_commands(failures),
         paths=_commonest((path for each in failures for path in each.paths), 30, 1 + (latest.cause.family == "file")),
         details=_commonest((detail for each in failures for detail in each.details), 3),
         fixes=tuple(remedy.fix for remedy in told),
-        held=tuple(remedy.fix for remedy in working if remedy.is_held)[:_MOST_FIXES],
+        held=tuple(each.fix for each in working if each.is_held and mark(each.fix) not in marks)[:_MOST_FIXES],
         tools=_commonest((tool for each in failures for tool in each.tools), 6),
         triggers=_commonest((cue for each in failures for cue in each.triggers), 6),
         edited=tuple(dict.fromkeys(detail for each in failures for detail in each.edited)),

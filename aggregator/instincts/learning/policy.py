@@ -41,8 +41,8 @@ _PREPARING = re.compile(
 )
 _OWN_COPY = re.compile(r"(?!/tmp/)(?:\S*/)?(?:\.?bin|Scripts)/([^/]+)|(?:\./)?(gradle|mvn)w|((?:python|pip)[\d.]*)")
 
-_READERS = word_set("ag cat cut date diff du fd file find grep head jq ls ps rg stat tail tree wc which")
-_READING = word_set("view log logs show diff list ls status checks describe search blame")
+_READERS = word_set("ag cat cut date diff du fd file find grep head jq ls ps readlink rg sort stat tail tree wc which")
+_READING = word_set("view log logs show diff list ls status checks describe search blame ps")
 _CLIENTS_THAT_READ = word_set("git gh glab go cargo npm pip docker kubectl helm")
 # Tasks and tools that pass judgement on the code, and those that only make something of it.
 _JUDGING = word_set("test tests spec e2e lint vet check checks verify ci typecheck types clippy nextest")
@@ -52,6 +52,11 @@ _JUDGES = word_set(
 )
 _MAKING = word_set("build compile assemble package gen generate codegen docs doc fmt format")
 _MAKERS = word_set("gofmt goimports gofumpt black isort prettier rustfmt dprint oxfmt gcc clang javac rustc protoc")
+_BY_NAME: dict[tuple[str, ...], str] = {
+    ("kubectl", "get"): "read",
+    ("pre-commit", "run"): "judge",
+    ("prek", "run"): "judge",
+}
 _RUNNING_EVERY_WORD = word_set("make just task gradle mvn rake sbt turbo lein")
 # The word after one of these is a name, and no task.
 _NO_TASKS = naming.UTILITIES | word_set(
@@ -133,8 +138,8 @@ class _Reading(NamedTuple):
     settings: set[_Setting]
     # The program, and the words that are neither options nor their values.
     named: list[str]
-    # The program as it was typed, which may be a launcher.
-    first: str = ""
+    # The known launchers and their options.
+    launchers: list[str]
 
 
 def allows(fix: Fix, cause: Cause) -> bool:
@@ -147,7 +152,8 @@ def allows(fix: Fix, cause: Cause) -> bool:
         case Use() if not (is_tame(fix.command.line) and all(map(sets_up, fix.first))):
             return False
     failed, passed = _read(fix.failed), _read(fix.passed)
-    if not passed.named or not _has_only_more_set_up(failed, passed):
+    is_looser = any(map(is_safeguard, set(failed.launchers).difference(passed.launchers)))
+    if is_looser or not passed.named or not _has_only_known_set_up(failed, passed):
         return False
     if cause.family == "denied":
         # Any other way round a denial is not ours to teach.
@@ -163,7 +169,7 @@ def recommends(command: Command) -> bool:
     """Whether a command may be given as the way to run a check, or as a step before another."""
     reading = _read(command)
     bare = reading._replace(setup=[], settings=set())
-    if not reading.named or not is_tame(command.line) or not _has_only_more_set_up(bare, reading):
+    if not reading.named or not is_tame(command.line) or not _has_only_known_set_up(bare, reading):
         return False
     return _is_adjusted(bare, reading, _NO_CAUSE)
 
@@ -203,10 +209,8 @@ def _is_alarming(word: str) -> bool:
     return bool(_parts(word) & _ALARMING or _ALARMING_STEMS.search(word.lower()))
 
 
-def _has_only_more_set_up(failed: _Reading, passed: _Reading) -> bool:
-    return all(_PREPARING.fullmatch(step) for step in passed.setup if step not in failed.setup) and all(
-        _PREPARING.fullmatch(step) for step in failed.setup if step not in passed.setup
-    )
+def _has_only_known_set_up(failed: _Reading, passed: _Reading) -> bool:
+    return all(map(_PREPARING.fullmatch, set(failed.setup).symmetric_difference(passed.setup)))
 
 
 def _is_relaunched(failed: _Reading, passed: _Reading, cause: Cause) -> bool:
@@ -214,11 +218,12 @@ def _is_relaunched(failed: _Reading, passed: _Reading, cause: Cause) -> bool:
     if passed.place != failed.place or not passed.settings <= failed.settings:
         return False
     if cause.kind != Kind.START and cause.family != "denied":
-        return (passed.words, passed.settings) == (failed.words, failed.settings)
+        is_launched = bool(passed.launchers) or not failed.launchers
+        return is_launched and (passed.words, passed.settings) == (failed.words, failed.settings)
     # Nothing ran, so the fix is told without the arguments of the day.
     if any(is_safeguard(setting.name) for setting in failed.settings - passed.settings):
         return False
-    if passed.named in (failed.named[: len(passed.named)], [failed.first]):
+    if passed.named in (failed.named[: len(passed.named)], failed.launchers[:1]):
         # Otherwise an option was changed, and not the launcher.
         return cause.family in ("missing", "denied")
     wrapper = failed.named[0]
@@ -327,7 +332,7 @@ def _is_stricter(setting: _Setting) -> bool:
 def _stays_here(words: set[str], value: str, is_named: bool) -> bool:
     """Whether a value that may choose a server or an environment is known to choose a local one."""
     if MASK in value:
-        return is_named or not words & (_ADDRESSES | _SURROUNDINGS)
+        return is_named
     if "://" in value or words & _ADDRESSES:
         return bool(_LOCAL_ADDRESS.fullmatch(value))
     return not words & _SURROUNDINGS or bool(_parts(value) & _LOCAL_SURROUNDINGS) or value.startswith(".venv")
@@ -345,8 +350,8 @@ def _job(reading: _Reading) -> str:
     program, *rest = reading.named or [""]
     if program.startswith(".") or program == "npm":
         return ""  # a script from outside the project, or `npm ci`
-    if program in _READERS:
-        return "read"
+    if program in _READERS or (program, *rest[:1]) in _BY_NAME:
+        return _BY_NAME.get((program, *rest[:1]), "read")
     if program in _CLIENTS_THAT_READ and rest[:1] and rest[program in ("gh", "glab") and len(rest) > 1] in _READING:
         return "read"
     if program in _RUNNING_EVERY_WORD:
@@ -373,7 +378,7 @@ def _job_of_task(name: str) -> str:
 def _read(command: Command) -> _Reading:
     every = steps(command.line)
     if not every:
-        return _Reading([], (), [], set(), [])
+        return _Reading([], (), [], set(), [], [])
     *before, last = every
     exported = [word for step in before if step.words[0] == "export" for word in step.words[1:]]
     setup = [_spelled(step) for step in before if step.words[0] != "export"]
@@ -389,7 +394,7 @@ def _read(command: Command) -> _Reading:
     values = {setting.value for setting in settings if setting.name.startswith("-")}
     named = [words[0], *(word for word in words[1:] if word[:1] != "-" and "=" not in word and word not in values)]
     return _Reading(
-        setup, (command.folder or "", *re.findall(_PLACE, launchers)), words, settings, named, _local_words(last)[0]
+        setup, (command.folder or "", *re.findall(_PLACE, launchers)), words, settings, named, launchers.split()
     )
 
 

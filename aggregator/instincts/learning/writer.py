@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from aggregator.instincts.capture.home import GLOBAL
-from aggregator.instincts.learning import confidence, consensus
+from aggregator.instincts.learning import confidence, consensus, policy
 from aggregator.instincts.model import HABITS, Evidence, Failure, Finding, LeaveOut, Lesson, Use, type_of
 from aggregator.instincts.store import folders
 from aggregator.instincts.store.document import APPLICATION, EVIDENCE, FORMAT, PATTERN, Document, Unreadable
@@ -127,7 +127,9 @@ def _for_any_project(lesson: Lesson | None) -> Lesson | None:
         case Finding(cause=cause) if lesson.triggers and cause.checker and cause.checker.tool:
             return replace(lesson, commands=(), tools=(cause.checker.tool,), failed=False)
         case Failure(of_machine=True):
-            portable = [fix.portable if isinstance(fix, Use) else fix for fix in lesson.fixes]
+            # An approval holds only where it was given.
+            harmless = [fix for fix in lesson.fixes if policy.allows(fix, lesson.cause)]
+            portable = [fix.portable if isinstance(fix, Use) else fix for fix in harmless]
             fixes = [fix for fix in portable if isinstance(fix, Use | LeaveOut)]
             # A missing program that only this project's own set-up provides is no fact about the machine.
             if fixes or not (lesson.fixes or lesson.held):

@@ -76,6 +76,9 @@ def vetted_document(document: Document) -> Document:
     """The file in today's format. What a person wrote stays, but for a command that they took from our lines."""
     old = {title: document.generated(title) for title in SECTIONS}
     new = {title: [_in_code(line) for line in lines if line not in _FILLERS] for title, lines in old.items()}
+    # These are fixed wording, whose code is no command.
+    fixed = SECTIONS if document.text("type") == model.PATTERN else (APPLICATION,) if document.text("label") else ()
+    new |= {title: [line for line in old[title] if line not in _FILLERS] for title in fixed}
     triggers, pattern = document.words("triggers"), vetted(document.section(PATTERN))
     commands, held = _CODE.findall(pattern), []
     if document.text("type") == model.USAGE and old[PATTERN]:
@@ -89,7 +92,7 @@ def vetted_document(document: Document) -> Document:
     lists = {key: list(map(_in_names, document.words(key))) for key in ("tools", "triggers") if key in document.meta}
     document.write(new, lists | {"format": FORMAT, "held": held})
     text = document.dump().decode()
-    for code in {code for lines in old.values() for line in lines for code in _CODE.findall(line)}:
+    for code in {code for title in old.keys() - fixed for code in _CODE.findall("".join(old[title]))}:
         text = text.replace(f"`{code}`", _in_code(f"`{code}`"))
     return Document.parse(text.encode())
 

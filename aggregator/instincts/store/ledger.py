@@ -171,7 +171,7 @@ def _upgrade(connection: sqlite3.Connection) -> None:
 
     was_there = bool(_version(connection))
     connection.executescript(f"BEGIN; {'' if was_there else _FIRST} {_SECOND}")
-    upgrade.vet_store(connection)
+    upgrade.vet_store(connection, was_there)
     connection.execute(f"PRAGMA user_version = {VERSION}")
     connection.commit()
     if was_there:

@@ -17,7 +17,7 @@ from aggregator.instincts.store.ledger import ONLY_CALLS, encode
 _SHORTEST_SECRET = 4
 
 
-def vet_store(connection: sqlite3.Connection) -> None:
+def vet_store(connection: sqlite3.Connection, had_a_ledger: bool) -> None:
     """Every step outside the ledger can be repeated."""
     renamed = _vet_evidence(connection)
     _vet_files(renamed)
@@ -29,7 +29,7 @@ def vet_store(connection: sqlite3.Connection) -> None:
     log.rewrite(vetted)
     for derived in (home.HINTS, home.TOLD):
         shutil.rmtree(home.path(derived), ignore_errors=True)
-    if renamed:
+    if had_a_ledger or renamed:
         for derived in (home.TROUBLE, f"{home.LEDGER}.damaged"):
             Path(home.path(derived)).unlink(missing_ok=True)
     _vet_ledger(connection, renamed)

@@ -221,7 +221,7 @@ def _who(commands: Words) -> str:
 def _convention(lesson: Lesson) -> tuple[str, str]:
     match lesson:
         case model.Sensitive():
-            review = "Such a change gets a review for leaked secrets and missing access checks before its commit."
+            review = "Review such a change for leaked secrets and missing access checks before committing it."
             return f"Edits keep touching security-sensitive code ({lesson.topic}).", review
         case model.Construct():
             language, does = _LANGUAGES[lesson.language], CONSTRUCTS[lesson.language][lesson.construct][1]

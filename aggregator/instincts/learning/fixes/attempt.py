@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from aggregator.instincts.capture import naming
 from aggregator.instincts.learning import difference, policy, showing
-from aggregator.instincts.learning.runs import Run, edited_files, rewrites_code, runs
+from aggregator.instincts.learning.runs import ELSEWHERE, Run, edited_files, rewrites_code, runs
 from aggregator.instincts.model import Cause, Command, Kind
 
 _MOST_STEPS = 6
@@ -69,7 +69,10 @@ class Attempt(Struct):
         return [run.script] if run.script and self.cause.kind != Kind.START else []
 
     def compared(self, passed: Run) -> Compared:
-        return Compared(failed=self.run.command, passed=passed.command, named=self.named, detail=self.cause.detail)
+        # A folder that cannot be told is no difference.
+        is_known = ELSEWHERE not in (self.run.folder, passed.folder)
+        failed = Command(self.run.command.line, self.run.folder if is_known else passed.folder)
+        return Compared(failed=failed, passed=passed.command, named=self.named, detail=self.cause.detail)
 
     def is_answered_by(self, run: Run) -> bool:
         """Whether this pass is at the failed command's job."""

@@ -26,10 +26,12 @@ def find(attempt: Attempt, passed: Run) -> Use | None:
     with_script = " ".join([general, showing.shown(attempt.script(passed), passed.folder)]).rstrip()
     line = general if at_start else (not launcher and showing.whole(passed)) or with_script
     compared = attempt.compared(passed)
+    if at_start and general.endswith(f" {cause.token}"):
+        compared["named"] = cause.token
     lacks_a_module = cause.token == "ModuleNotFoundError" and not difference.has_same_arguments(failed, passed)
     if not at_start and (passed.is_script or lacks_a_module):
         # The code of the moment is no part of the fix, so only what starts it is compared and told.
-        line, compared["failed"] = general, Command(showing.opening(failed), failed.folder)
+        line, compared["failed"] = general, Command(showing.opening(failed), compared["failed"].folder)
     if at_start or lacks_a_module or not showing.whole(passed):
         compared["passed"] = Command(line, passed.folder)
     return Use(
