@@ -15,13 +15,14 @@ from aggregator.text import inert, plural, printable
 MAX_GROUPS = 100
 # In bytes, in which a text says about as much in Chinese as in English.
 _LESSON, _GROUP = 200, 120
-_TITLE, _ERROR = 60, 45  # at most
+_TITLE, _ERROR = 100, 45  # at most
 _SUMMARY, _ADVICE = 70, 65  # at least
 _MARK = re.compile(r"<(?=\s*/?\s*lessons)", re.IGNORECASE)
 
 _INSTRUCTIONS = """\
 Say which of these lessons are one problem: the same mistake or cause, met again, so that one rule would have prevented
-each. The words may differ. Lessons that only share a subject, a tool or a file are not. If in doubt, give no verdict.
+each. The symptoms, the files and the words may all differ, and the day may be the same. Lessons that only share a
+subject, a tool or a file are not. Similar lessons stand together, so compare each with those around it first.
 
 Write the answer to a file outside the project, as YAML. Name each lesson as its line does, and leave out unused lists.
 

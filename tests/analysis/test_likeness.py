@@ -457,3 +457,12 @@ def test_notes_that_share_a_subject_are_no_strong_match_but_lessons_are(opening,
 def test_a_note_that_is_restated_is_a_strong_match():
     [group] = find_groups(progress("Tweet links have a status path", "All tweet links have a status path"))
     assert (group.of_notes, group.is_strong) == (True, True)
+
+
+def test_exported_instincts_with_different_keys_stay_apart_even_through_a_third_entry():
+    text = "`npx markdownlint-cli2` fails on {} (blank lines around it)"
+    rules = ["MD022", "MD032"] * 2
+    written = [Entry("ERRORS.md", 1, "", "ERR", "", text.format(rule), "", keys=(f"lint.{rule}",)) for rule in rules]
+    exported = [replace(entry, occurrence_id=f"instinct-{at}") for at, entry in enumerate(written)]
+    assert members(log(*written, *drafts(OTHERS))) == [(0, 1, 2, 3)]
+    assert members(log(*exported, written[0], *drafts(OTHERS))) == [(0, 2, 4), (1, 3)]

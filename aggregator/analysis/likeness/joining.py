@@ -32,10 +32,12 @@ class _Groups:
     def __init__(self, profiles: Sequence[Profile]) -> None:
         self.profiles = profiles
         self.of = [[at] for at in range(len(profiles))]
+        self._identities = [profile.reading.identity for profile in profiles]  # a group's is at its first member
 
     def is_candidate(self, link: Link) -> bool:
-        """Whether a link is between two groups, and rests on what its entries state."""
-        if self.of[link.earlier] is self.of[link.later]:
+        """Whether a link is between two groups that may be one problem, and rests on what its entries state."""
+        ours, theirs = self.of[link.earlier], self.of[link.later]
+        if ours is theirs or len({self._identities[ours[0]], self._identities[theirs[0]]} - {""}) > 1:
             return False
         return stated_likeness(self.profiles[link.earlier], self.profiles[link.later]) >= STATED_SHARE * link.likeness
 
@@ -57,6 +59,7 @@ class _Groups:
 
     def join(self, one: int, other: int) -> None:
         larger, smaller = sorted((self.of[one], self.of[other]), key=len, reverse=True)
+        self._identities[larger[0]] = self._identities[larger[0]] or self._identities[smaller[0]]
         larger += smaller
         for at in smaller:
             self.of[at] = larger

@@ -1,6 +1,7 @@
 """What is read of an entry: its terms, and how much stress it lays on each.
 
-Keys and statuses are not read. `keys` and `promote` change them, and a second run must find the same groups.
+Statuses and the keys that authors give are not read. `keys` and `promote` change them, and a second run must
+find the same groups.
 """
 
 import re
@@ -49,6 +50,7 @@ class Reading(NamedTuple):
     quoted: tuple[str, ...]  # those of the error, if the statement speaks of it; otherwise it may be a template's
     is_error: bool
     is_topic: bool  # a request or an insight, whose words name a subject rather than a mistake
+    identity: str = ""  # the key of an exported instinct, which is exact: two of them differ, however alike they read
 
 
 class Vocabulary(dict[bytes, tuple[str, ...]]):
@@ -115,7 +117,8 @@ def read(entry: Entry, vocabulary: Vocabulary, *, with_details: bool = True) -> 
     _add_stress(stress, dict.fromkeys(vocabulary.terms(parts.title)), TITLE_STRESS)
     _add_stress(stress, dict.fromkeys(vocabulary.terms(parts.advice)), ADVICE_STRESS)
     is_topic = entry.kind == "FEAT" or entry.category in _TOPIC_CATEGORIES
-    return Reading(stress, stated, quoted, is_error=entry.kind == "ERR", is_topic=is_topic)
+    identity = entry.keys[0] if entry.keys and entry.occurrence_id.startswith("instinct-") else ""
+    return Reading(stress, stated, quoted, is_error=entry.kind == "ERR", is_topic=is_topic, identity=identity)
 
 
 def _add_stress(stress: dict[str, int], distinct: Iterable[str], added: int) -> None:
