@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
+from operator import attrgetter
 
 from aggregator.history.credit import credit
 from aggregator.history.dating import Dating
@@ -12,6 +13,8 @@ from aggregator.history.repository import Change, Revision
 from aggregator.history.timeline import Step, TaskNames
 from aggregator.history.tracks import Effect, Leaving, Track, Tracks
 from aggregator.model import Entry, Gone, LogFile, Moment
+
+_ALL_VALUES = attrgetter(*(field.name for field in fields(Entry)))
 
 
 class Replay:
@@ -87,7 +90,7 @@ class Replay:
                 return entry
             own = entry.reference
             former_ids = tuple(each for each in track.ids if each != own and holders.get(each, track) is track)
-            return dating.dated(replace(entry, commits=tuple(track.commits), former_ids=former_ids), track)
+            return dating.dated(_changed(entry, commits=tuple(track.commits), former_ids=former_ids), track)
 
         pairs = zip(logs, of_logs, strict=True)
         today = [replace(log, entries=tuple(map(traced, log.entries, tracks))) for log, tracks in pairs]
@@ -102,3 +105,11 @@ def _as_gone(track: Track) -> Entry:
     """A lesson that no commit removed was lost when two lines of history were synced."""
     how, when = track.left or ("overwritten", None)
     return replace(track.latest.entry, gone=Gone(track.latest.commit, how == "overwritten", when))
+
+
+def _changed(entry: Entry, **values: object) -> Entry:
+    """What `replace` gives, in a fifth of its time. Every entry of a scan passes through here."""
+    copy = Entry(*_ALL_VALUES(entry))
+    for name, value in values.items():
+        setattr(copy, name, value)
+    return copy

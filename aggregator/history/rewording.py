@@ -116,41 +116,56 @@ def is_same_lesson(one: Entry, other: Entry) -> bool:
 
 
 def _judge(old: Wording, new: Wording) -> _Evidence:
+    """What IDs, counts and dates say, and where they leave it open, what the words say."""
     one, other = old.entry, new.entry
-    same_id = not one.id_from_text and one.id.casefold() == other.id.casefold()
+    same_id = _have_one_id(one, other)
     other_id = not (same_id or one.id_from_text or other.id_from_text)
-    same_title = bool(one.title) and one.title.casefold() == other.title.casefold()
-    in_place = new.place == old.place and new.place.is_alone
-    shared = _shared(old.terms, new.terms)
-    kept_its_date = old.is_truly_dated and one.logged == other.logged
+    is_alike = _shared(old.terms, new.terms) >= _SHARED_TERMS
     has_other_day = bool(one.logged and other.logged and one.logged.day != other.logged.day)
 
-    if other.count > one.count and (same_id or same_title):
+    if other.count > one.count and (same_id or _have_one_title(one, other)):
         return _Evidence.SURE
     if one.evidence == other.evidence and not other_id:
         return _Evidence.NONE if _is_logged_again(old, new) else _Evidence.SURE
     if same_id and not one.id_is_local:
-        is_given_out_again = one.logged != other.logged and shared < _SHARED_TERMS
+        has_other_keys = bool(one.keys and other.keys) and set(one.keys).isdisjoint(other.keys)
+        is_given_out_again = not is_alike and (one.logged != other.logged or has_other_keys)
         return _Evidence.NONE if is_given_out_again else _Evidence.SURE
     if has_other_day and (old.is_truly_dated or not old.is_draft):
         # Whoever keeps a napkin renews the date of a lesson that they amend.
-        is_amended = _keeps_phrases(old, new) or (shared >= _SHARED_TERMS and _opens_alike(one.summary, other.summary))
+        is_amended = _keeps_phrases(old, new) or (is_alike and _opens_alike(one.summary, other.summary))
         return _Evidence.LIKE if one.id_from_text and is_amended else _Evidence.NONE
     if other_id:
         is_renumbered = one.logged == other.logged and _keeps_phrases(old, new)
         return _Evidence.SURE if is_renumbered else _Evidence.NONE
     if one.whole_file and other.whole_file and one.path == other.path:
         return _Evidence.SURE
-    has_a_sign = in_place or same_id or same_title
+    return _judge_words(old, new)
+
+
+def _judge_words(old: Wording, new: Wording) -> _Evidence:
+    one, other = old.entry, new.entry
+    same_id, same_title = _have_one_id(one, other), _have_one_title(one, other)
+    has_a_sign = same_id or same_title or (new.place == old.place and new.place.is_alone)
+    kept_its_date = old.is_truly_dated and one.logged == other.logged
+    shared = _shared(old.terms, new.terms)
+
     if kept_its_date and old.is_old and (has_a_sign or shared >= _SHARED_TERMS_IN_PLACE):
         return _Evidence.SURE
-    if shared < (_SHARED_TERMS_IN_PLACE if has_a_sign else _SHARED_TERMS):
-        if same_id or (same_title and old.place == new.place):
-            return _Evidence.PLACE
-        return _Evidence.FAINT if shared >= _SHARED_TERMS_IN_PLACE else _Evidence.NONE
-    if _keeps_phrases(old, new) or (one.title == other.title and (kept_its_date or _is_own_title(one.title))):
-        return _Evidence.SURE
-    return _Evidence.LIKE
+    if shared >= (_SHARED_TERMS_IN_PLACE if has_a_sign else _SHARED_TERMS):
+        kept_its_heading = one.title == other.title and (kept_its_date or _is_own_title(one.title))
+        return _Evidence.SURE if kept_its_heading or _keeps_phrases(old, new) else _Evidence.LIKE
+    if same_id or (same_title and old.place == new.place):
+        return _Evidence.PLACE
+    return _Evidence.FAINT if shared >= _SHARED_TERMS_IN_PLACE else _Evidence.NONE
+
+
+def _have_one_id(one: Entry, other: Entry) -> bool:
+    return not one.id_from_text and one.id.casefold() == other.id.casefold()
+
+
+def _have_one_title(one: Entry, other: Entry) -> bool:
+    return bool(one.title) and one.title.casefold() == other.title.casefold()
 
 
 def _is_logged_again(old: Wording, new: Wording) -> bool:

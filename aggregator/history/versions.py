@@ -135,9 +135,14 @@ class LogVersions:
         own = {_opening(piece.text, 0): piece for piece in old}
         pieces = []
         position = 0
+        if not above and old[0].before:
+            # A log that is pruned from its top puts one lesson after another under its opening text.
+            opening = old[0].before
+            moved_up = (each._replace(text=opening + each.text, before=opening) for each in old if not each.before)
+            own.update((_opening(opening, 0), each) for each in moved_up if excerpt.startswith(each.text))
         while position < len(excerpt):
-            opening = _opening(excerpt, position)
-            for piece in (self._by_opening.get(opening), own.get(opening)):
+            line = _opening(excerpt, position)
+            for piece in (self._by_opening.get(line), own.get(line)):
                 if piece and piece.text and _fits(piece, excerpt, position, above):
                     break
             else:

@@ -140,6 +140,13 @@ def test_the_same_words_on_a_later_day_overwrite_unless_they_mend_a_date():
     assert past() == [(TOLD[0], "overwritten")]
 
 
+@pytest.mark.parametrize("change", [{"key": "c.d"}, {"logged": "2026-03-09"}])
+def test_an_id_that_is_given_out_again(change):
+    log(entry("ERR-20260302-001", TOLD[0]), day=2, path=".learnings/ERRORS.md")
+    log(entry("ERR-20260302-001", RATES, **change), day=9, path=".learnings/ERRORS.md")
+    assert past() == [(TOLD[0], "overwritten")]
+
+
 def test_a_translation_that_keeps_a_true_date_is_a_rewording():
     log(lesson(2, TOLD[0], "Seed data"), day=2)
     log("## 2026-03-02 - Testdaten\n**Learning:** Die Anmeldeseite war leer.\n**Action:** Daten laden.\n", day=9)

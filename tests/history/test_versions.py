@@ -56,6 +56,8 @@ def history(kind, seed, length):
         part = chance.choice([lesson] * 5 + [between + lesson]).format(n=number, day=number % 28 + 1)
         at = chance.choice([0, len(parts), len(parts), chance.randint(0, len(parts))])
         parts[at : at + chance.choice([0, 0, 0, 1])] = [part]
+        if chance.random() < 0.1:
+            del parts[0]
         if chance.random() < 0.7:
             yield (opening + "".join(parts)).encode()
 
@@ -66,7 +68,7 @@ def history(kind, seed, length):
 def test_excerpts_give_the_entries_of_the_whole(kind, seed, has_goal):
     path, *_ = LOGS[kind]
     log, held = LogVersions(path), Counter()
-    all_versions = list(history(kind, seed, 60))
+    all_versions = list(history(kind, seed, 70))
     if has_goal:
         log.head_for(all_versions[-1])
     for data in all_versions:
