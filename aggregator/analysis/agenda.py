@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from aggregator.analysis.likeness.notes import tell_of_mistakes
 from aggregator.analysis.model import Analysis, Problem, highest_priority, spans_repositories
 from aggregator.analysis.news import Breach, ailing_checks, find_breaches
+from aggregator.analysis.wording import needs_own_words
 from aggregator.model import PRIORITIES, Diagnostic, Scan, Upkeep
 from aggregator.settings import Settings
 from aggregator.text import plural
@@ -63,7 +64,7 @@ class Agenda:
             (self.came_back, "closed problem came back", "closed problems came back"),
             (self.repeats, "problem looks repeated", "problems look repeated"),
             (self.approaching, "pattern is approaching", "patterns are approaching"),
-            (self.breaches, "new lesson goes against a rule", "new lessons go against a rule"),
+            (self.breaches, "new lesson seems to go against a rule", "new lessons seem to go against a rule"),
             (self.stale, "pattern is stale", "patterns are stale"),
         )
         if phrases := [plural(len(items), one, several) for items, one, several in counted if items]:
@@ -169,10 +170,11 @@ def _most_seen(problem: Problem) -> tuple[object, ...]:
 
 
 def _surest(problem: Problem) -> tuple[object, ...]:
-    """A key goes before likeness, a mistake before a convention, and occasions count for more than lessons."""
+    """A key goes before likeness, a mistake before a convention, and advice before none. Then occasions count most."""
     counted = problem.tally
     occasions = len(counted.tasks) if len(counted.tasks) > 1 else counted.days
     sizes = (-occasions, -counted.recurrences, -problem.strength, -(counted.last_seen or 0))
     is_a_guess = problem.basis == "likeness"
     is_harmless = is_a_guess and not tell_of_mistakes([each.entry for each in counted.occurrences])
-    return not spans_repositories(counted.occurrences), is_a_guess, is_harmless, sizes, problem.key
+    is_wordless = is_a_guess and problem.kind == "repeat" and needs_own_words(problem.remedy)
+    return not spans_repositories(counted.occurrences), is_a_guess, is_harmless, is_wordless, sizes, problem.key

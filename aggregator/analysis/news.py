@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from aggregator.analysis.model import Analysis, ExistingRule, Occurrence, Problem
-from aggregator.analysis.remedies import seen_since
+from aggregator.analysis.remedies import went_against
 from aggregator.model import PROMOTED_STATUSES, CheckRecord, Upkeep
 from aggregator.text import plural
 
@@ -29,7 +29,7 @@ def find_breaches(analysis: Analysis, findings: Iterable[Problem], first_day: in
         if not entry.last_seen or entry.last_seen.day < first_day or lesson.status in _ANSWERED:
             continue
         rule = _rule_for(lesson, analysis)
-        if rule and entry.place not in shown and seen_since(rule, [entry]):
+        if rule and entry.place not in shown and went_against(rule, [entry]):
             breaches.append(Breach(lesson, rule))
     return tuple(breaches)
 
@@ -41,7 +41,7 @@ def against_promoted_rules(
     found = defaultdict(list)
     for lesson in lessons if existing_rules else ():
         existing = existing_rules.get(lesson.entry.place)
-        if existing and existing.rule.trackers and seen_since(existing, [lesson.entry]):
+        if existing and existing.rule.trackers and went_against(existing, [lesson.entry]):
             found[existing.rule.trackers[-1].key].append(lesson)
     return found
 

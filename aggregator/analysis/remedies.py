@@ -3,9 +3,11 @@
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache, partial
 
+from aggregator.analysis.advice import kind_of
 from aggregator.analysis.closings import Closings
 from aggregator.analysis.coverage import Coverage
 from aggregator.analysis.gaps import gap_type
+from aggregator.analysis.likeness.notes import tell_of_mistakes
 from aggregator.analysis.model import ExistingRule, Occurrence, Problem, Proposal, Remedy, Tally
 from aggregator.analysis.occurrences import last_promotion
 from aggregator.analysis.wording import propose
@@ -53,11 +55,21 @@ def seen_since(existing: ExistingRule | None, entries: Sequence[Entry]) -> bool:
     return any(entry.last_seen and entry.last_seen.after(existing.since) for entry in here)
 
 
+def went_against(existing: ExistingRule, entries: Sequence[Entry]) -> bool:
+    """Whether lessons broke a rule that was there. A fact that an instruction file also states breaks none."""
+    if not seen_since(existing, entries):
+        return False
+    if existing.tracked:
+        return True
+    is_a_rule = bool(existing.rule.trackers) or kind_of(existing.rule.text).orders
+    return is_a_rule and tell_of_mistakes(entries)
+
+
 def needs_a_check(problem: Problem) -> bool:
     """Whether a problem happened in spite of its rule, and the rule has no check."""
     if not problem.remedy.existing or (problem.outcome and problem.outcome.check):
         return False
-    return problem.is_broken or seen_since(problem.remedy.existing, [each.entry for each in problem.occurrences])
+    return problem.is_broken or went_against(problem.remedy.existing, [each.entry for each in problem.occurrences])
 
 
 def _newest_first(oldest_first: Sequence[Entry]) -> list[Entry]:

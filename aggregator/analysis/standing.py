@@ -10,6 +10,7 @@ from aggregator.analysis.model import Criteria, Occurrence, Outcome, Tally, high
 
 # Most pressing first.
 KINDS = ("ready", "came_back", "repeat", "approaching", "possible", "stale", "watching", "closed")
+_MOST_DAYS_OF_AN_INCIDENT = 3  # on which its lessons may be dated
 
 
 class Evidence(NamedTuple):
@@ -115,9 +116,10 @@ def _spans_occasions(counted: Tally) -> bool:
 
 
 def _was_imported(counted: Tally) -> bool:
-    """Whether one commit brought lessons from days far apart. It then says nothing of their tasks."""
+    """Whether one commit brought lessons from many or distant days. It then says nothing of their tasks."""
     entries = [each.entry for each in counted.occurrences]
     if any(entry.tasks or entry.sessions or not entry.commits for entry in entries):
         return False
     days = [sighting.day for each in counted.live for sighting in each.sightings if sighting.day]
-    return len({entry.commits[0].id for entry in entries}) == 1 and max(days) - min(days) > MOST_DAYS_IN_A_COMMIT
+    are_far_apart = max(days) - min(days) > MOST_DAYS_IN_A_COMMIT or counted.days > _MOST_DAYS_OF_AN_INCIDENT
+    return are_far_apart and len({entry.commits[0].id for entry in entries}) == 1

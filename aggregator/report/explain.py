@@ -118,7 +118,7 @@ def _occurrences(occurrences: Sequence[Occurrence], counted: Tally, out: Console
         _fact("Handoff", entry.handoff, out, 4)
         _fact("Source", entry.source_ref, out, 4)
         for copy in occurrence.records[1:]:
-            _fact("Copy", f"{copy.label} at {copy.location}, {copy.status}: {_why_a_copy(copy, entry)}", out, 4)
+            _fact("Copy", f"{copy.label} at {copy.place}, {copy.status}: {_why_a_copy(copy, entry)}", out, 4)
         for event in occurrence.events:
             _fact("Closed", f"{event.status} on {iso_day(event.moment.day)}", out, 4)
         sightings = live.get(entry.place, ())

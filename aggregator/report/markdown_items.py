@@ -190,7 +190,7 @@ class Writer:
             label = f"**{words.rule_label(remedy)}** {self._place(existing.rule.location)}"
             return [f"{label}: {self._prose(existing.rule.text, _RULE)}"]
         proposal = remedy.proposal
-        lines = [f"**Rule:** {self._prose(proposal.text, _RULE)}"]
+        lines = [f"**{words.proposal_label(remedy)}:** {self._prose(proposal.text, _RULE)}"]
         if proposal.why:
             lines.append(f"**Why:** {self._prose(proposal.why, _RULE)}")
         lines += [f"<sub>Or: {self._prose(wording, _RULE // 2)}</sub>" for wording in proposal.other_wordings]

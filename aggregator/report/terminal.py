@@ -43,8 +43,7 @@ def render(agenda: Agenda, out: Console) -> str:
     _promoted(agenda, out)
     _upkeep(agenda, steps, out)
     _repositories(agenda, out)
-    if not agenda.findings:
-        _what_was_read(agenda, out)
+    _what_was_read(agenda, out)
     for each in _section("Diagnostics", agenda.analysis.diagnostics, out):
         out.paragraph(f"{each.location}: {each.code} {each.message}", indent=2)
     _closing(agenda, out)
@@ -58,7 +57,7 @@ def _rule(remedy: Remedy, out: Console, indent: int) -> None:
         out.paragraph(f"{label}: {existing.rule.text}", indent=indent, most=4)
         return
     proposal = remedy.proposal
-    out.paragraph(proposal.text, indent=indent, label="Rule: ", most=6)
+    out.paragraph(proposal.text, indent=indent, label=f"{words.proposal_label(remedy)}: ", most=6)
     if proposal.why:
         out.paragraph(proposal.why, indent=indent, label="Why:  ", most=3)
     for wording in proposal.other_wordings:
@@ -158,9 +157,10 @@ def _upkeep(agenda: Agenda, steps: Steps, out: Console) -> None:
 
 
 def _what_was_read(agenda: Agenda, out: Console) -> None:
-    """The largest logs first, since a silence rests on them."""
+    """The largest logs first. A silence rests on them, so it gets the longer list."""
     files = sorted(agenda.scan.files, key=lambda file: -len(file.entries))
-    out.labelled([(file.path, words.what_was_read(file)) for file in _section("Read", files, out)], indent=2, most=3)
+    shown = _section("Read", files, out, most=_MOST_ENTRIES if agenda.findings else _MOST_ITEMS)
+    out.labelled([(file.path, words.what_was_read(file)) for file in shown], indent=2, most=3)
 
 
 def _repositories(agenda: Agenda, out: Console) -> None:

@@ -6,7 +6,7 @@ from aggregator.analysis.agenda import Agenda
 from aggregator.analysis.model import Outcome, Problem, Proposal, Remedy, Tally, Threshold
 from aggregator.analysis.outcomes import DAYS_TO_HOLD
 from aggregator.analysis.remedies import needs_a_check
-from aggregator.analysis.wording import CONFLICTING_ADVICE, NO_USABLE_ADVICE
+from aggregator.analysis.wording import CONFLICTING_ADVICE, NO_USABLE_ADVICE, needs_own_words
 from aggregator.model import CheckHit, LogFile, iso_day
 from aggregator.settings import SETTINGS_FILE
 from aggregator.text import plural, shorten
@@ -138,6 +138,11 @@ def rule_label(remedy: Remedy) -> str:
     return "Existing rule" if remedy.existing and remedy.existing.tracked else "Seems covered by"
 
 
+def proposal_label(remedy: Remedy) -> str:
+    """What to call the proposed text. Where the lessons have no advice, it is only the closest that they come."""
+    return "Closest" if needs_own_words(remedy) else "Rule"
+
+
 def cautions(proposal: Proposal) -> list[str]:
     """A sentence for each reason to check a proposed rule. The paths in them are text from the logs."""
     sentences = [_CAUTIONS[code] for code in proposal.cautions]
@@ -151,7 +156,8 @@ def warnings(finding: Problem) -> list[str]:
     if not remedy.existing:
         return cautions(remedy.proposal) if finding.members else ["Its rule is no longer in the instruction files."]
     if needs_a_check(finding):
-        return ["It happened with that rule in place, so the rule needs a check behind it."]
+        opening = "It happened" if remedy.existing.tracked else "If that rule is about this, it happened"
+        return [f"{opening} with the rule in place, so the rule needs a check behind it."]
     if finding.outcome and finding.outcome.hits and check and not check.blocking:
         return [f"Its check only warns. To stop the next hit, set blocking: true in {check.path}."]
     if finding.outcome and finding.is_broken and not finding.outcome.hits and check and check.relevant:

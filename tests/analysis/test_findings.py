@@ -40,7 +40,9 @@ def test_a_likeness_leads_only_if_it_is_strong_and_spans_occasions(lessons, like
     assert kind_of_group(entries, likeness) == kind
 
 
-@pytest.mark.parametrize(("days", "findings"), [(("01", "02", "03"), 0), (("01", "09", "20"), 1)])
+@pytest.mark.parametrize(
+    ("days", "findings"), [(("01", "02", "03"), 0), (("01", "09", "20"), 1), (("01", "02", "04", "05"), 1)]
+)
 def test_one_commit_is_one_incident_unless_it_imports_a_log_of_weeks(days, findings):
     git("init")
     write(*(mistake(n, f"202603{day}") for n, day in enumerate(days)), *others())

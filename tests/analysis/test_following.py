@@ -223,3 +223,13 @@ def test_a_recent_lesson_against_a_hand_written_rule_is_news(day, as_of, is_news
     assert (result.report["findings"], result.agenda.needs_attention) == ([], is_news)
     for view in ("text", "markdown"):
         assert ("CLAUDE.md:4" in cli("report", "--as-of", f"2026-{as_of}", "--format", view)[1]) == is_news
+
+
+def test_a_fact_that_an_instruction_file_also_states_is_no_news():
+    fact = "The importer is a Python service that reads each supplier's spreadsheet from the `inbox` bucket."
+    write(f"# Project\n\n{fact}\n", path="CLAUDE.md")
+    commit(day="2026-03-10")
+    write(f"# Lessons\n\n- {fact}\n", path="tasks/lessons.md")
+    commit(day="2026-03-20")
+    report = scan()
+    assert (any(each.get("existing_rule") for each in report["ungrouped"]), report["against_rules"]) == (True, [])
