@@ -141,6 +141,10 @@ class Problems:
         if loose.live:
             return True
         is_decided_under_its_key = all(key in each.entry.keys for each in members)
+        if key in self.reviewed:  # its lessons may have been closed one by one, before a verdict joined them
+            is_decided_under_its_key = key in self.decisions.tracked_keys or all(
+                each.status == "wont_fix" for each in members
+            )
         return not (is_decided_under_its_key or self.decisions.is_dismissed(names))
 
 

@@ -173,3 +173,10 @@ def test_verdicts_travel_in_a_saved_state_and_stay_in_their_repository(judge, mo
 def test_apart_says_that_it_cannot_part_the_entries_of_a_written_key(judge):
     write(entry("ERR-20260301-001"), entry("ERR-20260302-001"))
     assert "the key a.b; change it there" in judge(apart=[["ERR-20260301-001", "ERR-20260302-001"]])
+
+
+def test_a_group_of_lessons_that_were_closed_one_by_one_is_listed_but_is_no_finding(judge):
+    write(*(entry(f"ERR-2026030{n}-001", text, key="", status="promoted") for n, text in enumerate(UNLIKE, 1)))
+    judge(same=same("ERR-20260301-001", "ERR-20260302-001"))
+    assert [each["basis"] for each in scan()["repeats"]] == ["review"]
+    assert findings() == []
