@@ -313,11 +313,15 @@ FIXES = {
     ),
     "tests that pass when they are run again": (
         [fails("zap test", TESTS_FAIL), passes("git status"), passes("zap test -v", "10 passed")],
-        "`zap test` sometimes fails. Run it again, since it has then passed with nothing changed.",
+        "`zap test` sometimes fails. Run it again, which has been enough.",
     ),
     "a network call that passes when it is run again": (
         [fails("curl -s https://example.com", "curl: (56) Connection reset"), passes("curl -s https://example.com")],
-        "`curl` sometimes fails (network error). Run it again, since it has then passed with nothing changed.",
+        "`curl` sometimes fails (network error). Run it again, which has been enough.",
+    ),
+    "a connection that drops": (
+        [fails("gh pr view 7", 'Post "https://example.com": EOF'), EDIT, passes("gh pr view 7 --json title")],
+        "`gh pr view` sometimes fails (network error). Run it again, which has been enough.",
     ),
     "staging": (
         [fails("nix build", "error: path does not exist"), passes("git add -A"), passes("nix build")],

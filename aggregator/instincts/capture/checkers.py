@@ -127,10 +127,13 @@ _ANY_RULE = (
 def rules(text: str) -> list[str]:
     """The signatures of the rules in output that starts and ends with a line break."""
     found = _go_rules(text)
+    # A traceback names Python files too, but no column in them.
+    has_columns = any(rest[:12].partition(":")[2][:1].isdigit() for rest in text.split(".py:")[1:])
+    cued = text if has_columns else text.replace(".py:", "")
     for family, checker in CHECKERS.items():
         tokens = [token for token, phrases in checker.phrases.items() if has_any(text, phrases)]
         for pattern, cues in checker.layouts.items():
-            if has_any(text, cues):
+            if has_any(cued, cues):
                 tokens += re.findall(pattern, text, re.MULTILINE)
         # Rust spells one rule with hyphens and with underscores.
         found += [f"{family}:{token.replace('-', '_') if checker.language == 'rust' else token}" for token in tokens]
@@ -142,7 +145,8 @@ def rules(text: str) -> list[str]:
 def _opens_with_a_place(line: str) -> bool:
     """A cheap first look for `file.ext:12` or `file.ext(12`."""
     path, _, rest = line.replace("(", ":").partition(":")
-    return rest[:1].isdigit() and ("." in path or path.endswith("file"))
+    is_of_a_traceback = rest.lstrip("0123456789").startswith(": in ") or rest.endswith(("Error", ":"))
+    return rest[:1].isdigit() and not is_of_a_traceback and ("." in path or path.endswith("file"))
 
 
 def _go_rules(text: str) -> list[str]:

@@ -13,7 +13,8 @@ from aggregator.instincts.capture.tokens import is_signature
 from aggregator.masking import has_any
 
 TESTS_FAILED = "test:failed"
-NO_MODULE = "python:ModuleNotFoundError"
+NETWORK_ERROR = "system:network-error"
+_NO_MODULE = "python:ModuleNotFoundError"
 
 _EDGE_CHARS, _LINE_CHARS, _MOST, _MESSAGE_LINES = 30_000, 600, 24, 3
 _COLOUR = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\(B|\][^\x07\x1b]{0,500}(?:\x07|\x1b\\))"
@@ -53,10 +54,11 @@ _PHRASES = {
     "system:permission-denied": (": Permission denied\n", ": permission denied: "),
     "system:address-in-use": ("EADDRINUSE", "ddress already in use"),
     "system:connection-refused": ("ECONNREFUSED", "onnection refused"),
-    "system:network-error": (
+    NETWORK_ERROR: (
         *("ECONNRESET", "ETIMEDOUT", "EAI_AGAIN", "onnection reset", "onnection timed out", "ould not resolve host"),
         *("TLS handshake timeout", "i/o timeout", "socket hang up", "failure in name resolution", "Bad Gateway"),
         *("Service Unavailable", "Gateway Time", "returned error: 50", "error connecting to ", "Operation timed out"),
+        *('": EOF\n', "unexpected EOF\n", "remote end hung up", "etwork is unreachable", "TypeError: fetch failed"),
     ),
     "system:docker-not-running": ("Cannot connect to the Docker daemon",),
     "system:push-rejected": ("Updates were rejected because",),
@@ -179,7 +181,7 @@ def _named_failures(text: str) -> list[str]:
         found.append("gomod:out-of-date")
     if "No module named " in text:
         module = text.partition("No module named ")[2].partition("\n")[0].strip("'").partition(".")[0]
-        found.append(f"{NO_MODULE} {module}" if is_signature(f"python:{module}") else NO_MODULE)
+        found.append(f"{_NO_MODULE} {module}" if is_signature(f"python:{module}") else _NO_MODULE)
         text = text.replace("ModuleNotFoundError", "").replace("\nImportError while", "")
     if has_any(text, ("Error", "Exception")):
         found += [f"{_language(text)}:{name}" for name in re.findall(_EXCEPTION, text)]

@@ -127,7 +127,8 @@ def what_to_do(instinct: Instinct, start: str | None = None) -> str:
 
 
 def _item(instinct: Instinct, start: str) -> _Item:
-    heading, action, count = _heading(instinct), what_to_do(instinct, start), f" [{instinct.observations}]"
+    heading, action = _heading(instinct), what_to_do(instinct, start)
+    count = f" [{instinct.observations}]" if instinct.observations else ""
     if instinct.label and not instinct.own_pattern:
         label = instinct.label + count
         return _Item(instinct, _RULES, heading, f"{label}: {shortened(action)}" if action else label, label)

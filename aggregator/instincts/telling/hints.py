@@ -32,4 +32,5 @@ def update(ledger: Ledger, scope: str, now: str) -> None:
 
 def _text(instinct: Instinct) -> str:
     count = counted(instinct.observations, "session") + (" of another project" if instinct.scope == home.GLOBAL else "")
-    return f"- {shortened(f'{instinct.pattern} {what_to_do(instinct)}'.strip())} Seen in {count}."
+    text = shortened(f"{instinct.pattern} {what_to_do(instinct)}".strip())
+    return f"- {text} Seen in {count}." if instinct.observations else f"- {text}"

@@ -266,7 +266,7 @@ def _advised(fix: Fix, cause: Cause, start: str | None) -> str:
             return f"run {_joined(fix.steps, start)} first"
     if cause.kind == Kind.HOOK:
         return "stage any files that it changed, and run it again"
-    return "run it again, since it has then passed with nothing changed"
+    return "run it again, which has been enough"
 
 
 def _joined(commands: Iterable[Command], start: str | None, is_about_the_folder: bool = False) -> str:

@@ -1,11 +1,12 @@
 """Finds what got a failing command to pass. There is a module for each kind of fix, and `policy` judges them all."""
 
 from aggregator.instincts.capture import naming
+from aggregator.instincts.capture.signatures import NETWORK_ERROR
 from aggregator.instincts.learning import difference
 from aggregator.instincts.learning.fixes import arguments, options, quoting, rerun, start, steps
 from aggregator.instincts.learning.fixes.attempt import Attempt
 from aggregator.instincts.learning.runs import Run
-from aggregator.instincts.model import Fix, Kind, Use
+from aggregator.instincts.model import Fix, Kind, Rerun, Use
 
 # How many working commands later a changed command is still the fix.
 _PATIENCE = 4
@@ -15,7 +16,10 @@ def find(attempt: Attempt, passed: Run) -> list[Fix]:
     """What may have put the failure right, given the pass that answers it."""
     fix: Fix | None
     is_changed = bool(difference.between(attempt.run, passed))
-    if attempt.cause.kind == Kind.HOOK or not is_changed:
+    if attempt.cause.signature == NETWORK_ERROR and attempt.run.name_moment() == passed.name_moment():
+        # Neither its arguments nor anything that was done since brought the connection back.
+        fix = Rerun(key="retry", **attempt.compared(passed))
+    elif attempt.cause.kind == Kind.HOOK or not is_changed:
         found = steps.find(attempt, passed)
         if found or attempt.edited or attempt.steps:
             return found
