@@ -52,7 +52,8 @@ def to_patch(changes: Changes) -> Patch:
             if not file.optional:
                 raise
             skipped.append(str(error))
-    return Patch(b"".join(parts), tuple(skipped), changes.notes)
+    cautions = (f"{caution} To use other words, give --rule." for caution in changes.cautions)
+    return Patch(b"".join(parts), tuple(skipped), (*cautions, *changes.notes))
 
 
 def _diff(file: FileChange) -> bytes:

@@ -19,6 +19,7 @@ class Changes:
 
     files: tuple[FileChange, ...] = ()
     notes: tuple[str, ...] = ()  # each is one line
+    cautions: tuple[str, ...] = ()  # notes on the rule's words, which a person's own words would settle
     skipped: tuple[str, ...] = ()  # for each file that could not be changed, the cause and the fix
     key: str = ""  # the key that was promoted, dismissed or retired
     rule: str = ""  # the Markdown of the promoted rule, or the text of the retired one

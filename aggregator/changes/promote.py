@@ -13,12 +13,13 @@ from aggregator.changes import evals
 from aggregator.changes.files import read_file
 from aggregator.changes.logs import checked_key, edit_logs, has_other_keys, is_edited, records_of, to_close, with_key
 from aggregator.changes.model import Changes
-from aggregator.changes.rule_text import OWN_WORDS, copied_rule, own_rule
+from aggregator.changes.rule_text import copied_rule, own_rule
 from aggregator.changes.rules import Context, checked_into, folder_of, write_rule
 from aggregator.errors import UserError
 from aggregator.instructions.edits import rule_at
 from aggregator.instructions.ignoring import ignored
 from aggregator.instructions.paths import home_folder
+from aggregator.instructions.refusals import NeedsChoice
 from aggregator.instructions.removal import rule_markdown
 from aggregator.instructions.source import Source
 from aggregator.lessons.edits import EntryEdit
@@ -53,7 +54,7 @@ def promote(
     settings = replace(agenda.settings, into=tuple(into) or agenda.settings.into)
     _check_are_no_logs(agenda, settings.into)
     root, day = settings.root, settings.scan_date
-    text, notes = _wording(root, problem, rule)
+    text, cautions = _wording(root, problem, rule)
     is_new_case = with_eval and key not in evals.keys_with_cases(root, evals_path)
     tracker = Tracker(key, (), Moment(day.toordinal()), evals.eval_id(root, day, evals_path) if is_new_case else "")
 
@@ -71,10 +72,10 @@ def promote(
     elif with_eval:
         parts.append(Changes(notes=(f"{key} has an eval case already.",)))
     files = tuple(file for part in parts for file in part.files)
-    notes = (notes if files else []) + [note for part in parts for note in part.notes]
     return Changes(
         files=files,
-        notes=tuple(dict.fromkeys(notes)),
+        notes=tuple(dict.fromkeys(note for part in parts for note in part.notes)),
+        cautions=tuple(cautions) if files else (),
         skipped=tuple(line for part in parts for line in part.skipped),
         key=key,
         rule=text,
@@ -97,17 +98,16 @@ def _wording(root: Path, problem: Problem, own_words: str) -> tuple[str, list[st
     if existing:
         verb = "has" if existing.tracked else "seems to have"
         found = f"{existing.rule.location} {verb} this rule already, so no other words are written"
-        note = f'{found}: "{shorten(existing.rule.text, 400)}" To write a rule all the same, give --rule.'
-        return _as_written(root, existing), [note]
+        return _as_written(root, existing), [f'{found}: "{shorten(existing.rule.text, 400)}"']
     if not problem.members or needs_own_words(problem.remedy):
-        raise UserError(f"none of the lessons has advice that would make a rule; {OWN_WORDS}")
+        raise NeedsChoice("none of the lessons has advice that would make a rule", "rule")
     proposal = problem.remedy.proposal
     text = copied_rule(root, proposal)
     # The report saw only the start of long advice, so the whole is searched here.
     cautions = words.cautions(proposal._replace(cautions=tuple(set(proposal.cautions) - {HOME_PATH})))
     if home := home_folder(text):
         cautions.append(f"The rule names {home}, one person's home folder, which is wrong on every other machine.")
-    return text, [f"{caution} To use other words, give --rule." for caution in sorted(cautions)]
+    return text, sorted(cautions)
 
 
 def _as_written(root: Path, existing: ExistingRule) -> str:

@@ -13,13 +13,13 @@ from aggregator.changes.excerpts import excerpt
 from aggregator.changes.files import read_file
 from aggregator.changes.rules import folder_of
 from aggregator.errors import UserError
+from aggregator.instructions.refusals import NeedsChoice
 from aggregator.instructions.tidying import tidy
 from aggregator.lessons.original import original_text
 from aggregator.masking import MASK, mask
 from aggregator.model import Entry
 
 MAX_RULE_LENGTH = 20_000
-OWN_WORDS = "give the rule in your own words with --rule"
 # What would be HTML, an image, or an import of another file.
 _ACTIVE = re.compile(r"(?<!\\)\\*+(<(?=[A-Za-z!/?])|(?<=!)\[|(?<![^\s(*_\"'])@(?=\S))")
 _NESTED_TOO_DEEP = re.compile(r"(?m)^(?: {60,}+|\t{15,}+)[-*+•\d]|^[ \t]*+(?:(?:[-*+•]|\d{1,9}[.)])[ \t]++){15}")
@@ -35,10 +35,10 @@ def copied_rule(root: Path, proposal: Proposal) -> str:
         # Of advice that is cut down, only what is kept has to be fit.
         fault = _fault(original) if len(original) > MAX_RULE_LENGTH else _fault_of_markup(original)
         if fault:
-            raise UserError(f"the advice at {source.place} {fault}; {OWN_WORDS}")
+            raise NeedsChoice(f"the advice at {source.place} {fault}", "rule")
         text = excerpt(original, _title(source), whole=proposal.part in LABELLED) or _as_reported(proposal, original)
     if fault := _fault(text):
-        raise UserError(f"the advice at {source.place} {fault}; {OWN_WORDS}")
+        raise NeedsChoice(f"the advice at {source.place} {fault}", "rule")
     return _with_why(_harmless(text), proposal.why)
 
 
@@ -57,7 +57,7 @@ def _original(root: Path, entry: Entry, part: str) -> str:
     try:
         data = git.run(root / top, "cat-file", "blob", f"{entry.gone.commit}:./{entry.path.removeprefix(f'{top}/')}")
     except git.GitError as error:
-        raise UserError(f"cannot read the lesson at {entry.place}: {error}; {OWN_WORDS}") from None
+        raise NeedsChoice(f"cannot read the lesson at {entry.place}: {error}", "rule") from None
     return original_text(data, entry.path, entry.line, part, entry.evidence).strip()
 
 

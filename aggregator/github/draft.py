@@ -12,16 +12,21 @@ from aggregator.errors import UserError
 from aggregator.github import scratch
 from aggregator.github.branch import merged_files
 from aggregator.github.client import ApiError
-from aggregator.github.decisions import Decision
+from aggregator.github.decisions import COMMAND, Decision
 from aggregator.github.gitdata import PLAIN_FILE, File, GitData, blob_sha
 from aggregator.github.inputs import read_options, read_settings
-from aggregator.github.orders import Order, without_flags
+from aggregator.github.orders import Order
 from aggregator.github.record import COMMIT_TYPE, Evidence, Record
 from aggregator.github.runner import Runner
+from aggregator.instructions.refusals import Choice, NeedsChoice
 from aggregator.model import Entry, Origin
 from aggregator.text import printable, shorten
 
 _MOST_EVIDENCE = 8
+_ON_GITHUB: dict[Choice, str] = {
+    "rule": f"give your wording on the lines below the comment `{COMMAND} promote KEY`",
+    "into": "name the right file with 'into' in .learning-aggregator.yml",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,7 +103,7 @@ class Draft:
             files=tuple(change.path for change in changes.files),
             entries=len(order.lessons),
             evidence=tuple(_evidence(each.entry) for each in order.lessons[-_MOST_EVIDENCE:]),
-            notes=tuple(shorten(printable(without_flags(note)), 600) for note in changes.notes),
+            notes=tuple(shorten(printable(note), 600) for note in (*changes.cautions, *changes.notes)),
             remark=order.remark,
         )
 
@@ -135,8 +140,10 @@ class Draft:
 def _noting_a_refusal(decision: Decision, refusals: dict[Decision, str]) -> Iterator[None]:
     try:
         yield
+    except NeedsChoice as error:
+        refusals[decision] = f"{error.cause}; {_ON_GITHUB[error.choice]}"
     except UserError as error:
-        refusals[decision] = without_flags(str(error))
+        refusals[decision] = str(error)
 
 
 def _evidence(entry: Entry) -> Evidence:

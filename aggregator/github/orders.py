@@ -1,7 +1,6 @@
 """Turns a decision into changes, and holds it to the rule that was shown, whatever was logged or decided since."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -19,7 +18,6 @@ from aggregator.github.decisions import COMMAND, DISMISS, PROMOTE, RETIRE, Decis
 from aggregator.text import shorten
 
 _MOST_NEW_LESSONS = 20
-_OWN_WORDS = f"give your wording on the lines below the comment `{COMMAND} promote KEY`"
 _GONE = "the rule has changed since it was shown, or has been dealt with"
 
 
@@ -87,12 +85,6 @@ class Order:
         if not lines:
             raise UserError(_GONE)
         return f"{path}:{min(lines, key=lambda at: abs(at - int(line)))}"
-
-
-def without_flags(message: str) -> str:
-    """A command's message for a reader on GitHub, who has the settings file and comments in place of flags."""
-    message = re.sub(r" To [a-z ]+, give --rule\.$", "", message).replace("with --into, or ", "")
-    return re.sub(r"(?<=; )give [^;]*--rule[^;]*$", _OWN_WORDS, message)
 
 
 def _as_it_was(agenda: Agenda, name: str, meant: str) -> Problem:

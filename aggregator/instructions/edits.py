@@ -7,6 +7,7 @@ from dataclasses import replace
 from aggregator import markdown
 from aggregator.errors import UserError
 from aggregator.instructions.fingerprints import fingerprint
+from aggregator.instructions.refusals import NeedsChoice
 from aggregator.instructions.rules import RULES_HEADING, placed_rules, rules_in
 from aggregator.instructions.source import Source
 from aggregator.instructions.tidying import IGNORE_COMMENT, is_tidy
@@ -14,8 +15,6 @@ from aggregator.instructions.trackers import read_tracker, write_tracker
 from aggregator.instructions.tracking import Placed
 from aggregator.markdown.lines import indentation
 from aggregator.model import Tracker
-
-_WRITE_ANEW = "give --rule to write the rule anew"
 
 
 def add_rule(data: bytes | None, path: str, rule: str, trackers: Sequence[Tracker], within: int | None = None) -> bytes:
@@ -92,10 +91,10 @@ def add_tracker(data: bytes, line: int, tracker: Tracker, path: str = "the instr
     source = editable(data, path)
     placed = rule_at(source, line)
     if placed is None or placed.block is None:
-        raise UserError(f"line {line} of {path} holds no rule; {_WRITE_ANEW}")
+        raise NeedsChoice(f"line {line} of {path} holds no rule", "rule")
     block = placed.block
     if source.is_generated(block.start):
-        raise UserError(f"line {line} of {path} is in a block that a tool rewrites, comments and all; {_WRITE_ANEW}")
+        raise NeedsChoice(f"line {line} of {path} is in a block that a tool rewrites, comments and all", "rule")
     comment = write_tracker(replace(tracker, words=fingerprint(placed.rule.text)))
     above = [each for each in placed.comments if each.end <= block.start]
     if above:

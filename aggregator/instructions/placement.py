@@ -24,10 +24,10 @@ from aggregator.instructions.agents import (
 from aggregator.instructions.folder import Folder
 from aggregator.instructions.generators import find_builds
 from aggregator.instructions.ignoring import ignored
+from aggregator.instructions.refusals import NeedsChoice
 from aggregator.model import Rule, silent
 
 DEFAULT_FILE = "AGENTS.md"
-NAME_A_FILE = "with --into, or with 'into' in .learning-aggregator.yml"
 _CURSOR_FILE = ".cursor/rules/learned-rules.mdc"
 _PREFERRED = (DEFAULT_FILE, "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md", COPILOT_FILE, "replit.md")
 # An imported file takes rules only if its name says that it is for them: a README or a log is imported too.
@@ -67,8 +67,8 @@ class Placement:
         chosen = [build.target for build in self._builds if has_it.isdisjoint(build.sources)]
         for build in self._builds:
             if not build.target:
-                cause = f"{min(build.outputs)} says that it is generated, so a rule in it would be lost"
-                raise UserError(f"{cause}; name its source {NAME_A_FILE}")
+                cause = f"{min(build.outputs)} says that it is generated, so a rule belongs in its source"
+                raise NeedsChoice(cause, "into")
         unshared = self._ignored_among(has_it) | {PERSONAL_FILE}
         chosen += self._choose(self._shared, [rule for rule in standing if rule.path not in unshared], work, chosen)
         if self._here:
@@ -134,8 +134,7 @@ class Placement:
         made = _fewest(new, left - served)
         if made is None:
             needed = next(path for path, agents in _NEW_FILES.items() if agents & (left - served))
-            cause = f"git ignores {needed}, so no clone would get the rule"
-            raise UserError(f"{cause}; name a file that is shared {NAME_A_FILE}")
+            raise NeedsChoice(f"git ignores {needed}, so no clone would get the rule", "into")
         served.difference_update(*(file.always for file in new if file.path in made))
         return [*made, *(_fewest(existing, served) or [])]
 

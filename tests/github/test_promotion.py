@@ -245,6 +245,13 @@ def test_two_decisions_give_the_two_rules_though_the_first_seems_to_cover_the_se
     assert [rule in project.file("AGENTS.md", api.pulls[-1]["head"]["ref"]) for rule in rules.values()] == [True, True]
 
 
+def test_a_refusal_names_the_setting_in_place_of_a_flag(project, api):
+    project.push({".gitignore": "/AGENTS.md\n/CLAUDE.md\n", "AGENTS.md": None, LOG: ready("db.lock")})
+    project.comment("promote db.lock\nAlways ask first.")
+    assert not api.pulls and "git ignores" in project.reply
+    assert "'into' in" in project.reply and "--into" not in project.reply.replace("\\", "")
+
+
 def test_a_box_says_that_there_is_no_usable_advice_and_a_comment_gives_the_rule(project, api):
     project.push({LOG: ready("no.advice")})
     project.issue = project.report()
