@@ -64,7 +64,7 @@ def _unread_lines(log: Log, cut: Cut) -> Iterator[_Line]:
         for at in range(start, end):
             if not log.lines[at].strip() or at in layout:
                 continue
-            reason = reasons.get(at, Reason.UNKNOWN)
+            reason = reasons.get(at) or (Reason.TO_DO if is_placeholder(log.lines[at]) else Reason.UNKNOWN)
             if at in log.document.fenced:
                 yield _Line(at, Reason.CODE if reason in _DOUBTFUL else reason, gap)
             elif not (markdown.is_rule(log.lines[at]) or any(map(markdown.is_delimiter_row, log.lines[at : at + 2]))):

@@ -152,6 +152,7 @@ OTHER_TEXT = [
     ),
     (LESSONS, f"| Lesson | File |\n|-|-|\n| {A} | [a](a.md) |\n| {B} | [b](b.md) |", "an index of other text"),
     (PROGRESS, story(""), "notes on the work"),
+    (LESSONS, "# Lessons\n## Export\n(Add each one here as you find it)", "to-dos or placeholders"),
     (".learnings/README.md", f"- {A}", "a guide or a summary"),
     ("m/a.md", f"---\ndescription: Our stack\ntype: project\n---\n{A}", "a memory that is no lesson"),
     (
