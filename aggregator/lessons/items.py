@@ -11,10 +11,11 @@ from aggregator.lessons.lists import is_a_list, lists_in
 from aggregator.lessons.log import NOTES, Above, Aside, Lesson, Log, Reason
 from aggregator.lessons.sections import Section
 from aggregator.lessons.titles import is_placeholder, leading_date, read_title, without_leading_date, word_count
-from aggregator.lessons.topics import names_lessons, other_text, reports_work, split_tag, tags_a_lesson
+from aggregator.lessons.topics import names_lessons, other_text, reports_checks, reports_work, split_tag, tags_a_lesson
 from aggregator.markdown import Block
 
 _FEWEST_WORDS = 3
+_BACKGROUND = ("project", "stack", "tech stack")
 _LINK = re.compile(r"\**\[[^\]]*+\]\([^)]*+\)\**(?:$|\s*[:—–(-])|\[\[[^\]]*+\]\]|`?[\w./-]++(?<=\.md)`?\s[—–-]\s")
 _TO_DO = re.compile(
     r"\[ \]|\[[^\]]*+\]$|(?:none|nothing) yet"
@@ -78,8 +79,10 @@ def _why_no_lesson(lines: list[str], above: Above) -> Reason | None:
     tag, rest = split_tag(opening)
     if _LINK.match(opening):
         return Reason.INDEX
-    if tag and other_text(tag) is Reason.WORK:
+    if (tag and other_text(tag) is Reason.WORK) or (len(lines) == 1 and reports_checks(opening)):
         return Reason.WORK
+    if tag in _BACKGROUND and len(lines) == 1:
+        return Reason.PREFERENCES
     if _TICKET.match(opening) and len(lines) == 1:
         return Reason.LEDGER
     is_empty = _TO_DO.match(written) or (tags_a_lesson(tag) and _TO_DO.match(rest) and len(lines) == 1)

@@ -15,7 +15,9 @@ from aggregator.lessons.topics import is_lesson_tag, split_tag, without_lesson_t
 from aggregator.lessons.vocabulary import words
 
 _TICKET = re.compile(r"\W*(?:#\d|[A-Z]+-\d|https?://)")
-_SHORT_PARAGRAPH = 8  # words
+# Lengths in words.
+_SHORT_PARAGRAPH = 8
+_LONGEST_SETTING = 12
 
 
 def first_with_role(found: list[Stretch], *roles: str) -> Passage:
@@ -84,12 +86,23 @@ def parts_from(heads: Heads, found: list[Stretch], summary: Passage, advice: Pas
     error = first_with_role(found, "error")
     identity = "\n".join([heads.title, text_of(summary or advice or _rest(found, error))])
     summary, advice = find_advice(found, summary, advice)
+    summary = _past_a_setting(found, summary)
     details = _rest(found, summary, advice, error)
     heads = heads._replace(title=title_less_label(heads.title))
     if not (summary or heads.title):
         summary = advice
     summary = [(at, without_lesson_tag(text)) for at, text in summary[:1]] + summary[1:]
     return Parts(*heads, summary=summary, advice=advice, rule=[], error=error, details=details, identity=identity)
+
+
+def _past_a_setting(found: list[Stretch], summary: Passage) -> Passage:
+    """A Context of a few words only says where it happened. The paragraph below it says what did."""
+    context = next((each.passage for each in found if each.role == "context"), [])
+    if len(context) < 2 or context[:1] != summary[:1]:
+        return summary
+    (at, setting), (following, _) = context[:2]
+    is_apart = following > at + 1 and not setting.rstrip().endswith(":")
+    return context[1:] if is_apart and word_count(setting) < _LONGEST_SETTING else summary
 
 
 def _rest(found: list[Stretch], *passages: Passage) -> Passage:

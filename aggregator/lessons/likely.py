@@ -71,7 +71,8 @@ def _place_of(path: str) -> str:
     *folders, name = path.split("/")
     if is_log(name):
         for depth, folder in enumerate(folders, 1):
-            if _PLAIN_NAME.search(words(folder)) or _POSSIBLE_NAME.fullmatch(words(folder).removeprefix("agent ")):
+            is_possible = _POSSIBLE_NAME.fullmatch(words(folder).removeprefix("agent ")) and not _has_plain_name(name)
+            if is_possible or _PLAIN_NAME.search(words(folder)):
                 return "/".join(folders[:depth])
     stem = words(name.rpartition(".")[0])
     return path if _PLAIN_NAME.search(stem) or _POSSIBLE_NAME.search(stem) else ""

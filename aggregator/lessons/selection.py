@@ -54,6 +54,11 @@ class Selection:
 
     def within(self, section: Section, above: Above) -> Above:
         """What holds for the text of a section, given what holds around it."""
+        if self._is_work_log and topics.names_a_roll_up(section.text):
+            above = above._replace(restates=True)
+        return self._by_kind(section, above)
+
+    def _by_kind(self, section: Section, above: Above) -> Above:
         if section in self.records:
             dateline = None if section in self._tops else records.dateline(section)
             return above._replace(dateline=dateline or above.dateline, unwanted=self.records[section], listed=False)
@@ -65,8 +70,7 @@ class Selection:
         if reason is Reason.WORK or (reason and self._sets_lessons_apart):
             return above._replace(unwanted=reason, listed=False)
         if topics.names_lessons(section.title.words):
-            restates = above.restates or (self._is_work_log and topics.names_a_roll_up(section.text))
-            return above._replace(unwanted=None, listed=True, restates=restates)
+            return above._replace(unwanted=None, listed=True)
         is_like_a_record = section.title.date or records.names_a_piece_of_work(section)
         if self._is_mainly_records and is_like_a_record and not above.listed:
             return above._replace(unwanted=Reason.WORK)

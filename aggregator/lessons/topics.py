@@ -27,7 +27,7 @@ _OTHER_TEXT = {
         r"|(?:severity|priority|status|category) (?:levels|values|types)|statuses|priorities|categories"
         r"|模板|(?:记录|条目)?(?:格式|方式)|使用说明|テンプレート|フォーマット"
     ),
-    Reason.INDEX: re.compile(r"(?:table of )?contents|(?:\w+ )?index of .*|index|toc|cross \w+ trends|目录|索引"),
+    Reason.INDEX: re.compile(r"(?:table of )?contents|(?:\w+ )?index of .*|index|toc|目录|索引"),
     Reason.TO_DO: re.compile(r"to ?dos?|next (?:steps|up)|open questions|backlog"),
     Reason.WORK: re.compile(
         r"what (?:was|i|we) (?:built|did|done|implemented|changed|shipped|verified|delivered|added)|what shipped"
@@ -69,6 +69,12 @@ _DRAWS_A_LESSON = re.compile(
     r"|fail\w*|br[eo]a?k\w*|wrong\w*|forgot|miss\w*|caus\w+|avoid|prevent|bug|error|crash\w*)\b|[→—;]|->|\. \w",
     re.IGNORECASE,
 )
+_REPORT_OF_CHECKS = re.compile(
+    r"\W*(?:all |total:? )?(?:[\d/]+ (?:\w+ ){0,2})?(?:tests?|typecheck|lint|build|checks)(?:(?:,| and| \+)? \w+){0,3}?"
+    r" (?:pass(?:es|ed|ing)?|(?:are |is )?green)(?: after \w+(?: \w+)?| with no [\w ]{1,20}| cleanly| now)?"
+    r"(?: \([^()]*\))?\W*$",
+    re.IGNORECASE,
+)
 _LONGEST_NAME = 80
 
 
@@ -100,9 +106,16 @@ def reports_work(text: str) -> bool:
     return _REPORT_OF_WORK.match(text) is not None and not _DRAWS_A_LESSON.search(text, 0, 2000)
 
 
+def reports_checks(text: str) -> bool:
+    """Whether a line only says that the tests or the like passed."""
+    return _REPORT_OF_CHECKS.match(text, 0, 200) is not None and not re.search(
+        r"\b(?:must|should|can|may|only)\b", text
+    )
+
+
 def names_a_roll_up(text: str) -> bool:
     """Whether a heading in a log of work stands over lessons that were gathered from its records."""
-    return _name(text).startswith(("codebase patterns", "consolidated", "top lessons"))
+    return _name(text).startswith(("codebase patterns", "consolidated", "top lessons", "cross milestone"))
 
 
 def names_withdrawn_lessons(text: str) -> bool:

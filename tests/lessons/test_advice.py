@@ -129,6 +129,11 @@ def test_advice_that_only_speaks_of_old_things_stands(text):
     assert not one(text).withdrawn
 
 
+def test_a_context_of_a_few_words_is_not_the_summary():
+    entry = one(f"## Header\n**Context:** the export (S02, M004)\n\n{STORY}")
+    assert (entry.summary, entry.details) == (STORY, "the export (S02, M004)")
+
+
 def test_words_that_were_struck_out_in_a_correction_are_left_out():
     text = f"{ENTRY}### Suggested Fix\nInstall with ~~npm~~ pnpm in this project."
     entry = one(text)

@@ -46,7 +46,7 @@ CUTS = {
         RETRO,
         f"# Retrospective\n## Milestone: v1\n### What Was Built\n- {BUILT}\n### What Worked\n- Planning saved a day\n"
         f"### What Was Inefficient\n§- {STORY}\n### Key Lessons\n§1. {A}\n§2. {B}\n### Cost Observations\n- Two long "
-        f"sessions\n## Cross-Milestone Trends\n### Top Lessons\n1. {A}",
+        f"sessions\n## Cross-Milestone Trends\n### Top Lessons\n§1. {A}",
     ),
     "one retrospective": ("RETRO.md", f"# Sprint\n## What went well\n- We all planned it\n## Lessons\n§- {A}\n§- {B}"),
     "a retrospective of lessons only": ("RETRO.md", f"# Retro\n## Export\n§- {A}\n§- {B}"),
@@ -121,6 +121,14 @@ CUTS = {
     "lessons below the format": (LESSONS, f"# Log\n## Format\n- {A}\n" + f"§### 2026-03-01 Header\n{STORY}\n" * 2),
     "bullets below the format": (LESSONS, f"# Log\n## How to use\n- {A}\n§- 2026-03-01: {B}\n§- 2026-03-02: {C}"),
     "an example of the format": (LESSONS, f"# Log\n## Format\n### 2026-03-01 Header\n{STORY}\n## Export\n§- {A}"),
+    "tallies among learnings": (
+        PROGRESS,
+        story(
+            "- Learnings:\n  - 481 tests total passing after changes\n  - Typecheck and tests pass (12 new)\n"
+            "§  - Tests pass only on a fresh database\n§  - The build must pass"
+        ),
+    ),
+    "what the project is": (LESSONS, f"- **Project:** shop, a site that sells books\n§- {A}"),
     "older lessons elsewhere": (LESSONS, f"# Lessons\nOlder details are in lessons/archive.md.\n\n§- {A}\n§- {B}"),
 }
 OTHER_TEXT = [

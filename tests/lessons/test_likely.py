@@ -64,6 +64,13 @@ def test_other_files_are_not_named(path, text):
     assert likely() == ()
 
 
+def test_a_log_is_named_among_other_memories():
+    for day in range(1, 9):
+        write("The day went well.", path=f"memory/2026-03-0{day}.md")
+    write(BULLETS, path="memory/lessons.md")
+    assert likely() == ("memory/lessons.md",)
+
+
 def test_a_link_is_not_followed_out(here):
     (here / "gotchas.md").symlink_to(write(BULLETS, path="../outside.md").resolve())
     assert likely() == ()
