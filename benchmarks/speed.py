@@ -67,19 +67,17 @@ def real_log(bench: Bench) -> Iterator[Row]:
         return
     clone = bench.scratch / "clone"
     subprocess.run(["git", "clone", "--quiet", str(bench.repository), str(clone)], check=True)
+    shutil.rmtree(clone / ".git")  # history.py measures what history adds
     commands = [
         (sys.executable, "-c", "import yaml, marshmallow, jsonschema"),
         REPORT,
         (*REPORT, "--format", "yaml"),
         (*REPORT, "--format", "yaml", "--min-tasks", "2"),
-        (*REPORT, "--lineage", "git"),
-        ("git", "log", "-p"),
     ]
-    imports, text, yaml, with_option, lineage, log = bench.medians([(command, clone) for command in commands], 15)
+    imports, text, yaml, with_option = bench.medians([(command, clone) for command in commands], 15)
     yield Row("real log, terminal view / importing three libraries", text, imports, 2.2)
     yield Row("real log, YAML / importing three libraries", yaml, imports, 2.2)
     yield Row("the same with an option of the scan", with_option, imports, 2.2)
-    yield Row("what --lineage git adds / git log -p", lineage - text, log, 4)
 
 
 def reading(bench: Bench) -> Iterator[Row]:
