@@ -66,6 +66,7 @@ _ON_A_KIND = re.compile(
     r"(?!(?:an?|the|this|that|it|more)\b|\w*\W*(?:tests?|support|docs|documentation)\b)"
     r"(?:[^.]*\b(?!this\b)[a-z]{2,}[^\Wsu]s\b|[^.]* with )"
 )
+_HEDGE = re.compile(r"\b(?:consider|maybe|perhaps|try to|might want|(?:if|where|when) possible)\b|考虑")
 _REPAIR = re.compile(r"[\W\d_]*(?:fixed|resolved|added|implemented|switched|replaced|refactored|updated|verified)\b")
 _SAYS_NOTHING = re.compile(
     r"[\W_]*(?:(?:none|n/?a|tbd|todo|unknown|pending|nothing)\W*$|(?:none|no (?:further |code )?\w+) (?:is |are )?"
@@ -119,6 +120,11 @@ class Kind:
         if not self._verbs or not TO_DO_VERBS.issuperset(self._verbs):
             return False
         return not (self.says_when or _OBLIGES.search(self._text))
+
+    @property
+    def is_hedged(self) -> bool:
+        """Whether it only suggests, as "consider" and "maybe" do."""
+        return bool(_HEDGE.search(self._text))
 
     @property
     def is_general(self) -> bool:

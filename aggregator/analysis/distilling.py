@@ -47,6 +47,7 @@ _LEANS_BACK = re.compile(
     r"|[a-z-]+ (?:it|them|this|these|those|so|both|(?:that|one)(?=\W*$))|(?:if|when) (?:this|that|so|not|it))\b",
     re.IGNORECASE,
 )
+_IDEA = re.compile(r"\W*(?:Consider|Investigate|Explore|Revisit|TODO|If [^,]* (?:is|are) ever)\b[^;]*$")
 _EXPLAINS = re.compile(r"\W*(?:This|That|These|Those|It|They|There|The|An?) ")
 _COMMAND = re.compile(r"\w+ -|(?:make|find|grep|sort|kill|test) (?!sure|the |an? |`)")
 _OPENERS = VERBS.union(
@@ -59,7 +60,7 @@ class _Piece(NamedTuple):
     """A sentence or a clause, with the mark and the space that follow it."""
 
     text: str
-    role: Literal["order", "fact", "story"]
+    role: Literal["order", "fact", "story", "idea"]
 
 
 def sentences(text: str) -> list[str]:
@@ -87,7 +88,9 @@ def order_in(prose: str, *, whole: bool = False) -> str:
         prose = " ".join(as_sentence(_BOX.sub("", item).strip()) for item in items).strip()
     pieces = _pieces(_PERSONA.sub("", without_asides(prose)))
     orders = [at for at, piece in enumerate(pieces) if piece.role == "order"]
-    kept = [at for at, piece in enumerate(pieces) if piece.role != "story"]
+    # A suggestion for later stays only in advice that has nothing firmer.
+    dropped = ("story",) if whole and not orders else ("story", "idea")
+    kept = [at for at, piece in enumerate(pieces) if piece.role not in dropped]
     if orders and not whole:
         # What stands before the last of the story is its scene, and not the rule's.
         story_ends = max((at + 1 for at in range(orders[0]) if pieces[at].role == "story"), default=0)
@@ -159,6 +162,8 @@ def _pieces(prose: str) -> list[_Piece]:
         first = next((at for at, part in enumerate(parts) if _is_order(part)), None)
         if _ABOUT_THE_LOG.match(sentence):
             pieces.append(_Piece(sentence, "story"))
+        elif _IDEA.match(sentence):
+            pieces.append(_Piece(sentence, "idea"))
         elif first is None:
             pieces.append(_Piece(sentence, "story" if is_story(sentence) else "fact"))
         elif len(parts) == 1:

@@ -14,7 +14,7 @@ from itertools import chain, pairwise
 from aggregator import markdown
 from aggregator.analysis.advice import kind_of
 from aggregator.analysis.likeness.words import stem, terms
-from aggregator.analysis.opposites import are_opposite
+from aggregator.analysis.opposites import are_opposite, makes_an_exception
 from aggregator.model import DATED_ID, Entry, Rule
 
 THRESHOLD = 0.09
@@ -202,7 +202,9 @@ def _is_a_sibling(rule: Rule, entries: Sequence[Entry]) -> bool:
 
 
 def _is_opposed(rule: Rule, entries: Sequence[Entry]) -> bool:
-    """Whether the rule says the opposite of at least half of the advice."""
+    """Whether the rule says the opposite of at least half of the advice, or asks for what a lesson rules out."""
+    if any(makes_an_exception(entry.advice or entry.summary, rule.text) for entry in entries):
+        return True
     advice = list(filter(None, map(_advice, entries)))
     opposed = sum(are_opposite(text, rule.text) for text in advice)
     return opposed > 0 and 2 * opposed >= len(advice)

@@ -11,6 +11,9 @@ _TURN = re.compile(
     r"\b(?:never|not|no|cannot|avoid|without|forget|skip|disable|instead of|rather than)\b|n['’]t\b"
     r"|不要|不得|不能|不可|不应|不再|禁止|避免|切勿|而不是|而非"
 )
+_FORBIDDEN_CODE = re.compile(
+    r"(?i:\b(?:not|never|instead of|rather than)(?: (?:use|the|usual|standard))*) `([^`]{8,})`"
+)
 _PREFERENCE = re.compile(r"(\b(?:prefer|favou?r|choose|use)\b[^.;]{1,80}?) over ")
 _SENTENCE_END = re.compile(r"[.!?;](?:\s|$)|[—|]")
 _ORDER = re.compile(r"\b(before|ahead of|prior to|then|after|once)\b")
@@ -42,6 +45,12 @@ def are_opposite(advice: str, rule: str) -> bool:
     against = shared - (wanted & rule_wants) - (ruled_out & rule_rules_out)
     shorter = min(len(wanted | ruled_out), len(rule_wants | rule_rules_out))
     return bool(against) and 2 * len(against) >= len(shared) and 3 * len(against) >= shorter
+
+
+def makes_an_exception(lesson: str, rule: str) -> bool:
+    """Whether a lesson rules out, by name, a piece of code that the rule asks for."""
+    forbidden = _FORBIDDEN_CODE.findall(lesson)
+    return any(code in rule for code in forbidden) and not _TURN.search(rule.lower())
 
 
 def _agreement_in_order(one: str, other: str) -> int:

@@ -38,7 +38,8 @@ _HARM = re.compile(
     r"\b(?:fail|error|br(?:eak|oke)|crash|block|leak|slow|caus|prevent|vulnerab|inject|bypass|drift|wrong|miss|stale"
     r"|los[ets]|corrupt|invalid|incorrect|unnecessar|redundant|violat|reject|hang|hung|kill|forg[eo]t|confus|silent"
     r"|unsanit|unvalid|unsafe|insecure|expos|overhead|bottleneck|timed? ?out|lack|without|instead of|cannot|not\b|no\b"
-    r"|never|unable|problem|risk)|n['’]t\b|[a-z]error\b|失败|错误|导致|无法|报错|不存在|エラー|失敗"
+    r"|never|unable|problem|risk|traversal|spoof|exploit|delay|wast)"
+    r"|n['’]t\b|[a-z]error\b|失败|错误|导致|无法|报错|不存在|エラー|失敗"
 )
 _DECISION = r"(?:decision|policy|rule|advice|lesson|guidance|approach|convention|instruction|preference)s?"
 _EARLIER = rf"(?:earlier|previous|old|above) (?:\w+ )?(?:{_DECISION}|note|entry)"

@@ -41,7 +41,9 @@ _LONG = 320  # characters, past which a rule is worth less the longer it is
 _WITHDRAWN = ("superseded", "retired")
 _WORTH_OF_PART = {"rule": 3.0, "advice": 1.0, "summary": 0.7, "details": 0.5, "title": 0.4}
 _DIARY = re.compile(r"\b(?:I(?!/)|[Mm]y|me|[Tt]oday|[Yy]esterday|\d{4}-\d\d-\d\d)\b|#\d+\b|^\W*[Uu]ser\W*:")
-_ENGLISH = re.compile(r"\b(?:the|an?|is|of|to|in)\b")
+_CODE = re.compile(r"`[^`]+`")
+_CONTRAST = re.compile(r"\b(?:instead|rather than|no longer)\b")
+_OPENING_CONDITION = re.compile(r"(?:When|If|Before|After|For|In|While|During) [^,]{1,150},")
 _SEQUEL = re.compile(r", (?:which|so|but|because|allowing|causing|leading|resulting|making) ")
 
 
@@ -77,7 +79,20 @@ class _Group:
         """The wordings, best first."""
         if len(wordings) == 1:
             return wordings
-        return sorted(wordings, key=lambda each: _worth(each) * self._fit(each.text), reverse=True)
+        correcting = [each for each in wordings if _CONTRAST.search(each.text)][:_MOST_COMPARED]
+
+        def score(wording: _Wording) -> float:
+            is_corrected = any(_corrects(later, wording) for later in correcting)
+            doubts = is_corrected + self._is_for_one_case(wording.text)
+            return _worth(wording) * self._fit(wording.text) * 0.6**doubts
+
+        return sorted(wordings, key=score, reverse=True)
+
+    def _is_for_one_case(self, text: str) -> bool:
+        """Whether a wording opens with a condition that the other entries mostly do not meet."""
+        condition = _OPENING_CONDITION.match(text) if self._size > 2 else None
+        own = _terms(condition[0]) if condition else frozenset()
+        return len(own) > 1 and 2 * len(own & self._weights.keys()) <= len(own)
 
     def _fit(self, text: str) -> float:
         """The support for a wording, lessened by each of its sentences that is about something else."""
@@ -207,6 +222,7 @@ def _worth(wording: _Wording) -> float:
         (not kind.orders, 0.7),
         (kind.is_one_off, 0.6),
         (kind.is_to_do, 0.6),
+        (kind.is_hedged, 0.6),
         (kind.tells_of_a_fix, 0.5),
         (kind.says_nothing, 0.01),
         (len(text) > _LONG, max(_LONG / max(len(text), 1), 0.55)),
@@ -215,6 +231,14 @@ def _worth(wording: _Wording) -> float:
         (_is_damaged(text), 0.1),
     )
     return _WORTH_OF_PART[wording.part] * math.prod(factor for applies, factor in factors if applies)
+
+
+def _corrects(later: _Wording, earlier: _Wording) -> bool:
+    """Whether a later wording takes up a name from an earlier one, and sets a new name beside it."""
+    if not _is_later(later.entry, earlier.entry):
+        return False
+    new, old = (set(_CODE.findall(each.text)) for each in (later, earlier))
+    return bool(old) and old < new
 
 
 def _is_damaged(text: str) -> bool:
@@ -269,33 +293,36 @@ def _why(rule: _Wording, wordings: Sequence[_Wording]) -> str:
     reasons = [reason for each in (rule, *twins) for reason in _reasons(each)]
     if harm := next(filter(tells_of_harm, reasons), ""):
         return harm
-    # Any other sentence is worth its room only if the rule does not say what it is about, or we cannot judge it.
-    for reason in reasons[:1]:
-        is_unclear = leans_back(rule.text) or not _terms(reason) & _terms(rule.text)
-        is_its_story = is_story(reason) and len(_terms(reason) & _terms(rule.text)) > 1
-        if is_unclear or is_its_story or not (reason.isascii() or _ENGLISH.search(reason)):
-            return reason
-    return ""
+    # Any other sentence at least names the rule's subject, unless it is only what was left of the rule's own story.
+    if reasons and (rule.part != "summary" or leans_back(rule.text)):
+        return reasons[0]
+    title = as_sentence(rule.entry.title) if rule.part in LABELLED and " " in rule.entry.title else ""
+    return title if tells_of_harm(title) and _is_a_reason(title, rule) else ""
 
 
 def _reasons(wording: _Wording) -> Iterator[str]:
-    """The sentences of a lesson's summary that are brief, stand alone, and say something that its rule does not."""
+    """The sentences of a lesson's summary that could follow "Why:", each as whole as it can be."""
     summary = wording.entry.summary
     candidates = story_in(summary) if wording.part == "summary" else sentences(without_asides(summary))[:_MOST_REASONS]
     for at, sentence in enumerate(candidates):
-        shorter = (sentence, clauses(sentence)[0], _SEQUEL.split(sentence)[0])
-        reason = next((each for each in shorter if len(each) < _LONGEST_WHY), "")
-        reason = as_sentence(_without_narrator(reason.strip()))
-        is_whole = reason.count("(") == reason.count(")") and not (reason.count("`") % 2 or reason.endswith(("…", ":")))
-        is_a_name = reason.isascii() and len(reason.split()) < 4
-        is_private = _is_damaged(reason) or home_folder(reason) or _DIARY.search(reason)
-        is_new = len(_terms(reason) - _terms(wording.text)) > 1 and not kind_of(reason).tells_of_a_repair
-        repeats_order = reason[:40] in wording.text or (
-            kind_of(reason).orders and _terms(reason) & _terms(wording.text)
-        )
-        is_astray = leans_back(reason) or (at > 0 and len(_terms(reason) & _terms(wording.text)) < 2)
-        if is_whole and is_new and not (is_a_name or is_private or is_astray or repeats_order):
+        cuts = (sentence, clauses(sentence)[0], _SEQUEL.split(sentence)[0])
+        shorter = (as_sentence(_without_narrator(cut.strip())) for cut in cuts)
+        reason = next((each for each in shorter if _is_a_reason(each, wording)), "")
+        if reason and (at == 0 or len(_terms(reason) & _terms(wording.text)) > 1):
             yield reason
+
+
+def _is_a_reason(text: str, rule: _Wording) -> bool:
+    """Whether a sentence is brief, stands alone, is nobody's diary, and says something that the rule does not."""
+    is_cut = text.count("(") != text.count(")") or text.count("`") % 2 or text.endswith(("…", ":"))
+    is_a_name = text.isascii() and len(text.split()) < 4
+    if len(text) > _LONGEST_WHY or is_cut or is_a_name or leans_back(text):
+        return False
+    if _is_damaged(text) or home_folder(text) or _DIARY.search(text):
+        return False
+    kind, own = kind_of(text), _terms(text)
+    is_the_order = kind.orders and not is_story(text) and own & _terms(rule.text)
+    return len(own - _terms(rule.text)) > 1 and not (kind.tells_of_a_repair or is_the_order or text[:40] in rule.text)
 
 
 def _without_narrator(sentence: str) -> str:

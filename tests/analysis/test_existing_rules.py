@@ -138,3 +138,12 @@ def test_the_rule_of_a_sibling_key_covers_only_what_it_names(key, is_covered):
     index = RuleIndex(rules(text, trackers=(Tracker("lint.md022"),)))
     lesson = entry("markdownlint failed.", "Put blank lines around lists, as markdownlint's MD032 asks.", keys=(key,))
     assert (index.for_entry(lesson) is not None) == is_covered
+
+
+def test_an_exception_to_a_rule_is_not_covered_by_it():
+    rule = "Give each table a row policy of `auth.uid() = user_id`."
+    said = (
+        "The shared table has a row policy by role, NOT the standard `auth.uid() = user_id`, since it has no user_id."
+    )
+    assert covering([rule], entry(said, "")) is None
+    assert covering([rule], entry(said.replace("NOT", "and"), "")) == rule

@@ -29,6 +29,8 @@ def proposed(*advice, summaries=SUMMARIES, **fields):
         "Always keep button labels short on phones.",
         "None needed.",
         "N/A",
+        "Always consider running the migration on the test database before the tests.",
+        "After renaming the fixtures folder, run the migration on the test database before the tests.",
         "See above",
         "已修复。",
         "Run the migration on the test database before the tests, with password=hunter22hunter22.",
@@ -99,7 +101,7 @@ def test_advice_that_strays_to_another_problem_ranks_lower():
         (f"The test database lives in a container. {SUMMARIES[0]}", SUMMARIES[0]),
         ("I ran pytest on a stale schema and it failed", "Ran pytest on a stale schema and it failed."),
         (f"The tests failed on a stale schema, which {'very ' * 60}hurt.", "The tests failed on a stale schema."),
-        ("The test database lives in a container.", ""),
+        ("The test database lives in a container.", "The test database lives in a container."),
         ("This broke the tests of the database.", ""),
         ("The tests failed in #412 on a stale schema.", ""),
         ("The tests failed in /home/robin/shop on a stale schema.", ""),
@@ -303,3 +305,15 @@ def test_long_advice_loses_explanations_and_no_order_whatever_its_verb():
     orders = "Lead with the result. Vendor each font. Always cite the run."
     explanation = f"This helps readers {'very ' * 120}much."
     assert proposed(f"{orders} {explanation}")["suggested_rule"] == orders
+
+
+def test_an_idea_for_later_is_no_order():
+    idea = "Consider adding a harness if CI is ever set up."
+    assert proposed(f"{GOOD} {idea}")["suggested_rule"] == GOOD
+    assert proposed("", summaries=[f"There is no assertion. {idea}"])["cautions"] == ["no-usable-advice"]
+
+
+def test_later_advice_that_puts_a_new_name_in_the_place_of_an_old_one_wins():
+    old = "Always read the scheduler state from `cycles`."
+    new = "Keep `cycles` as history, and read the scheduler state from `controller` instead of the latest row."
+    assert proposed(old, new)["suggested_rule"] == new
