@@ -53,7 +53,6 @@ def make_entry(lesson: Lesson, parts: Parts, complain: Complain) -> Entry:
         evidence=evidence,
         id_from_text=not parts.id,
         id_is_local=bool(parts.id) and not _DATED_ID.match(parts.id),
-        form=lesson.form,
         free_form=parts.free_form,
         summary_advises=parts.summary_advises,
         whole_file=parts.whole_file,
