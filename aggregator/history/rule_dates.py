@@ -123,10 +123,16 @@ class _Calendar:
         """The rules of today's version of a file, with their dates."""
         placed = [(line, letters(each)) for line, each in sentences_by_line(decode_log(data)) if "<!--" not in each]
         for rule in rules:
-            trackers = [replace(each, arrived=self.moments.get(_key(path, _identity(each)))) for each in rule.trackers]
             start = bisect_left(placed, (rule.line, ""))
             since = self._since(path, rule, (placed[at][1] for at in range(start, len(placed))))
+            trackers = [replace(each, arrived=self._arrival(path, each, since)) for each in rule.trackers]
             yield replace(rule, since=since, trackers=tuple(trackers))
+
+    def _arrival(self, path: str, tracker: Tracker, written: Moment | None) -> Moment | None:
+        """A comment that closes no lesson, and bears the day of its rule, only gives that rule a key."""
+        if written and tracker.promoted and tracker.promoted.day == written.day and not tracker.sources:
+            return written
+        return self.moments.get(_key(path, _identity(tracker)))
 
     def _since(self, path: str, rule: Rule, following: Iterable[str]) -> Moment | None:
         """When half of a rule's order was there. `following` has the letters of each sentence from its line on."""

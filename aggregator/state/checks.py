@@ -78,7 +78,6 @@ def _is_entry(entry: Entry) -> bool:
     return (
         entry.line > 0
         and entry.count in _COUNTS
-        and entry.form in FORM_NAMES
         and entry.priority in PRIORITIES
         and entry.gap_type in ("", *GAP_TYPES)
         and "" not in entry.keys

@@ -164,6 +164,15 @@ def test_a_comment_arrives_apart_from_its_rule_and_anew_with_another_date():
     assert (days(), arrivals()) == ([1], [9])
 
 
+def test_a_comment_that_only_gives_a_rule_its_key_dates_from_that_rule():
+    save(SMALL, day=1)
+    save(SMALL, SEED, day=2)
+    save(SMALL, TRACKER, SEED, day=9)
+    assert arrivals() == [2]
+    save(SMALL, TRACKER.replace(" promoted", " source:L-1 promoted"), SEED, day=10)
+    assert arrivals() == [9]
+
+
 def test_a_comment_in_the_first_commit_keeps_its_own_date():
     save(TRACKER, SEED, day=20)
     assert arrivals() == [None]
