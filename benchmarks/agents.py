@@ -28,6 +28,7 @@ RESULTS = ("tool_response", "toolResult", "error")
 # Words that pick a recorded payload for each kind of call.
 CALLS = {
     "a command that fails": ("python: command not found",),
+    "a test that fails": ("ERROR collecting",),
     "a command that passes": ("python3 ",),
     "an edit": ("x = 2", "import os\\n\\n\\ndef"),
     "a batch": ("String to replace not found",),

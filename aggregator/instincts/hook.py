@@ -14,10 +14,6 @@ from aggregator.instincts.capture.jsontext import dumps, parse_object
 from aggregator.instincts.capture.observe import encode, envelope, observe
 from aggregator.instincts.capture.project import Project, native
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
 PAYLOAD_BYTES = 64_000_000
 # A folder with a file for each agent, which grows by one byte with each payload that is skipped.
 SKIPPED = "instincts/cache/skipped"
@@ -97,7 +93,7 @@ def _handle(event: Event, project: Project) -> Json | None:
         _end_turn(event, project)
         return None
     if event.moment == Moment.AFTER_CALLS:
-        text = "\n\n".join(filter(None, (_unless_it_fails(part, event, project) for part in (_hints, _broken_checks))))
+        text = _after_calls(event.calls, project)
     elif event.borrowed and _has_own_hooks(event.origin.agent, project):
         # Those give the briefing.
         return None
@@ -106,21 +102,19 @@ def _handle(event: Event, project: Project) -> Json | None:
     return agents.answer(event, text) if text else None
 
 
-def _unless_it_fails(part: Callable[[Event, Project], str], event: Event, project: Project) -> str:
-    """A fault in one part of the answer does not cost the other."""
-    try:
-        return part(event, project)
-    except Exception as error:
-        home.note_trouble(f"{type(error).__name__}: {error}")
-        return ""
+def _after_calls(calls: list[Call], project: Project) -> str:
+    """The hints, and the checks that were broken. A fault in one part does not cost the other."""
+    texts = []
+    for part in (_hints, guards.broken_by):
+        try:
+            texts.append(part(calls, project))
+        except Exception as error:
+            home.note_trouble(f"{type(error).__name__}: {error}")
+    return "\n\n".join(filter(None, texts))
 
 
-def _broken_checks(event: Event, project: Project) -> str:
-    return guards.broken_by(event.calls, project)
-
-
-def _hints(event: Event, project: Project) -> str:
-    hints = [hint for call in event.calls for hint in _record_call(call, project)]
+def _hints(calls: list[Call], project: Project) -> str:
+    hints = [hint for call in calls for hint in _record_call(call, project)]
     if not hints:
         return ""
     return "\n".join(["Known from earlier sessions (pos-instincts):", *hints])

@@ -8,13 +8,14 @@ from aggregator.masking.plain import plain_words
 LEFT_OUT = '"..."'
 
 _SUBSTITUTION = r"\$\((?:[^()]++|\([^()]*+\))*+\)"
-_PIECE = (
-    r"(?s)(\d?[<>]++(?:&\d?)?|&>>?)|(&&|\|\|?|[;&()\n])|\\\n|#[^\n]*"
-    rf"""|((?:[^\s;&|()<>'"\\$]++|{_SUBSTITUTION}|\$'(?:[^'\\]++|\\.)*+'?|\$|\\.|'[^']*+'?"""
-    rf"""|"(?:[^"\\$]++|\\.|{_SUBSTITUTION}|\$)*+"?)++)"""
-)
-# The same for a command with no quotes, escapes or substitutions. It compiles in half the time, which a hook feels.
-_PLAIN_PIECE = r"(\d?[<>]+(?:&\d?)?|&>>?)|(&&|\|\|?|[;&()\n])|#.*|([^\s;&|()<>]+)"
+# What a word may hold besides plain characters, by the text that opens it.
+_PARTS_OF_A_WORD = {
+    "$(": _SUBSTITUTION,
+    "$'": r"\$'(?:[^'\\]++|\\.)*+'?",
+    "$": r"\$",
+    "\\": r"\\.",
+    "'": r"'[^']*+'?",
+}
 _HERE_DOCUMENT = r"""(?<!<)<<(-?)[ \t]*((?:'[^'\n]*'|\\?"[^"\n\\]*\\?"|[^\s;&|()<>'"])+)"""
 _POWERSHELL_STRING = r"""(?s)@(['"])\r?\n.*?(?:\n\1@|\Z)"""
 # In lower case.
@@ -28,9 +29,13 @@ def pieces(command: str) -> list[tuple[str, str, str]]:
 
 
 def _pattern(command: str) -> str:
-    if "'" in command or '"' in command or "\\" in command or "$(" in command:
-        return _PIECE
-    return _PLAIN_PIECE
+    """It has only the parts that the command needs, since a hook feels the time that it takes to compile."""
+    parts = [part for opening, part in _PARTS_OF_A_WORD.items() if opening in command]
+    if '"' in command:
+        inside = [part for part in parts if "'" not in part]
+        parts.append('"(?:' + "|".join([r'[^"\\$]++', *inside]) + ')*+"?')
+    word = "|".join([r"""[^\s;&|()<>'"\\$]++""", *parts])
+    return rf"(?s)(\d?[<>]++(?:&\d?)?|&>>?)|(&&|\|\|?|[;&()\n])|\\\n|#[^\n]*|((?:{word})++)"
 
 
 def unquoted(word: str) -> str:
