@@ -21,6 +21,10 @@ _PASSPHRASE_WORDS = 4
 _BITS_IN_A_VALUE, _BITS_IN_A_NAME = 8, 14
 # The same for a run of letters as a whole, which is judged from this length on.
 _BITS_IN_A_RUN, _SHORTEST_RUN = 3, 8
+# No word is longer than the first, and none as long as the second is spelled with hexadecimal digits alone.
+_LONGEST_WORD, _SHORTEST_HEX = 24, 10
+# Packages name what is in these folders, such as `java-17-openjdk-amd64`.
+_INSTALLED = ("/usr/lib/", "/usr/local/", "/opt/homebrew/", "/Library/")
 
 
 @lru_cache(maxsize=4096)
@@ -47,6 +51,8 @@ def _is_plain_word(word: str) -> bool:
 
 
 def _is_jumble(run: str) -> bool:
+    if (len(run) > _LONGEST_WORD and run.islower()) or (len(run) >= _SHORTEST_HEX and not run.lower().strip("abcdef")):
+        return True
     return len(run) >= _SHORTEST_RUN and sum(oddities(run)) >= _BITS_IN_A_RUN + kinds_of(run).count("aA")
 
 
@@ -87,11 +93,16 @@ def is_name(text: str) -> bool:
     """Return whether the text could be the name of a program, an option, a file or a rule: no part of it is random."""
     if len(text) > _MOST_CHARS or _has_a_passwords_signs(text):
         return False
-    return "0" * (_MOST_DIGITS_IN_A_NAME + 1) not in kinds_of(text) and not odd_stretch(text, _BITS_IN_A_NAME)
+    bits = _BITS_IN_A_NAME + _BITS_IN_A_VALUE * text.startswith(_INSTALLED)
+    return "0" * (_MOST_DIGITS_IN_A_NAME + 1) not in kinds_of(text) and not odd_stretch(text, bits)
 
 
 def _has_a_passwords_signs(text: str) -> bool:
     """Return whether a sign stands inside a word, where neither a shell, a pattern nor an address puts it."""
+    word, _, number = text.strip(QUOTES).partition("@")
+    if word.istitle() and word.isalpha() and number.isdigit():
+        # `Admin@123`, unlike a package and its version.
+        return True
     for sign in filter(text.__contains__, "!#$%^&"):
         before, *parts = text.split(sign)
         for after in parts:

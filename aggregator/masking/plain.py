@@ -25,6 +25,8 @@ _SECRET_NOUNS = frozenset(_NOUNS.split())
 _NO_SECRETS = frozenset(_VERBS_AND_SWITCHES.split())
 # A package's name may have so many words, but a variable's value seldom does unless it is a passphrase.
 _PASSPHRASE_WORDS_IN_A_VARIABLE = 3
+# What follows one of these is the name of a task or a module, which may have as many words as a passphrase.
+_BEFORE_A_NAME = ("make", "just", "task", "run", "-m")
 _BETWEEN_PARTS = str.maketrans("&,;?()" + QUOTES, " " * 8)
 
 
@@ -35,7 +37,7 @@ def plain_words(words: list[str]) -> list[str]:
     """
     kept = []
     in_secret_step = after_secret_option = has_program = False
-    for word in words:
+    for before, word in zip(["", *words], words, strict=False):
         name, value = _name_and_value(word)
         if word.startswith("-") and not name:
             kept.append(word if _is_an_option(word) else MASK)
@@ -50,12 +52,19 @@ def plain_words(words: list[str]) -> list[str]:
             kept.append(plain_path(word))
         elif is_suspect and not _is_no_secret(value):
             kept.append(name + MASK)
+        elif before in _BEFORE_A_NAME and _is_a_row_of_words(word):
+            kept.append(word)
         else:
             kept.append(name + _plain_value(value))
         # Tests and folders are often about `auth`, which takes a secret only as an option or a variable.
         in_secret_step = in_secret_step or (not name and _speaks_of_a_secret(value) and not value.endswith("auth"))
         after_secret_option = False
     return kept
+
+
+def _is_a_row_of_words(word: str) -> bool:
+    parts = word.replace("-", ".").split(".")
+    return len(parts) > 1 and is_name(word) and all(part.isalpha() and is_plain(part) for part in parts)
 
 
 @lru_cache(maxsize=4096)

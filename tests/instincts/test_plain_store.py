@@ -78,6 +78,9 @@ def test_a_value_as_people_choose_passwords_is_not_kept(secret):
         ("curl -d 'user=a&pin=4829' localhost", "curl -d [masked] localhost"),
         ("git clone https://swordfish@example.com/a", "git clone [masked]"),
         ("MAILER=maple-orbit-candle frob", "MAILER=[masked] frob"),
+        ("frob Admin@123 deadbeefcafebabe correcthorsebatterystaple", "frob [masked] [masked] [masked]"),
+        ("frob maple-orbit-candle-river && make xkqz-jvwp-mtrb-qqzx", "frob [masked] && make [masked]"),
+        ("cat /usr/lib/Tq7vLm2xWp9c/a.so", "cat /usr/lib/[masked]/a.so"),
         ("cat /tmp/Tq7vLm2xWp9c/notes.md", "cat /tmp/[masked]/notes.md"),
     ],
 )
@@ -102,6 +105,9 @@ def test_what_is_left_of_a_command_with_a_secret(command, stored):
         'API_TOKEN="$CI_TOKEN" SSH_KEY=~/.ssh/id_ed25519 make build',
         "pytest tests/auth -m slow tests/test_login.py",
         "git diff HEAD~1 origin/main -- db/migrate/20260301120000_add_users.rb",
+        "JAVA_HOME=/usr/lib/jvm/java-17-openjdk-amd64 mvn test",
+        "make gen-api-client-types && npm run build-docs-static-site && python -m shop.tools.gen.schema",
+        "npx prettier@3 --check .",
         "LANG=en_US.UTF-8 tar -xzvf app-1.2.3.tar.gz",
     ],
 )
