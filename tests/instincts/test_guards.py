@@ -19,6 +19,7 @@ BEFORE = {
     "codex": {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": INSTALL, "turn_id": "t"},
     "gemini": {"hook_event_name": "BeforeTool", "tool_name": "run_shell_command", "tool_input": INSTALL},
     "copilot": {"sessionId": "s", "timestamp": 1, "toolName": "bash", "toolArgs": json.dumps(INSTALL)},
+    "copilot without a time": {"sessionId": "s", "toolName": "bash", "toolArgs": INSTALL},
 }
 REASON = 'pos-instincts stopped this command, since a check of this project forbids it. `npm` says: "Use pnpm add."'
 DENY = {"permissionDecision": "deny", "permissionDecisionReason": REASON}
@@ -63,6 +64,7 @@ def agent(tmp_path):
         ("codex", {"hookSpecificOutput": {"hookEventName": "PreToolUse", **DENY}}),
         ("gemini", {"decision": "deny", "reason": REASON}),
         ("copilot", DENY),
+        ("copilot without a time", DENY),
     ],
 )
 def test_only_a_blocking_check_stops_a_command_in_each_clients_words(agent, home, client, answer):

@@ -49,6 +49,7 @@ def test_a_word_of_the_shells_grammar_is_no_program(command, programs):
         "case $x in a) npm install;; esac",
         "bash -euo pipefail -c 'cd web; npm install'",
         'sh -lc "A=1 npm install \\"left pad\\""',
+        "npm.cmd install",
         "eval 'npm install'",
         'echo "it\'s $(npm install)"',
         "out=`npm install`",

@@ -18,7 +18,8 @@ def is_payload(value: Json) -> bool:
     """Whether the object is a hook's payload. Copilot's own payloads name no event."""
     if field(value, "hook_event_name", str):
         return True
-    return "sessionId" in value and "cwd" in value and "type" not in value and _is_number(value.get("timestamp"))
+    is_copilots = "toolName" in value or isinstance(value.get("timestamp"), int | float)
+    return is_copilots and "sessionId" in value and "cwd" in value and "type" not in value
 
 
 def sender(payload: Json) -> str:
@@ -43,10 +44,6 @@ def _is_from_copilot(payload: Json) -> bool:
         return False
     names_a_path = payload["hook_event_name"] == "PostToolUseFailure" and "path" in field(payload, "tool_input", dict)
     return names_a_path or payload.get("source") == "new" or "COPILOT_PROJECT_DIR" in os.environ
-
-
-def _is_number(value: object) -> bool:
-    return isinstance(value, int | float)
 
 
 def read_payload(payload: Json, now: str, agent: str = "") -> Event:

@@ -37,7 +37,7 @@ def runs(command: str, program: str, words: Sequence[str]) -> bool:
 
 
 def _is_program(typed: str, program: str) -> bool:
-    return f"/{typed}".removesuffix(".exe").endswith(f"/{program.removeprefix('./').lstrip('/')}")
+    return f"/{typed}".removesuffix(".exe").removesuffix(".cmd").endswith(f"/{program.removeprefix('./').lstrip('/')}")
 
 
 def _launches(script: str, depth: int) -> Iterator[list[str]]:
