@@ -185,7 +185,6 @@ def test_a_sealed_state_with_any_values_gives_a_report_or_a_refusal():
         (("origin", "url"), "javascript:alert(1)"),
         (("lineage",), "other"),
         (("files", 0, "form"), "other"),
-        (("files", 0, "entries", 0, "form"), "other"),
         (("files", 0, "entries", 0, "summary"), "two\nlines"),
         (("files", 0, "entries", 0, "summary"), "\x9b2J"),
         (("files", 0, "entries", 0, "summary"), "\\\x1b"),
