@@ -73,7 +73,7 @@ def _unread_lines(log: Log, cut: Cut) -> Iterator[_Line]:
 
 def _complain_of_dates(log: Log, cut: Cut, unread: list[_Line], complain: Complain) -> bool:
     """Point out dated text in a standard file that has no lessons but its entries, and say whether there was any."""
-    if not log.kind or any(lesson.form != "entries" for lesson in cut.lessons):
+    if not log.kind or not all(lesson.form.is_standard for lesson in cut.lessons):
         return False
     indexes = {line.at for line in unread if line.reason is Reason.INDEX}
     for start, end in _gaps(log, cut):

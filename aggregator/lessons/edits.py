@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 from aggregator.errors import UserError
-from aggregator.lessons.formats import FORMS
 from aggregator.lessons.line_edits import EntryEdit, LineEdits
 from aggregator.lessons.reader import decode_log, read_log, split_log
 from aggregator.model import Entry
@@ -20,7 +19,7 @@ def edit_entries(data: bytes, path: str, edits: Mapping[int, EntryEdit]) -> byte
     for lesson in split_log(decode_log(data), path):
         if edit := edits.get(lesson.line):
             _check_values(edit)
-            FORMS[lesson.form].edit(lesson, edit, lines)
+            lesson.form.edit(lesson, edit, lines)
     content = lines.content()
     before, after = read_log(data, path)[0], read_log(content, path)[0]
     pairs = zip(before, after, strict=False)

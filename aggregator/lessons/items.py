@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from aggregator import markdown
 from aggregator.lessons.dates import Dated
+from aggregator.lessons.formats import LIST
 from aggregator.lessons.labels import ADVICE_ROLES, FIELD, TELLING_ROLES, Label, label_at_start, labels_amid
 from aggregator.lessons.lists import is_a_list, lists_in
 from aggregator.lessons.log import NOTES, Above, Aside, Lesson, Log, Reason
@@ -58,6 +59,12 @@ def cut_items(section: Section, above: Above, recurring: frozenset[str]) -> Iter
             yield from cut_items(part, within, recurring)
 
 
+def plain_items(section: Section, date: Dated | None, recurring: frozenset[str]) -> Iterator[Lesson]:
+    """Each item with what hangs under it, whether it is a lesson, a topic or a note."""
+    for run in _Grouper(section, Above(date), recurring).runs():
+        yield Lesson(section.log, LIST, run.first.start, run.end, run.date)
+
+
 def _under(topic: Section, above: Above) -> Above:
     if names_lessons(topic.text):
         return above._replace(unwanted=None, listed=True)
@@ -70,7 +77,7 @@ def _judged(run: _Run, log: Log, above: Above) -> Lesson | Aside:
     start = run.first.start
     if reason := _why_no_lesson(log.lines[start : min(run.end, start + 20)], above):
         return Aside(start, run.end, reason)
-    return above._replace(date=run.date).lesson(log, "list", start, run.end)
+    return above._replace(date=run.date).lesson(log, LIST, start, run.end)
 
 
 def _why_no_lesson(lines: list[str], above: Above) -> Reason | None:

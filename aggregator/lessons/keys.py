@@ -37,6 +37,11 @@ def read_keys(value: str) -> tuple[str, ...]:
     return tuple(found)
 
 
+def recorded_key(key: str) -> str:
+    """A key that was recorded with its remark, as the entries that had it are read now. A masked key stays as it is."""
+    return key if "~" in key else next(iter(read_keys(key)), key)
+
+
 def may_have_a_remark(key: str) -> bool:
     """Whether a key such as `db.migrate every week` could be a shorter one, with a remark."""
     return _DOTTED_AND_MORE.match(key) is not None

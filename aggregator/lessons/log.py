@@ -6,14 +6,17 @@ from collections.abc import Callable, Hashable
 from enum import Enum
 from functools import cached_property, lru_cache
 from itertools import takewhile
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from aggregator.lessons.dates import Dated, find_date
 from aggregator.lessons.fields import Body, Passage
 from aggregator.lessons.unfolding import scan_unfolded
 from aggregator.lessons.vocabulary import STANDARD_FILES
-from aggregator.markdown import Heading
+from aggregator.markdown import Heading, scan
 from aggregator.model import DATED_ID
+
+if TYPE_CHECKING:
+    from aggregator.lessons.formats.form import Form
 
 # Takes a line index, a code and a message.
 Complain = Callable[[int, str, str], None]
@@ -34,13 +37,16 @@ def split_id(text: str) -> tuple[str, str]:
 class Log:
     """One file's clean text, scanned. Lines go by their index in `lines`, where lost line breaks are back."""
 
-    def __init__(self, text: str, path: str) -> None:
+    def __init__(self, text: str, path: str, *, unfold: bool = True) -> None:
         self.path = path
         *self.folders, name = path.lower().split("/")
         self.stem = name.removesuffix(".md").removesuffix(".txt")
         self.kind = STANDARD_FILES.get(name, "")  # LRN, ERR, FEAT or HEAL, for a standard file
-        self.document, self._origins = scan_unfolded(text, path, _starts_record)
+        self.document, self._origins = (
+            scan_unfolded(text, path, _starts_record) if unfold else (scan(text, _starts_record), [])
+        )
         self.lines = self.document.lines
+        self.is_unfolded = bool(self._origins)
 
     def line_number(self, at: int) -> int:
         """The number of the file's line that one of `lines` is on. It also takes the index after the last."""
@@ -101,7 +107,7 @@ class Lesson(NamedTuple):
     """One lesson, on the lines of its log from `start` up to `end`."""
 
     log: Log
-    form: str  # the form that reads it, which in a mixed log may differ from the log's
+    form: "Form"
     start: int
     end: int
     date_above: Dated | None = None  # from a heading that it stands under
@@ -109,6 +115,10 @@ class Lesson(NamedTuple):
     withdrawn: bool = False  # it stands under a heading such as "Superseded"
     restates: bool = False  # it stands under a heading such as "Top Lessons"
     dateline: Dated | None = None  # of the record that it is in; it stands where nothing else gives a date
+
+    def parts(self) -> "Parts":
+        """What its form finds in it."""
+        return self.form.read(self)
 
     @property
     def line(self) -> int:
@@ -127,7 +137,7 @@ class Lesson(NamedTuple):
         is_whole = log.is_whole_line(self.start) and log.ends_line(self.end - 1)
         shared = () if is_whole else tuple(log.lines[self.start : self.end])
         moments = tuple(date and date.moment for date in (self.date_above, self.dateline))
-        return self.form, moments, self.columns, self.withdrawn, self.restates, shared
+        return self.form.name, moments, self.columns, self.withdrawn, self.restates, shared
 
 
 class Reason(Enum):
@@ -179,7 +189,7 @@ class Above(NamedTuple):
     restates: bool = False
     dateline: Dated | None = None
 
-    def lesson(self, log: Log, form: str, start: int, end: int, columns: tuple[str, ...] = ()) -> Lesson:
+    def lesson(self, log: Log, form: "Form", start: int, end: int, columns: tuple[str, ...] = ()) -> Lesson:
         return Lesson(log, form, start, end, self.date, columns, self.withdrawn, self.restates, self.dateline)
 
 

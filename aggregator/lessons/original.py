@@ -9,7 +9,6 @@ from aggregator.lessons.decoding import clean, decode
 from aggregator.lessons.entries import without_values
 from aggregator.lessons.field_lines import fields_on_line
 from aggregator.lessons.fields import Passage
-from aggregator.lessons.formats import FORMS
 from aggregator.lessons.log import Log
 from aggregator.lessons.reader import read_lesson, split_log
 from aggregator.lessons.withdrawal import standing_text, tags_of
@@ -27,7 +26,7 @@ def original_text(data: bytes, path: str, line: int, part: str, evidence: str = 
     if not found:
         raise UserError(f"{path} has no entry at line {line}, so it has changed since it was read; run again")
     lesson = next((each for each in found if read_lesson(each).evidence == evidence), found[0])
-    parts = without_values(FORMS[lesson.form].read(lesson), tags_of(lesson))
+    parts = without_values(lesson.parts(), tags_of(lesson))
     if part == "title" or (part == "summary" and not parts.summary and parts.title):
         return parts.title
     passages = {"rule": parts.rule, "advice": parts.advice, "details": parts.details}

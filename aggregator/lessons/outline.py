@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from aggregator import markdown
 from aggregator.lessons import names, records, topics
 from aggregator.lessons.dates import find_date
+from aggregator.lessons.formats import JOURNAL
 from aggregator.lessons.indexes import is_an_index
 from aggregator.lessons.items import cut_items
 from aggregator.lessons.labels import TELLING_ROLES, heading_label, label_at_start
@@ -30,7 +31,7 @@ _SPEAKS_OF_THE_LOG = re.compile(
 
 
 def outline(log: Log, taken: tuple[Lesson, ...] = ()) -> Cut:
-    """The lessons outside those that are `taken`, in order. Each names the form that reads it."""
+    """The lessons outside those that are `taken`, in order."""
     return _Outline(log, taken).cut()
 
 
@@ -77,7 +78,7 @@ class _Outline:
         """What stands before the first entry, or a journal's first heading, and says how to keep the log."""
         if self.taken:
             end = self.taken[0].start
-        elif sum(lesson.form == "journal" for lesson in lessons) * 2 > len(lessons):
+        elif sum(lesson.form.has_heading for lesson in lessons) * 2 > len(lessons):
             end = next(section.start for section in self.root.walk() if section not in self.tops)
         else:
             return []
@@ -106,7 +107,7 @@ class _Outline:
         above = self.selection.within(section, above)
         if self._is_lesson(section, above):
             children = self._lessons_nested_by_mistake(section)
-            yield above.lesson(self.log, "journal", section.start, children[0].start if children else section.end)
+            yield above.lesson(self.log, JOURNAL, section.start, children[0].start if children else section.end)
         else:
             children = section.children
             above = above._replace(date=section.title.date or above.date)
@@ -156,7 +157,7 @@ class _Outline:
 
 def _opens_with_a_date(lesson: Lesson) -> bool:
     line = lesson.log.lines[lesson.start]
-    return find_date(line[:200] if lesson.form == "journal" else line[:40]) is not None
+    return find_date(line[:200] if lesson.form.has_heading else line[:40]) is not None
 
 
 def _is_about_the_log(lesson: Lesson) -> bool | None:

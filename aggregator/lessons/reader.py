@@ -9,7 +9,6 @@ from aggregator.lessons.accounts import account_for
 from aggregator.lessons.cutting import cut_log
 from aggregator.lessons.decoding import clean, decode, encoding_fault
 from aggregator.lessons.entries import make_entry
-from aggregator.lessons.formats import FORMS
 from aggregator.lessons.log import Complain, Lesson, Log
 from aggregator.model import Diagnostic, Entry, Progress, SetAside, silent
 
@@ -65,13 +64,13 @@ def read_file(data: bytes, path: str, progress: Progress = silent) -> Reading:
         entries.append(_entry(lesson, complain))
     _check_markdown(log, complain)
     account = account_for(log, cut, complain)
-    forms = Counter(lesson.form for lesson in cut.lessons)
+    forms = Counter(lesson.form.name for lesson in cut.lessons)
     commonest = max(forms, key=forms.__getitem__, default="")
     return Reading(tuple(_with_distinct_ids(entries)), tuple(diagnostics), commonest, *account)
 
 
 def _entry(lesson: Lesson, complain: Complain) -> Entry:
-    return make_entry(lesson, FORMS[lesson.form].read(lesson), complain)
+    return make_entry(lesson, lesson.parts(), complain)
 
 
 def _with_distinct_ids(entries: list[Entry]) -> Iterable[Entry]:

@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from aggregator import markdown
 from aggregator.lessons.field_lines import known_name
+from aggregator.lessons.formats import TABLE
 from aggregator.lessons.labels import FIELD, TELLING_ROLES, role_of
 from aggregator.lessons.log import Above, Aside, Lesson, Log, Reason, split_id
 from aggregator.lessons.sections import Section
@@ -66,7 +67,7 @@ class Tables:
                 if reason:
                     yield Aside(block.start, block.end, reason)
                 else:
-                    yield above.lesson(self.log, "table", block.start, block.end, self.columns)
+                    yield above.lesson(self.log, TABLE, block.start, block.end, self.columns)
 
     def stray_rows(self, section: Section, above: Above) -> Iterator[Lesson | Aside]:
         """Dated rows in a section of notes, where they land when they are appended to the file."""

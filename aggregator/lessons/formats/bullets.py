@@ -17,6 +17,8 @@ _REST_OF_BRACKETS = re.compile(r"^[^\[\]]{1,80}\]:?\s*")  # such as a tag beside
 
 
 class Bullets(Form):
+    name = "list"
+
     def read(self, lesson: Lesson) -> Parts:
         log = lesson.log
         written = markdown.without_marker(log.lines[lesson.start]).removeprefix("[x] ")

@@ -10,6 +10,10 @@ from aggregator.lessons.log import Lesson, Parts
 class Form(ABC):
     """One way in which a lesson is laid out."""
 
+    name: str  # as the report gives it
+    has_heading = False  # each lesson stands under a heading of its own
+    is_standard = False  # it is the form that the files of `.learnings/` are meant to have
+
     @abstractmethod
     def read(self, lesson: Lesson) -> Parts:
         """The lesson's title, date, fields and passages, and the traits that tell others how to take them."""

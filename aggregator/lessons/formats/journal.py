@@ -10,6 +10,9 @@ from aggregator.lessons.titles import leading_date, read_title, without_dateline
 
 
 class Journal(Form):
+    name = "journal"
+    has_heading = True
+
     def read(self, lesson: Lesson) -> Parts:
         log = lesson.log
         heading = log.headings_in(lesson.start, lesson.start + 1)[-1]

@@ -17,6 +17,8 @@ _LINE_BREAK = re.compile(r"<br ?/?>")
 
 
 class Table(Form):
+    name = "table"
+
     def read(self, lesson: Lesson) -> Parts:
         at = lesson.start
         row = lesson.log.lines[at]
