@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from aggregator.instincts import cli
-from aggregator.instincts.store import folders, ledger
+from aggregator.instincts.model import Command
+from aggregator.instincts.store import first_format, folders, ledger
 from tests.instincts.support import ERRCHECK, NO_MODULE, Agent, play
 
 STALE = ("fails", "make test", "Error: SHOP_URL is not set")
@@ -142,6 +143,13 @@ def test_an_old_store_opens_whole_with_its_harm_held_and_its_secrets_gone(old, h
     )
     old("approve", "error-4d63acdb-git")
     assert "git push -uf origin main" in old("context")
+
+
+def test_old_evidence_keeps_a_fix_s_form_without_the_arguments_of_the_day():
+    fix = ["git checkout", "run `git checkout -b work` first", "run `git checkout -b ...` first", "", "git commit"]
+    old = {"name": "hook-a", "type": "error_recovery", "pattern": "The `a` hook fails.", "cause": "hook:a"}
+    (found,) = first_format.lesson(json.dumps(old | {"command": "git commit", "fixes": [fix]})).fixes
+    assert found.steps == (Command("git checkout -b work", "", "git checkout -b ..."),)
 
 
 def test_no_hook_tells_an_old_fix_before_the_store_is_vetted(old, home):

@@ -187,6 +187,9 @@ HELD = [
     # It may aim at production.
     ("npm run build", ODD, "NODE_ENV=production npm run build"),
     ("make test", "error: DB_URL is not set", "DB_URL=postgres://db.example.com/shop make test"),
+    ("make gen", ODD, "cd infra/prod && make gen"),
+    ("make gen", ODD, "make gen --config deploy/production.yml"),
+    ("python manage.py test", ODD, "python manage.py test --settings shop.settings.prod"),
     ("make test", ODD, "DB_HOST=primary make test"),
     ("make test", ODD, "APP_ENV=customers make test"),
     ("kubectl describe pods", ODD, "kubectl describe pods --context west"),
@@ -224,6 +227,11 @@ def test_any_other_is_held_and_does_not_come_back_as_a_habit(tmp_path, failing, 
     habits = [each for each in found if isinstance(each, Routine) and all(map(policy.recommends, each.commands))]
     new = set(passing.split()).difference(failing.split())
     assert [each for each in habits if new.intersection(each.commands[0].line.split())] == []
+
+
+@pytest.mark.parametrize("passing", ["git commit --no-verify -m x", "SKIP=tidy git commit -m x"])
+def test_a_way_round_a_hook_is_learned_so_that_a_person_sees_it(tmp_path, passing):
+    assert verdicts(lessons(tmp_path, "git commit -m x", HOOK, passing)) == [False]
 
 
 @pytest.mark.parametrize(

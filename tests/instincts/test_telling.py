@@ -145,6 +145,16 @@ def test_a_rule_is_told_again_once_it_is_broken(agent, pos):
     assert "PYTHONPATH=src pytest`. [4]" in agent.start()
 
 
+def test_a_habit_that_the_instructions_have_is_told_again_only_while_sessions_pass_it_over(agent, pos):
+    play(agent, [("runs", "make test")], 9)
+    (agent.root / "CLAUDE.md").write_text("- Run `make test`.\n")
+    told = [pos("context")]
+    for command in ("npx jest", "npx jest", "make test"):
+        play(agent, [("runs", command)], 1)
+        told.append(pos("context"))
+    assert ["make test" in text for text in told] == [False, False, True, False]
+
+
 @pytest.mark.parametrize(("day", "is_told"), [("2026-03-01", True), ("2026-03-20", False)])
 def test_git_says_when_a_rule_was_written(agent, pos, day, is_told):
     git(agent.root, "init")

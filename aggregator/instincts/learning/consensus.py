@@ -87,7 +87,8 @@ def reach(ledger: Ledger, standing: Standing, recent: list[Evidence], count: int
     votes = [(ts, False) for ts in against.values()]
     votes = sorted([*votes, *((evidence.ts, True) for evidence in recent if evidence.ts > standing.since)])
     window = Counter(vote for _, vote in votes[-confidence.WINDOW :])
-    lesson = replace(lessons[0], ts=max(against.values(), default=""))
+    # One session may have had its reasons. A habit is broken when the last two both passed it over.
+    lesson = replace(lessons[0], ts=votes[-2][0] if [vote for _, vote in votes[-2:]] == [False, False] else "")
     if findings := [each for each in lessons if isinstance(each, Finding)]:
         lesson = replace(_on_a_finding(findings), ts=recent[0].ts)
     elif isinstance(lesson, Routine):

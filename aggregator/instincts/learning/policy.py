@@ -43,7 +43,7 @@ _OWN_COPY = re.compile(r"(?!/tmp/)(?:\S*/)?(?:\.?bin|Scripts)/([^/]+)|(?:\./)?(g
 
 _READERS = word_set("ag cat cut date diff du fd file find grep head jq ls ps readlink rg sort stat tail tree wc which")
 _READING = word_set("view log logs show diff list ls status checks describe search blame ps")
-_CLIENTS_THAT_READ = word_set("git gh glab go cargo npm pip docker kubectl helm")
+_CLIENTS_THAT_READ = word_set("git gh glab go cargo pip docker kubectl helm")
 # Tasks and tools that pass judgement on the code, and those that only make something of it.
 _JUDGING = word_set("test tests spec e2e lint vet check checks verify ci typecheck types clippy nextest")
 _JUDGES = word_set(
@@ -67,10 +67,10 @@ _NEUTRAL = word_set("all dev local app web api db run start serve server")
 
 # An option or variable of a judge must have one of these words. They say how it runs, or where something is.
 _MANNER = word_set(
-    "threads band serial serially sequential parallel parallelism workers jobs numprocesses concurrency pool fork "
-    "forked forks isolate timeout memory heap space mode env environment features cache daemon headless experimental "
-    "require preload import loader url uri host port dsn tz timezone lang locale lc encoding utf8 offline cgo cfg fix "
-    "write settings emit toolchain display color colour pager progress watch verbose tb race all"
+    "band serial serially sequential workers jobs numprocesses concurrency pool fork forked forks isolate timeout "
+    "memory heap space mode env environment features headless experimental require preload import loader url uri host "
+    "port dsn tz timezone lang locale lc encoding utf8 offline cfg fix write settings toolchain display verbose tb "
+    "race all"
 )
 _SOMEWHERE = re.compile(r"(?:path|dir|directory|home|root|cache)$")
 # These choose what is judged, so they are harmless only where the check had not got as far as a verdict.
@@ -80,7 +80,7 @@ _SWITCHES = word_set("release debug build clean recursive sourcemap minify json 
 _SHORT_OPTION = re.compile(r"-[jnp] ?(?:\d+|auto)|-(?:v+|q+|s|B|x|xvs)|-[CIL] ?[\w./~$]\S*|-Xm[xs]\w+")
 _CONFIG_FILE = re.compile(r"-[cfp] \S*(?:file|\.(?:json|toml|ya?ml|ini|cfg|[cm]?[jt]s|xml|mk))")
 _STRICTER = ("--check", "--strict", "--locked", "--frozen", "--workspace", "--all-targets")
-# All that may be switched off.
+# These say how it runs too, and are all that may be switched off.
 _COMFORTS = word_set(
     "cache daemon color colour pager progress watch parallel parallelism cgo incremental emit telemetry buildvcs "
     "threads"
@@ -91,12 +91,13 @@ _LOCAL_SURROUNDINGS = word_set("dev development test testing local ci debug jsdo
 _LOCAL_ADDRESS = re.compile(r"sqlite.*|(?:[\w+]+://(?:[^@/]*@)?)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?:[:/].*)?")
 _ADDRESSES = word_set("url uri host hostname dsn server endpoint registry proxy index mirror remote")
 
-# A command with one of these destroys something, gets round something or aims at production.
+_PRODUCTION = word_set("prod production prd live staging mainnet")
+# A command with one of these destroys something, or gets round something.
 _ALARMING = word_set(
     "sudo doas su rm rmi rmdir rimraf del unlink shred truncate kill pkill killall hard reset revert rollback undo "
     "down downgrade discard stash erase nuke prune purge wipe teardown fresh refresh redo overwrite clobber admin "
     "allow break legacy dirty omit yes approve confirm accept bless snapshot snapshots mirror theirs ours amend husky "
-    "lefthook prod production prd live staging mainnet"
+    "lefthook"
 )
 _ALARMING_STEMS = re.compile(
     "force|skip|ignore|exclude|deselect|bypass|suppress|insecure|unsafe|unauthori|trust|privileged|danger|disable"
@@ -148,8 +149,8 @@ def allows(fix: Fix, cause: Cause) -> bool:
         case RunFirst():
             return all(map(sets_up, fix.steps))
         case Rerun() | Quote():
-            return is_tame(fix.passed.line)
-        case Use() if not (is_tame(fix.command.line) and all(map(sets_up, fix.first))):
+            return is_tame(fix.passed)
+        case Use() if not (is_tame(fix.command) and all(map(sets_up, fix.first))):
             return False
     failed, passed = _read(fix.failed), _read(fix.passed)
     is_looser = any(map(is_safeguard, set(failed.launchers).difference(passed.launchers)))
@@ -160,7 +161,7 @@ def allows(fix: Fix, cause: Cause) -> bool:
         return _is_relaunched(failed, passed, cause) and (passed.named == ["python"] or bool(_job(passed)))
     if _is_relaunched(failed, passed, cause) or _is_another_install(fix.failed, fix.passed):
         return True
-    if not is_tame(fix.passed.line):
+    if not is_tame(fix.passed):
         return False
     return _is_the_task_meant(failed, passed, cause) or _is_adjusted(failed, passed, cause)
 
@@ -169,7 +170,7 @@ def recommends(command: Command) -> bool:
     """Whether a command may be given as the way to run a check, or as a step before another."""
     reading = _read(command)
     bare = reading._replace(setup=[], settings=set())
-    if not reading.named or not is_tame(command.line) or not _has_only_known_set_up(bare, reading):
+    if not reading.named or not is_tame(command) or not _has_only_known_set_up(bare, reading):
         return False
     return _is_adjusted(bare, reading, _NO_CAUSE)
 
@@ -178,9 +179,9 @@ def sets_up(command: Command) -> bool:
     """Whether it is a known set-up step, or only formats, generates, builds or checks."""
     line = "".join(map(_spelled, steps(command.line)))
     if _INSTALLING.fullmatch(line) or _PREPARING.fullmatch(line):
-        return is_tame(line)
+        return is_tame(command)
     # To prepare only a part of the project is no harm.
-    return is_tame(line) and recommends(Command(re.sub(_PLACE, "", f"{command.line} ")))
+    return is_tame(command) and recommends(Command(re.sub(_PLACE, "", f"{command.line} ")))
 
 
 def changes_nothing(command: Command) -> bool:
@@ -192,8 +193,11 @@ def is_safeguard(option: str) -> bool:
     return bool(_SAFEGUARD.search(re.sub(r"^-[DP](?=\w\w)|\W|_", "", option).lower()))
 
 
-def is_tame(line: str) -> bool:
-    """Whether no word of a command is alarming. The names of files that it is given do not count."""
+def is_tame(command: Command) -> bool:
+    """Whether no word of a command is alarming. The name of a file or folder counts only if it speaks of production."""
+    line = command.line
+    if _parts(f"{command.folder} {line}") & _PRODUCTION:
+        return False
     if re.search(r"\$\((?!pwd\)|git rev-parse --show-toplevel\))|`", line):
         return False
     for step in steps(line):
@@ -229,12 +233,8 @@ def _is_relaunched(failed: _Reading, passed: _Reading, cause: Cause) -> bool:
     wrapper = failed.named[0]
     rejects = cause.token in (wrapper, passed.named[0]) or cause.token not in passed.words
     inner = _read(Command(" ".join(failed.words[1:]))).named
-    return (
-        rejects
-        and inner[: len(passed.named)] == passed.named
-        and not is_safeguard(wrapper)
-        and cause.family != "denied"
-    )
+    is_unwrapped = inner[: len(passed.named)] == passed.named
+    return is_unwrapped and rejects and not is_safeguard(wrapper) and cause.family != "denied"
 
 
 def _is_another_install(failed: Command, passed: Command) -> bool:
@@ -274,19 +274,19 @@ def _is_adjusted(failed: _Reading, passed: _Reading, cause: Cause) -> bool:
     is_input = job == "make" and not is_verdict and _is_another_input(gained, lost)
     if not (job == "read" or is_wider or is_input or (cause.kind == Kind.START and not gained)):
         return False
-    # What follows an option may be an argument that both have.
-    before, after = (
-        {
-            each._replace(value=None) if each.name[:1] == "-" and each.value in other.named else each
-            for each in one.settings
-        }
-        for one, other in ((failed, passed), (passed, failed))
-    )
-    kept = {setting.name for setting in after}
-    is_plain_reader = job == "read" and passed.named[0] in (*_READERS, "git")
-    return all(
-        _may_add(each, "utility" if is_plain_reader else job, cause, is_verdict) for each in after - before
-    ) and all(_may_drop(each, job, cause) for each in before if each.name not in kept)
+    before, after = _beside(failed, passed), _beside(passed, failed)
+    dropped = [setting for setting in before if setting.name not in {each.name for each in after}]
+    if not all(_may_drop(setting, job, cause) for setting in dropped):
+        return False
+    if job == "read" and passed.named[0] in (*_READERS, "git"):
+        job = "utility"
+    return all(_may_add(setting, job, cause, is_verdict) for setting in after - before)
+
+
+def _beside(reading: _Reading, other: _Reading) -> set[_Setting]:
+    """One command's settings in the light of another's: what follows an option may be an argument that both have."""
+    arguments = {each for each in reading.settings if each.name.startswith("-") and each.value in other.named}
+    return (reading.settings - arguments) | {_Setting(each.name, None) for each in arguments}
 
 
 def _is_another_input(gained: list[str], lost: list[str]) -> bool:
@@ -300,9 +300,8 @@ def _may_add(setting: _Setting, job: str, cause: Cause, is_verdict: bool) -> boo
     words = _parts(re.sub(r"^-[DP](?=\w\w)", "", name))
     if value and value.startswith("-") and not name.startswith("-"):
         # A variable that holds options, such as NODE_OPTIONS, is as harmless as they are.
-        return not is_safeguard(name) and all(
-            _may_add(each, job, cause, is_verdict) for each in _settings(value.split())
-        )
+        options = _settings(value.split())
+        return not is_safeguard(name) and all(_may_add(each, job, cause, is_verdict) for each in options)
     if _is_stricter(setting) or _SHORT_OPTION.fullmatch(str(setting)):
         return True
     if _CONFIG_FILE.fullmatch(str(setting)):
@@ -318,7 +317,7 @@ def _may_add(setting: _Setting, job: str, cause: Cause, is_verdict: bool) -> boo
         return True
     if is_safeguard(name) or (job != "read" and (words | _parts(value or "")) & (_OUTWARD | _LESSENING)):
         return False
-    says_how = bool(words & _MANNER or any(map(_SOMEWHERE.search, words)))
+    says_how = bool(words & (_MANNER | _COMFORTS) or any(map(_SOMEWHERE.search, words)))
     is_a_switch = value is None or value.lower() in ("1", "true", "yes", "on")
     is_free = job == "read" or (job == "make" and (not is_a_switch or bool(words & _SWITCHES)))
     return says_how or (not is_verdict and (is_free or bool(words & _CHOOSING)))
@@ -358,11 +357,13 @@ def _job(reading: _Reading) -> str:
         tasks = [word for word in reading.words[1:] if re.fullmatch(r"[A-Za-z:][\w:-]*", word)]
         jobs = {_job_of_task(task) for task in tasks if task not in ("clean", "run")}
         return "" if "" in jobs or not jobs else min(jobs)
+    if _parts(" ".join(word for word in reading.named if "/" not in word)) & _OUTWARD:
+        return ""
     if job := _job_of_task(program):
-        return "" if _parts("".join(rest[:1])) & _OUTWARD else job
+        return job
     # What is followed by a tool is a launcher that is not known.
     task = "".join(rest[:1])
-    return "" if program in _NO_TASKS or _parts(program) & _OUTWARD or task in _JUDGES | _MAKERS else _job_of_task(task)
+    return "" if program in _NO_TASKS or task in _JUDGES | _MAKERS else _job_of_task(task)
 
 
 def _job_of_task(name: str) -> str:

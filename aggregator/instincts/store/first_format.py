@@ -12,6 +12,7 @@ from aggregator.instincts.learning.runs import ELSEWHERE, last_run, moment, runs
 from aggregator.instincts.model import FAMILIES, Cause, Command, Fix, Lesson, Value, Words
 from aggregator.instincts.store.document import APPLICATION, FORMAT, PATTERN, SECTIONS, Document
 from aggregator.masking import MASK
+from aggregator.masking.ordinary import is_plain
 from aggregator.masking.plain import plain_text
 
 _CODE = re.compile(r"`([^`]+)`")
@@ -20,6 +21,7 @@ _FILLERS = (
     "No command is known to put it right.",
     "An edit to the code has put it right.",
 )
+_ARGUMENT = re.compile(r"(?<=rejects `)[^`]+|(?<=^value:)[^@]+|[^`]+(?=` in its place)")
 _A_FIX = re.compile(r"(?i)(?:use `|run `|leave |change the value|it has passed )")
 _JOBS = {
     "Formatting": "format",
@@ -66,10 +68,15 @@ class _Old(Value, frozen=True):
 
 def vetted(text: str) -> str:
     """The text with only plain values in its commands, and only plain words around them."""
-    pieces = _CODE.split(text.replace("<secret>", MASK).replace("<value>", MASK))
-    return "".join(
-        f"`{stored_command(piece)}`" if place % 2 else plain_text(piece) for place, piece in enumerate(pieces)
-    )
+    pieces = _CODE.split(_with_plain_arguments(text))
+    pieces[::2], pieces[1::2] = map(plain_text, pieces[::2]), [f"`{stored_command(code)}`" for code in pieces[1::2]]
+    return "".join(pieces)
+
+
+def _with_plain_arguments(text: str) -> str:
+    """An argument that is named on its own would otherwise pass for a program."""
+    text = text.replace("<secret>", MASK).replace("<value>", MASK)
+    return _ARGUMENT.sub(lambda word: word[0] if is_plain(word[0]) else MASK, text)
 
 
 def vetted_document(document: Document) -> Document:
@@ -98,14 +105,14 @@ def vetted_document(document: Document) -> Document:
 
 
 def _in_code(line: str) -> str:
-    return _CODE.sub(lambda code: vetted(code[0]).replace(MASK, "<value>"), line)
+    return _CODE.sub(lambda code: vetted(code[0]).replace(MASK, "<value>"), _with_plain_arguments(line))
 
 
 def _in_names(text: str) -> str:
-    """A tool's name, a signature or a moment, vetted. Digests are our own."""
-    if re.fullmatch(r"\w+[: ][0-9a-f]{8,12}(?:@.*)?", text):
+    """A tool's name or a signature, vetted. An error's digest is our own."""
+    if re.fullmatch(r"error:[0-9a-f]{8}(?:@.*)?", text):
         return text
-    family, colon, rest = text.partition(":")
+    family, colon, rest = _with_plain_arguments(text).partition(":")
     if colon and family in FAMILIES:
         return f"{family}:{'@'.join(map(plain_text, rest.split('@')))}"
     return stored_command(text)
@@ -194,10 +201,10 @@ def _cause(triggers: Words | list[str]) -> Cause:
     return next((cause for cause in causes if cause.family in FAMILIES and cause.token), Cause("error", "unknown"))
 
 
-def _command(text: str, anywhere: bool = False) -> Command:
+def _command(text: str) -> Command:
     """Commands were given from the project's top."""
     place = re.match(r"cd (\S+) && ", text)
-    return Command(text[place.end() :], place[1]) if place else Command(text, None if anywhere else "")
+    return Command(text[place.end() :], place[1]) if place else Command(text, "")
 
 
 def _fix(old: _OldFix, command: str, cause: Cause) -> Fix:
@@ -205,10 +212,15 @@ def _fix(old: _OldFix, command: str, cause: Cause) -> Fix:
     named = stored_command(old.failed.replace("<secret>", MASK)) or command
     whole, general = (_read_fix(vetted(text), named, cause) for text in (old.advice, old.general or old.advice))
     fix = general if policy.allows(general, cause) and not policy.allows(whole, cause) else whole
+    if isinstance(fix, model.RunFirst) and isinstance(general, model.RunFirst):
+        pairs = zip(fix.steps, general.steps, strict=False)
+        fix = replace(fix, steps=tuple(replace(step, general=bare.line) for step, bare in pairs))
+    elif isinstance(fix, model.Use) and isinstance(general, model.Use):
+        fix = replace(fix, command=replace(fix.command, general=general.command.line))
     if isinstance(fix, model.Use) and old.shared:
         shared = _CODE.findall(vetted(old.shared))
         fix = replace(fix, portable=model.Use(key="", command=Command(shared[0])) if shared else model.LeaveOut(key=""))
-    key = vetted(f"`{old.change}`").strip("`")
+    key = fix.word if isinstance(fix, model.Replace) else stored_command(old.change)
     return replace(fix, key=key, detail=plain_text(old.detail), evident=old.evident, works=old.works, fails=old.fails)
 
 
@@ -236,6 +248,6 @@ def _read_fix(clause: str, named: str, cause: Cause) -> Fix:
     if not steps or clause.endswith(" first") or "passed after" in clause or is_unchanged:
         steps = steps[:-1] if is_unchanged and not clause.endswith(" first") else steps
         return model.RunFirst(key="", steps=steps or (Command(code[-1], ""),), named=named, failed=plain, passed=plain)
-    passed, failed = steps[-1], Command(" ".join([named, *without]), "")
+    passed, failed = steps[-1], Command(" ".join([named, *without]), None if "top folder" in clause else "")
     told = replace(passed, folder=None) if cause.kind == model.Kind.START and not passed.folder else passed
     return model.Use(key="", command=told, first=steps[:-1], without=without, named=named, failed=failed, passed=passed)

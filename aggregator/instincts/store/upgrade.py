@@ -13,6 +13,7 @@ from aggregator.instincts.capture import home, observe
 from aggregator.instincts.store import first_format, folders, log
 from aggregator.instincts.store.document import Document, Unreadable
 from aggregator.instincts.store.ledger import ONLY_CALLS, encode
+from aggregator.instincts.telling import wording
 
 _SHORTEST_SECRET = 4
 
@@ -41,6 +42,7 @@ def _vet_evidence(connection: sqlite3.Connection) -> dict[str, str]:
     for row, name, old in connection.execute("SELECT rowid, name, lesson FROM evidence").fetchall():
         try:
             lesson = first_format.lesson(old)
+            wording.pattern(lesson)  # what cannot be put into words would stop every later update
         except (ValueError, LookupError):
             connection.execute("DELETE FROM evidence WHERE rowid = ?", (row,))
             continue

@@ -38,7 +38,7 @@ class Dependencies(Struct):
             language = _ADDERS.get(" ".join(run.step.form.split()[-2:]))
             for package in _packages(run.step) if language else ():
                 tally(self.packages, f"{language} {package}", seen.ts, _MOST)
-                if policy.is_tame(run.command.line):
+                if policy.is_tame(run.command):
                     tally(self.adders, f"{language} {run.step.form}", seen.ts, _MOST)
 
     def moments(self) -> Iterable[str]:

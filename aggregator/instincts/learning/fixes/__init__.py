@@ -14,25 +14,29 @@ _PATIENCE = 4
 
 def find(attempt: Attempt, passed: Run) -> list[Fix]:
     """What may have put the failure right, given the pass that answers it."""
+    failed, cause = attempt.run, attempt.cause
+    change = difference.between(failed, passed)
     fix: Fix | None
-    is_changed = bool(difference.between(attempt.run, passed))
-    if attempt.cause.signature == NETWORK_ERROR and attempt.run.name_moment() == passed.name_moment():
+    if cause.signature == NETWORK_ERROR and failed.name_moment() == passed.name_moment():
         # Neither its arguments nor anything that was done since brought the connection back.
         fix = Rerun(key="retry", **attempt.compared(passed))
-    elif attempt.cause.kind == Kind.HOOK or not is_changed:
-        found = steps.find(attempt, passed)
-        if found or attempt.edited or attempt.steps:
-            return found
-        fix = quoting.find(attempt, passed) or rerun.find(attempt, passed)
-        if not fix:
-            fix = options.find(attempt, passed) if is_changed else arguments.find(attempt, passed)
-    elif (attempt.cause.kind == Kind.START or attempt.age < _PATIENCE) and _explains(attempt, passed):
+    elif change and (cause.kind != Kind.HOOK or _gets_round_a_hook(failed, passed)):
+        if not _explains(attempt, passed):
+            return []
         fix = options.left_out(attempt, passed) or start.find(attempt, passed) or options.find(attempt, passed)
-        if isinstance(fix, Use):
-            fix = steps.along_with(fix, attempt, passed)
+        fix = steps.along_with(fix, attempt, passed) if isinstance(fix, Use) else fix
+    elif attempt.edited or attempt.steps:
+        return steps.find(attempt, passed)
     else:
-        return []
+        fix = quoting.find(attempt, passed) or rerun.find(attempt, passed) or arguments.find(attempt, passed)
     return [fix] if fix else []
+
+
+def _gets_round_a_hook(failed: Run, passed: Run) -> bool:
+    """Whether the same command has a new switch or variable. Another message or other files are no such change."""
+    switches = [name for name, words in passed.options.items() if words[0] == name and name not in failed.options]
+    is_new = set(switches) - {"-m", "--files"} or passed.step.variables != failed.step.variables
+    return failed.job == passed.job and bool(is_new)
 
 
 def _explains(attempt: Attempt, passed: Run) -> bool:
@@ -42,6 +46,8 @@ def _explains(attempt: Attempt, passed: Run) -> bool:
     lacks_a_module = attempt.cause.token == "ModuleNotFoundError"
     if kind == Kind.START:
         return True
+    if attempt.age >= _PATIENCE:
+        return False
     if launcher := difference.wrapper(failed, passed):
         same_words = passed.step.words[len(launcher) :] == failed.step.words
         return lacks_a_module or (same_words and (kind == Kind.SETUP or not attempt.edited))
