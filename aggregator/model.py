@@ -142,7 +142,6 @@ class Entry:
     occurrence_id: str = ""
     copied_from: str = ""
     commits: tuple[Commit, ...] = ()  # filled by --lineage git
-    form: str = "entries"  # or "journal", "list", "table" or "file"
     free_form: bool = False  # laid out as its author liked: its advice may be in any part, and its date may be wrong
     summary_advises: bool = False  # with no advice of its own, its summary says what to do, as a bullet's does
     whole_file: bool = False  # it is all of its file, so the file's name tells it from others
