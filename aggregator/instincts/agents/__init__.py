@@ -48,7 +48,7 @@ def _is_from_copilot(payload: Json) -> bool:
 
 def read_payload(payload: Json, now: str, agent: str = "") -> Event:
     """The event in a hook's payload, which happened at the time `now`. Raises `UnknownShape`."""
-    if "cursor_version" in payload:
+    if "cursor_version" in payload or "workspace_roots" in payload:
         # Cursor runs Claude Code's hooks too. We have not seen how it reports a call, so we take nothing from it.
         return Event(Origin("cursor", field(payload, "session_id", str), "", now), "", Moment.OTHER)
     agent = agent or sender(payload)

@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from aggregator.instincts.capture.project import Project
     from aggregator.instincts.guards.cache import Compiled
 
-_RAN = (Outcome.PASSED, Outcome.FAILED, Outcome.UNFINISHED, Outcome.UNREPORTED)
-
 
 def reason_to_stop(command: str, project: Project) -> str:
     """Why a blocking check forbids the command, or empty."""
@@ -34,7 +32,7 @@ def reason_to_stop(command: str, project: Project) -> str:
 
 def broken_by(calls: list[Call], project: Project) -> str:
     """What to tell the agent of the checks that its finished calls broke, or empty."""
-    commands = [call for call in calls if call.command and call.outcome in _RAN]
+    commands = [call for call in calls if call.command and call.outcome != Outcome.DENIED]
     edits = [call for call in calls if call.kind in (Kind.EDIT, Kind.WRITE) and call.outcome == Outcome.PASSED]
     checks = _checks(project) if commands or edits else None
     if not checks:

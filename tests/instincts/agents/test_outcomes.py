@@ -333,8 +333,9 @@ def test_a_wrong_parameter_of_any_tool_is_a_call_and_its_other_calls_are_none():
 
 
 @pytest.mark.parametrize("event", ["preToolUse", "postToolUse", "postToolUseFailure", "sessionStart", "stop"])
-def test_cursors_payloads_are_no_error_and_no_call(event):
-    payload = {"hook_event_name": event, "cursor_version": "3.0", "tool_name": "Shell", "tool_output": "{}"}
+@pytest.mark.parametrize("mark", [{"cursor_version": "3.0"}, {"workspace_roots": ["/app"]}])
+def test_cursors_payloads_are_no_error_and_no_call(event, mark):
+    payload = {"hook_event_name": event, **mark, "tool_name": "Shell", "tool_output": "{}"}
     assert agents.read_payload(payload, NOW).moment == "other"
 
 
