@@ -9,10 +9,10 @@ from aggregator.changes.model import Changes
 from aggregator.changes.rules import track_rule
 from aggregator.checks import FOLDER, proof, syntax
 from aggregator.checks.format import parse, text_of
-from aggregator.checks.model import Check, file_of
+from aggregator.checks.model import Check, Checks, Unreadable, file_of
 from aggregator.checks.paperwork import Paperwork
 from aggregator.checks.reading import MAX_CHECKS, read_folder
-from aggregator.checks.running import opened
+from aggregator.checks.repository import opened
 from aggregator.checks.subject import Subject
 from aggregator.checks.writing import tidied
 from aggregator.errors import UserError
@@ -27,8 +27,25 @@ def enforce(
     subject: Subject, settings: Settings, draft: bytes, tell: Callable[[str], None], accept_noise: bool = False
 ) -> Changes:
     """The check's file, with the rule's tracker comment and eval case where those need it. `tell` hears the proof."""
-    check, content = _read(draft, subject.key)
-    earlier = _earlier(check, settings.root)
+    standing = read_folder(settings.root)
+    check, content = _read(draft, subject.key, _file_for(subject.key, standing))
+    _prove(check, subject, settings, tell, accept_noise)
+    parts = [Changes((change_file(settings.root, check.source, lambda _: content),))]
+    if subject.needs_tracker and subject.rule:
+        written = subject.rule.since.day if subject.rule.since else settings.scan_date.toordinal()
+        tracker = Tracker(subject.key, promoted=Moment(min(written, settings.scan_date.toordinal())))
+        parts.append(track_rule(settings, tracker, subject.rule))
+    if check.judges_files:
+        parts.append(evals.add_check_to_cases(settings.root, subject.key))
+    earlier = next((each for each in standing.checks if each.source == check.source), None)
+    return Changes(
+        files=tuple(file for part in parts for file in part.files),
+        notes=(*_notes(subject, check, earlier), *(note for part in parts for note in part.notes)),
+        key=subject.key,
+    )
+
+
+def _prove(check: Check, subject: Subject, settings: Settings, tell: Callable[[str], None], accept_noise: bool) -> None:
     paperwork = Paperwork(settings.root, settings.path)
     proof.try_examples(check, paperwork)
     if check.judges_files:
@@ -45,25 +62,23 @@ def enforce(
     else:
         tell(f"The check records that {check.elsewhere} holds the rule. History cannot speak of that.")
 
-    file = change_file(settings.root, check.source, lambda _: content)
-    parts = [Changes((file,))]
-    if subject.needs_tracker and subject.rule:
-        tracker = Tracker(subject.key, promoted=Moment(settings.scan_date.toordinal()))
-        parts.append(track_rule(settings, tracker, subject.rule))
-    if check.judges_files:
-        parts.append(evals.add_check_to_cases(settings.root, subject.key))
-    return Changes(
-        files=tuple(each for part in parts for each in part.files),
-        notes=(*_notes(subject, check, earlier), *(n for part in parts for n in part.notes)),
-        key=subject.key,
-    )
 
-
-def _read(draft: bytes, key: str) -> tuple[Check, bytes]:
-    """The check, and the file that it will be."""
-    source = file_of(key)
-    if len(Path(source).name) > _LONGEST_NAME:
+def _file_for(key: str, standing: Checks) -> str:
+    """The file that the key has, however its name is encoded, or else a new one, for which there must be room."""
+    if fault := next((each for each in standing.unreadable if each.source == FOLDER), None):
+        raise UserError(f"{fault.source} cannot be read: {fault.reason}")
+    files: list[Check | Unreadable] = [*standing.checks, *standing.unreadable]
+    if own := [each.source for each in files if each.key == key and each.source.endswith(".yml")]:
+        return own[0]
+    if len(files) >= MAX_CHECKS:
+        raise UserError(f"the project has {MAX_CHECKS} checks, which is the limit; retire one first")
+    if len(Path(file_of(key)).name) > _LONGEST_NAME:
         raise UserError("the key is too long for a file's name; give the rule a shorter one, with promote --key")
+    return file_of(key)
+
+
+def _read(draft: bytes, key: str, source: str) -> tuple[Check, bytes]:
+    """The check, and the content of its file."""
     try:
         parse(draft, key, source)
         content = tidied(draft)
@@ -75,16 +90,6 @@ def _read(draft: bytes, key: str) -> tuple[Check, bytes]:
     if MASK in check.message + check.elsewhere and MASK not in text_of(draft):
         raise UserError("refused: the check's message holds what looks like a credential; take that out")
     return check, content
-
-
-def _earlier(check: Check, root: Path) -> Check | None:
-    """The check whose place this one takes. Where there is none, the folder must have room."""
-    checks, unreadable = read_folder(root)
-    if fault := next((each for each in unreadable if each.source == FOLDER), None):
-        raise UserError(f"{fault.source} cannot be read: {fault.reason}")
-    if len(checks) + len(unreadable) >= MAX_CHECKS and not (root / check.source).exists():
-        raise UserError(f"the project has {MAX_CHECKS} checks, which is the limit; retire one first")
-    return next((each for each in checks if each.source == check.source), None)
 
 
 def _notes(subject: Subject, check: Check, earlier: Check | None) -> Iterator[str]:

@@ -9,7 +9,8 @@ import msgspec
 import yaml
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from aggregator.checks import lines, paths
+from aggregator.checks import paths, patterns
+from aggregator.checks.lines import as_utf8
 from aggregator.checks.model import Check, Kind
 from aggregator.errors import UserError
 from aggregator.text import printable, shorten
@@ -88,14 +89,14 @@ def parse(data: bytes, key: str, source: str) -> Check:
         raise UserError(f'a {check.kind} check needs paths; add a line such as paths: ["src/**"]')
     paths.validate((*check.paths, *check.excepted, *check.together))
     if check.line:
-        lines.validate(check.line)
+        patterns.validate(check.line)
     return check
 
 
 def text_of(data: bytes) -> str:
     """A check's bytes as text, with LF for line ends."""
     try:
-        return lines.as_utf8(data).decode()
+        return as_utf8(data).decode()
     except UnicodeDecodeError:
         raise UserError("it holds bytes that are not UTF-8; save it as UTF-8") from None
 

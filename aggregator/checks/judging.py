@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from aggregator.checks.lines import Difference, LinePatterns, as_text, squeezed
+from aggregator.checks.lines import Difference, as_text, squeezed
 from aggregator.checks.model import Check, Commit, Edit, File, Hit
 from aggregator.checks.paperwork import Paperwork
 from aggregator.checks.paths import PatternLists
+from aggregator.checks.patterns import LinePatterns
 from aggregator.checks.syntax import Match, Source, matches, may_match
 
 _REMEMBERED_PATHS = 20_000
@@ -23,7 +24,7 @@ class Cover(NamedTuple):
     line: dict[str, list[Check]]  # by pattern
     code: tuple[Check, ...]
     whole: tuple[Check, ...]  # `file` and `together`
-    accompanies: frozenset[tuple[str, ...]]  # at least the `together` lists that hold it
+    lists: frozenset[tuple[str, ...]]  # each `paths`, `except` and `together` that holds it
 
     @property
     def reads_text(self) -> bool:
@@ -71,10 +72,10 @@ class Judge:
                 elif check.together and file.status != "moved":
                     alone.setdefault(check, file.path)
         for check, path in alone.items():
-            if not any(check.together in self.cover(file.path).accompanies for file in files):
+            if not any(check.together in self.cover(file.path).lists for file in files):
                 places.append((check, path))
         said = message() if places else ""
-        return [Hit(check, path, 0, commit, is_excuse(said, check.key)) for check, path in places]
+        return [Hit(check, path, 0, commit, _is_excuse(said, check.key)) for check, path in places]
 
     def texts(self, edits: Iterable[Edit]) -> Iterator[Hit]:
         """The hits of the `line` and `code` checks, in no order. The edits may be those of a whole history."""
@@ -99,22 +100,22 @@ class Judge:
 
     def _code_hits(self, unparsed: Sequence[_Unparsed]) -> Iterator[Hit]:
         """A match that touches an added line is a hit, unless the old text had a match on the same lines as often."""
-        sources = [Source(edit.path, versions.new, checks) for edit, versions, checks in unparsed]
+        sources = [Source(edit.path, difference.new, checks) for edit, difference, checks in unparsed]
         suspects: list[tuple[_Unparsed, set[Match], set[Match]]] = []
         for each, found in zip(unparsed, matches(sources), strict=True):
             added = set(each.difference.numbered(each.difference.gained()) if found else ())
             if touched := {match for match in found if not added.isdisjoint(range(match.first, match.last + 1))}:
                 suspects.append((each, set(found), touched))
         sources = [
-            Source(edit.path, versions.old, list({match.check for match in touched if versions.old}))
-            for (edit, versions, _), _, touched in suspects
+            Source(edit.path, difference.old, list({match.check for match in touched if difference.old}))
+            for (edit, difference, _), _, touched in suspects
         ]
-        for ((edit, versions, _), new, touched), old in zip(suspects, matches(sources), strict=True):
-            new_lines, old_lines = versions.new.split(b"\n"), versions.old.split(b"\n")
+        for ((edit, difference, _), new, touched), old in zip(suspects, matches(sources), strict=True):
+            new_lines, old_lines = difference.new.split(b"\n"), difference.old.split(b"\n")
             surplus = Counter(_spanned(*match, new_lines) for match in new)
             surplus.subtract(_spanned(*match, old_lines) for match in set(old))
             places = {(match.check, match.first) for match in touched if surplus[_spanned(*match, new_lines)] > 0}
-            yield from self._hits(edit, versions, list(places))
+            yield from self._hits(edit, difference, list(places))
 
     def _hits(self, edit: Edit, difference: Difference, places: Sequence[tuple[Check, int]]) -> Iterator[Hit]:
         if not places:
@@ -124,7 +125,7 @@ class Judge:
         for check, number in places:
             if not is_paperwork or self._paperwork.is_named(edit.path, check.paths):
                 near = b"\n".join(lines[max(number - 2, 0) : number]).decode()
-                yield Hit(check, edit.path, number, edit.commit, is_excuse(near, check.key))
+                yield Hit(check, edit.path, number, edit.commit, _is_excuse(near, check.key))
 
     def _cover(self, path: str) -> Cover:
         lists = self._paths.holding(path)
@@ -145,11 +146,11 @@ class Judge:
             line=by_pattern,
             code=tuple(check for check in checks if check.kind == "code"),
             whole=tuple(check for check in checks if check.kind in ("file", "together")),
-            accompanies=lists,
+            lists=lists,
         )
 
 
-def is_excuse(text: str, key: str) -> bool:
+def _is_excuse(text: str, key: str) -> bool:
     """Whether a text says `allow KEY: reason`. The end of a comment, such as `-->`, is no reason."""
     return "allow" in text and bool(re.search(rf"(?<![\w-])allow[ \t]+{re.escape(key)}:[^\n\w]*+\w", text))
 

@@ -6,13 +6,13 @@ from itertools import groupby, islice
 from pathlib import Path
 
 from aggregator import git
+from aggregator.checks.hits import history_hits
 from aggregator.checks.judging import Judge, in_order
 from aggregator.checks.model import Check, Hit
 from aggregator.checks.paperwork import Paperwork
 from aggregator.checks.paths import PatternLists
 from aggregator.checks.reading import read_folder
 from aggregator.checks.repository import Change, Repository
-from aggregator.checks.running import history_hits
 from aggregator.errors import UserError
 from aggregator.model import CheckHit, CheckRecord, Moment
 from aggregator.text import printable

@@ -7,7 +7,7 @@ import re2
 from pathspec import GitIgnoreSpec
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
-from aggregator.checks.lines import search_set
+from aggregator.checks.patterns import search_set
 from aggregator.errors import UserError
 
 _WILDCARD = re.compile(r"\[!?\]?[^\]]*\]|[*?]+|\\.?")

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from aggregator.checks.hits import history_hits
 from aggregator.checks.judging import Judge, in_order
 from aggregator.checks.model import Check, Commit, Hit
 from aggregator.checks.paperwork import Paperwork
 from aggregator.checks.paths import PatternLists, pathspecs
 from aggregator.checks.repository import Change, Repository
-from aggregator.checks.running import history_hits
 from aggregator.checks.views import headline, place
 from aggregator.errors import UserError
 from aggregator.instincts.guards.commands import runs
@@ -67,7 +67,7 @@ def try_examples(check: Check, paperwork: Paperwork) -> None:
 
 def try_paths(check: Check, repository: Repository) -> None:
     """Refuse a check whose paths match no file that the project has ever had."""
-    if check.file == "added" or not check.paths:
+    if check.file == "added":
         return
     lists = PatternLists([check.paths])
     if any(map(lists.holding, repository.present_files())):

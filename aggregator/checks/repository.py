@@ -26,6 +26,7 @@ _IN_LITTLE_MEMORY = (
     *("--no-replace-objects", "-c", "core.deltaBaseCacheLimit=16m"),
     *("-c", "core.packedGitWindowSize=1m", "-c", "core.packedGitLimit=8m"),
 )
+_PLAIN_INDEX = ("-c", "core.splitIndex=false", "-c", "core.ignoreStat=false")
 _IDS_AT_ONCE = 60  # they fit into the smallest pipe, so asking never waits for an answer to be read
 _CHUNK = 2**16
 
@@ -124,16 +125,8 @@ class Repository:
             index = Path(folder, "index")
             if (own := self._git_file("index")).exists():
                 shutil.copy2(own, index)
-            update = (
-                "-c",
-                "core.splitIndex=false",
-                "-c",
-                "core.ignoreStat=false",
-                "update-index",
-                "-z",
-                "--index-info",
-            )
-            git.run(self.root, *self._no_filters, *update, given=entries, index=index)
+            update = (*self._no_filters, *_PLAIN_INDEX, "update-index", "-z", "--index-info")
+            git.run(self.root, *update, given=entries, index=index)
             return self._against_parents(since=since, index=index)
 
     def history(self, pathspecs: Sequence[str], *, net: bool = False) -> Iterator[Change]:
@@ -186,16 +179,11 @@ class Repository:
         if since or not (merged := self.commit_of("MERGE_HEAD")):
             return Change(files)
         theirs = {file.path: file for file in against(merged)}
-        both = [(ours, theirs[ours.path]) for ours in files if ours.path in theirs]
-        own = [
-            File(
-                ours.path,
-                ours.status if ours.status == other.status else "changed",
-                ours.before + other.before,
-                ours.after,
-            )
-            for ours, other in both
-        ]
+        own = []
+        for ours in files:
+            if other := theirs.get(ours.path):
+                status = ours.status if ours.status == other.status else "changed"
+                own.append(File(ours.path, status, ours.before + other.before, ours.after))
         return Change(own, is_merge=True)
 
     def _log(self, starts: Sequence[str], options: Sequence[str], net: bool) -> Iterator[Change]:
@@ -216,6 +204,16 @@ class Repository:
                     yield Change(files, commit, len(parents) > 1 and not net)
             if process.wait():
                 raise git.GitError("git cannot read the whole history")
+
+
+@contextmanager
+def opened(root: Path) -> Iterator[Repository]:
+    """A project's repository. Whatever git refuses is a `UserError`."""
+    try:
+        yield Repository(root)
+    except git.GitError as error:
+        cause = str(error).removeprefix("fatal: ").rstrip(".")
+        raise UserError(f"{cause}; checks judge what git has, so run them in a full clone") from None
 
 
 def _names(output: bytes) -> list[str]:

@@ -9,12 +9,7 @@ from aggregator.text import inert, plural, printable, shorten
 
 def as_text(judgement: Judgement) -> str:
     """A line for each hit, as editors and terminals link it, and one that sums up."""
-    lines = [_line(hit) for hit in judgement.hits]
-    judging = sum(check.judges_files for check in judgement.checks)
-    total = f"{plural(len(lines), 'hit') if lines else 'No hits'} from {plural(judging, 'check')}"
-    if blocking := sum(hit.check.blocking for hit in judgement.hits):
-        total += f", {blocking} blocking"
-    lines.append(f"{total}.")
+    lines = [*map(_line, judgement.hits), total(judgement)]
     if any(hit.line for hit in judgement.hits):
         lines.append("Where a line is right as it is, write 'allow KEY: reason' on it or above it.")
     if not all(hit.line for hit in judgement.hits):
@@ -38,6 +33,14 @@ def as_json(judgement: Judgement) -> str:
     ]
     unreadable = [{"key": each.key, "path": each.source, "reason": each.reason} for each in judgement.unreadable]
     return json.dumps({"hits": hits, "unreadable": unreadable}, indent=2).replace("##[", "#\\u0023[") + "\n"
+
+
+def total(judgement: Judgement) -> str:
+    """The sentence that sums up."""
+    hits = plural(len(judgement.hits), "hit") if judgement.hits else "No hits"
+    checks = plural(sum(check.judges_files for check in judgement.checks), "check")
+    blocking = sum(hit.check.blocking for hit in judgement.hits)
+    return f"{hits} from {checks}, {blocking} blocking." if blocking else f"{hits} from {checks}."
 
 
 def place(hit: Hit) -> str:

@@ -30,6 +30,7 @@ TOGETHER = {"paths": ["db/*.sql"], "together": ["db/migrations/**"]}
         ("", "a = 1\x0c\x0b\u2028\n" + BAD.strip(), [2]),
         ("", "++ b/x\n@@ -1 +1 @@\n" + BAD, [3]),
         ("", b"# caf\xe9\n\xff" + BAD.encode(), [2]),
+        ("", b"\xff\xfe is no mark here\n" + BAD.encode(), [2]),
         ("", ("a = 1\r\n" + BAD).encode("utf-16"), [2]),
         ("", b"\x00\x01" + BAD.encode(), []),
     ],

@@ -164,6 +164,26 @@ def test_a_hand_written_rule_gets_a_key(project):
     assert "is the key of the rule at" in enforce(project, "--key", "time.naive", name="AGENTS.md:3")[2]
 
 
+@pytest.mark.parametrize(("day_of_the_hit", "outcome"), [(2, "held"), (6, "broken"), (20, "broken")])
+def test_a_hand_written_rule_dates_from_its_commit_and_not_from_its_check(project, day_of_the_hit, outcome):
+    files = {1: ("app.py", ""), 4: ("AGENTS.md", "- Never use utcnow.\n"), 21: ("app.py", "a = 1\n")}
+    for day, file in sorted({**files, 10: None, day_of_the_hit: ("mail.py", BAD)}.items()):
+        if file:
+            project.write(*file)
+        else:
+            enforced(project, "--key", "time.naive", name="AGENTS.md:1")
+        project.commit(day=day)
+    assert "promoted:2026-03-04" in Path("AGENTS.md").read_text()
+    assert f'"rule_outcome": "{outcome}"' in project.cli("report", "--format", "json", *AS_OF)[1]
+
+
+def test_a_check_whose_name_was_encoded_in_another_way_is_replaced_where_it_is(project, incident):
+    promote(project)
+    project.check("time%2enaive", paths=["*.py"], line="old")
+    assert "This replaces" in enforced(project)
+    assert [file.name for file in CHECK_FILE.parent.iterdir()] == ["time%2enaive.yml"]
+
+
 @pytest.mark.parametrize("check_first", [True, False])
 def test_the_eval_case_runs_the_check_whichever_came_first(project, incident, check_first):
     if check_first:
