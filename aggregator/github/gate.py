@@ -41,7 +41,7 @@ def reason_not_to_promote(runner: Runner) -> str | None:
 
 
 def decisions_in(runner: Runner) -> list[Decision]:
-    """What the event asks to promote or dismiss."""
+    """What the event asks to promote, dismiss or retire."""
     if runner.event_name == "issue_comment":
         decision = decisions.in_comment(runner.event_text("comment", "body"))
         if decision:

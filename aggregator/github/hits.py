@@ -3,7 +3,7 @@
 from aggregator.checks.model import Hit, Judgement
 from aggregator.checks.reading import read_folder
 from aggregator.checks.running import NoMergeBase, judge_branch
-from aggregator.checks.views import place
+from aggregator.checks.views import place, total
 from aggregator.github import proposed
 from aggregator.github.checkout import Checkouts
 from aggregator.github.runner import Runner
@@ -61,8 +61,7 @@ def _advice(hit: Hit) -> str:
 def _summary(judgement: Judgement) -> str:
     """GitHub shows only the first annotations of a step, so the summary lists the hits too."""
     hits = sorted(judgement.hits, key=lambda hit: not hit.check.blocking)
-    checks = plural(sum(check.judges_files for check in judgement.checks), "check")
-    head = f"**{plural(len(hits), 'hit') if hits else 'No hits'} from {checks}.**"
+    head = f"**{total(judgement)}**"
     if judgement.unreadable:
         head += f" {plural(len(judgement.unreadable), 'check')} could not be read."
     return assemble(head, [Section("Hits", hits, _summary_line)], "", SUMMARY_LIMIT - 1) + "\n"

@@ -59,8 +59,8 @@ def _report(runner: Runner, client: Client, options: Options) -> int:
     if options.post:
         publisher = Publisher(runner, options, issues, plan.slug)
         if publisher.posts_an_issue:
-            shown = _boxes(runner, options, result, checkouts)
-            url = publisher.publish(pages.issue(shown, publisher.last_report(), publisher.open_pull_request()))
+            with_boxes = _boxes(runner, options, result, checkouts)
+            url = publisher.publish(pages.issue(with_boxes, publisher.last_report(), publisher.open_pull_request()))
         else:
             url = publisher.publish(pages.comment())
     # Until the report is delivered the cache keeps the older state, so that what is new stays marked as new.

@@ -4,8 +4,8 @@ import shlex
 from collections.abc import Callable
 from functools import partial
 
-from aggregator.github import baseline, boxes, hits, message, news
-from aggregator.github.boxes import Boxes
+from aggregator.github import baseline, hits, message, news
+from aggregator.github.boxes import Boxes, Writer, instructions
 from aggregator.github.checkout import Checkouts
 from aggregator.github.issues import Issue
 from aggregator.github.marker import Marker
@@ -40,27 +40,27 @@ class Pages:
     def comment(self) -> message.Message:
         return self._message(Boxes.NONE, partial(self._render, previous=self._result.previous))
 
-    def issue(self, shown: Boxes, last_issue: Issue | None, pull_request: Issue | None) -> message.Message:
+    def issue(self, boxes: Boxes, last_issue: Issue | None, pull_request: Issue | None) -> message.Message:
         """The report with its boxes. What is new is measured against the last issue, or else against the cache."""
         agenda = self._result.agenda
         known = baseline.read(last_issue.text) if last_issue else None
         previous = known if known and known.keys() != {baseline.NEWS} else self._result.previous
         notices = []
         if agenda.to_decide or any(upkeep.rule for upkeep in agenda.upkeep):
-            notices.append(boxes.instructions(shown, self._runner))
+            notices.append(instructions(boxes, self._runner))
         if pull_request:
             link = escaping.link(f"Pull request #{pull_request.number}", pull_request.html_url)
             notices.append(f"{link} holds the decisions that are not merged yet.")
         render = partial(self._render, previous=previous, notice=" ".join(notices).strip())
-        if shown is not Boxes.NONE:
-            writer = boxes.Writer(agenda, shown)
+        if boxes is not Boxes.NONE:
+            writer = Writer(agenda, boxes)
             render = partial(render, decide=writer.decide, retire=writer.retire)
-        return self._message(shown, render)
+        return self._message(boxes, render)
 
-    def _message(self, shown: Boxes, render: Callable[..., str]) -> message.Message:
+    def _message(self, boxes: Boxes, render: Callable[..., str]) -> message.Message:
         agenda = self._result.agenda
         return message.Message(
-            marker=Marker(self._plan.slug, self._runner.run_id, news.digest(agenda, shown)),
+            marker=Marker(self._plan.slug, self._runner.run_id, news.digest(agenda, boxes)),
             title=message.title(agenda, self._runner.input("report-id")),
             render=lambda room: render(footer=self._footer(), limit=room),
             counts={**self._result.listed, baseline.NEWS: news.items(agenda)},
