@@ -25,3 +25,8 @@ def shorten(text: str, limit: int) -> str:
 def inert(lines: str) -> str:
     """Lines that a workflow runner would not take for commands, should they be printed in a job."""
     return re.sub(r"(?m)^([^\S\n]*+:):", r"\1 :", lines.replace("##[", "## ["))
+
+
+def inert_json(text: str) -> str:
+    """The same JSON, with an escape in what a workflow runner would take for a command."""
+    return text.replace("##[", "#\\u0023[")

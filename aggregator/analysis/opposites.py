@@ -73,6 +73,9 @@ def _steps(text: str) -> list[tuple[set[str], set[str]]]:
         left, word, right = [*_ORDER.split(sentence, maxsplit=1), "", ""][:3]
         if word and not terms(left):  # as in "Before the tests, migrate"
             right, _, left = right.partition(",")
+            if _ORDER.search(left):  # as in "After a pull, migrate before the tests", whose start only says when
+                steps += _steps(left)
+                continue
         one, other = (set(terms(side)) - _VERBS_OF_ANY_RULE for side in (left, right))
         is_reversed = (word in ("after", "once")) != bool(len(_TURN.findall(left)) % 2)
         if one - other and other - one:

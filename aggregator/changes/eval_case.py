@@ -13,7 +13,7 @@ from aggregator.changes.model import FileChange
 from aggregator.instructions.source import Source
 from aggregator.lessons.decoding import decode
 from aggregator.markdown.front_matter import front_matter
-from aggregator.text import printable, shorten
+from aggregator.text import inert_json, printable, shorten
 
 _MOST_EVIDENCE = 10
 _COMMAND = "learning-aggregator check --rule"
@@ -164,4 +164,4 @@ def _yaml(text: str) -> str:
 
 def _quoted(text: str) -> str:
     is_plain = text.replace("\n", "").isprintable()
-    return json.dumps(text, ensure_ascii=not is_plain).replace("##[", "#\\u0023[")
+    return inert_json(json.dumps(text, ensure_ascii=not is_plain))

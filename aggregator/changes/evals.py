@@ -8,7 +8,7 @@ from itertools import count, islice
 from pathlib import Path
 
 from aggregator.changes import eval_case, eval_index
-from aggregator.changes.eval_case import Case as Case
+from aggregator.changes.eval_case import Case
 from aggregator.changes.files import change_file, read_file, real_path
 from aggregator.changes.model import Changes, FileChange
 from aggregator.checks import FOLDER

@@ -10,6 +10,7 @@ from aggregator.analysis.lookup import find_problem
 from aggregator.analysis.model import ExistingRule, Problem
 from aggregator.analysis.wording import HOME_PATH, needs_own_words
 from aggregator.changes import evals
+from aggregator.changes.eval_case import Case
 from aggregator.changes.files import read_file
 from aggregator.changes.logs import checked_key, edit_logs, has_other_keys, is_edited, records_of, to_close, with_key
 from aggregator.changes.model import Changes
@@ -171,9 +172,9 @@ def _lookalikes_note(closed: Sequence[Entry], key: str) -> tuple[str, ...]:
     return (f"This closes {plural(len(places), 'entry that reads', 'entries that read')} alike: {named}.",)
 
 
-def _case(settings: Settings, problem: Problem, tracker: Tracker, written: Changes) -> evals.Case:
+def _case(settings: Settings, problem: Problem, tracker: Tracker, written: Changes) -> Case:
     entries = [each.entry for each in problem.own]
-    return evals.Case(
+    return Case(
         id=tracker.eval_id,
         key=tracker.key,
         rule=written.rule,

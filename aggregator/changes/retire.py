@@ -6,12 +6,12 @@ from functools import partial
 from pathlib import Path
 
 from aggregator.analysis.agenda import Agenda
-from aggregator.changes.evals import without_cases
+from aggregator.changes.evals import EVALS_FOLDER, without_cases
 from aggregator.changes.files import change_file, read_file, real_path
 from aggregator.changes.model import Changes, FileChange
 from aggregator.changes.rule_text import as_text
 from aggregator.changes.rules import find_rule, folder_of
-from aggregator.checks.model import file_of
+from aggregator.checks import FOLDER
 from aggregator.errors import UserError
 from aggregator.instructions.edits import add_section, editable, tracked_bullet
 from aggregator.instructions.placement import Placement
@@ -24,7 +24,7 @@ _PREAMBLE = (
 )
 
 
-def retire(agenda: Agenda, name: str) -> Changes:
+def retire(agenda: Agenda, name: str, evals_path: str = EVALS_FOLDER) -> Changes:
     """The changes that remove the rule with a key from every file that has it, or the one rule at PATH:LINE."""
     root = agenda.settings.root
     rules = rules_named(agenda, name)
@@ -48,9 +48,11 @@ def retire(agenda: Agenda, name: str) -> Changes:
             files.append(change_file(root, str(folder / RETIRED_FILE), record))
         others = [rule for rule in agenda.scan.rules if rule.text and folder_of(rule) == folder and rule not in rules]
         ended = sorted({each.key for each in trackers}.difference(_keys(others)))
-        files += _deleted(root, [str(folder / file_of(key)) for key in ended])
+        checks = [check.path for check in agenda.scan.checks if check.key in ended]
+        files += _deleted(root, [path for path in checks if path.startswith(f"{folder / FOLDER}/")])
         keys += ended
-    cases = without_cases(root, set(keys).difference(_keys(r for r in agenda.scan.rules if r.text and r not in rules)))
+    standing = _keys(rule for rule in agenda.scan.rules if rule.text and rule not in rules)
+    cases = without_cases(root, set(keys) - standing, evals_path)
     files += cases.files
     notes += cases.notes
     if name in keys and len(set(keys)) > 1:

@@ -4,7 +4,7 @@ import json
 
 from aggregator.checks.model import Commit, Hit, Judgement
 from aggregator.masking import mask
-from aggregator.text import inert, plural, printable, shorten
+from aggregator.text import inert, inert_json, plural, printable, shorten
 
 
 def as_text(judgement: Judgement) -> str:
@@ -32,7 +32,7 @@ def as_json(judgement: Judgement) -> str:
         for hit in judgement.hits
     ]
     unreadable = [{"key": each.key, "path": each.source, "reason": each.reason} for each in judgement.unreadable]
-    return json.dumps({"hits": hits, "unreadable": unreadable}, indent=2).replace("##[", "#\\u0023[") + "\n"
+    return inert_json(json.dumps({"hits": hits, "unreadable": unreadable}, indent=2)) + "\n"
 
 
 def total(judgement: Judgement) -> str:

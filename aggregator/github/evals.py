@@ -6,7 +6,7 @@ from pathlib import Path
 from aggregator.changes.evals import keys_with_cases
 from aggregator.errors import UserError
 from aggregator.report.items import Item
-from aggregator.text import shorten
+from aggregator.text import inert_json, shorten
 
 # The receiver reads the JSON from one environment variable, and Linux allows such a variable 128 KiB.
 JSON_LIMIT = 120_000
@@ -41,8 +41,7 @@ def as_json(patterns: list[Item]) -> tuple[str, int]:
     texts: list[str] = []
     room = JSON_LIMIT - len("[]")
     for pattern in patterns:
-        # Spelled as an escape, `##[` is no command to the runner where a later step prints it.
-        text = json.dumps(_brief(pattern), separators=(",", ":")).replace("##[", "#\\u0023[")
+        text = inert_json(json.dumps(_brief(pattern), separators=(",", ":")))
         if len(text) < room:
             texts.append(text)
             room -= len(text) + 1

@@ -51,7 +51,7 @@ class Order:
         if verb == DISMISS:
             changes = dismiss(agenda, self._name)
         elif verb == RETIRE:
-            changes = retire(agenda, self._to_retire(agenda))
+            changes = retire(agenda, self._to_retire(agenda), self._evals_path)
         else:
             with_eval = os.path.isdir(agenda.settings.root / self._evals_path)  # noqa: PTH112 (never raises)
             agenda = agenda if wording else self._as_shown(agenda)

@@ -9,6 +9,8 @@ from typing import Any
 
 import yaml
 
+from aggregator.text import inert_json
+
 _DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 _NOT_TEXT = frozenset({"null", "true", "false", "yes", "no", "on", "off", "y", "n"})
 _UNWRAPPED = 2**30
@@ -20,7 +22,7 @@ _SEQUENCE_END = yaml.SequenceEndEvent()
 
 def to_json(document: dict[str, Any]) -> str:
     """Indented JSON that ends in a newline."""
-    return json.dumps(document, indent=2, ensure_ascii=False).replace("##[", "#\\u0023[") + "\n"
+    return inert_json(json.dumps(document, indent=2, ensure_ascii=False)) + "\n"
 
 
 def to_yaml(document: dict[str, Any]) -> str:

@@ -141,6 +141,8 @@ def test_two_other_wordings_at_most_and_no_repeat_of_the_first():
         ("Enable the cache in CI.", "Disable the cache in CI.", True),
         ("Run `make migrate` before the tests.", "Run the tests after `make migrate`.", False),
         ("Use absolute paths in imports.", "Never use relative paths in imports.", False),
+        ("After a migration, run `make sync` before pytest.", "Run `make sync` before pytest on a migration.", False),
+        ("After a pull, run `make migrate` before the tests.", "Run `make migrate` after the tests.", True),
         ("Use pnpm, not yarn.", "Never use yarn.", False),
         ("Never deploy before the tests.", "Deploy after the tests.", False),
         ("Never push without the linter.", "Push with the linter.", False),

@@ -7,7 +7,8 @@ import cmarkgfm
 import pytest
 import yaml
 
-from aggregator.changes.evals import Case, add_case, eval_id, has_index, keys_with_cases, without_cases
+from aggregator.changes.eval_case import Case
+from aggregator.changes.evals import add_case, eval_id, has_index, keys_with_cases, without_cases
 from aggregator.changes.model import FileChange
 from tests.logbook import write
 

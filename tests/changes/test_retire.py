@@ -29,11 +29,12 @@ def text(path="AGENTS.md"):
     return Path(path).read_text()
 
 
-def test_a_rule_leaves_every_file_as_it_found_it_and_takes_its_check_along(do, cli):
+@pytest.mark.parametrize("name", ["a%2Fb.yml", "a%2fb.yml"])
+def test_a_rule_leaves_every_file_as_it_found_it_and_takes_its_check_along(do, cli, name):
     write(entry("LRN-20260301-001", key="a/b", advice=RULE))
     files = [write(OWN, path=name) for name in ("AGENTS.md", "CLAUDE.md")]
     do("promote", "a/b")
-    check = write(CHECK, path=".learning-aggregator/checks/a%2Fb.yml")
+    check = write(CHECK, path=f".learning-aggregator/checks/{name}")
     do("retire", "a/b")
     assert ([file.read_text() for file in files], check.exists()) == ([OWN, OWN], False)
     assert pattern(scan(), "a/b")["rule_outcome"] == "retired"
