@@ -36,6 +36,7 @@ def test_a_held_fix_is_listed_and_told_nowhere_until_it_is_approved(agent, pos):
     waiting = f"Run `./prepare.sh` first. This is held until you run `pos-instincts approve {NAME}`."
     assert waiting in pos("list")
     assert waiting in pos("status")
+    assert waiting in pos("status", day="2028-01-01")
     pos("share", NAME, status=2)
     assert pos("approve", NAME) == "Approved, exactly as it stands: Run `./prepare.sh` first.\n"
     assert all_that_is_told(agent, pos).count("Run `./prepare.sh` first.") >= 3

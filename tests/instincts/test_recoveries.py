@@ -323,6 +323,14 @@ FIXES = {
         [fails("gh pr view 7", 'Post "https://example.com": EOF'), EDIT, passes("gh pr view 7 --json title")],
         "`gh pr view` sometimes fails (network error). Run it again, which has been enough.",
     ),
+    "one option for another": (
+        [fails("grep -P word a", "grep: invalid option -- P"), passes("grep -E word a")],
+        "`grep` rejects the option `-P`. Use `-E` in place of `-P`.",
+    ),
+    "a utility's path with a space": (
+        [fails("ls My Docs/a", "ls: cannot access 'My': No such file or directory"), passes("ls 'My Docs/a'")],
+        "`ls` fails. Put quotes around the argument, as in `'My Docs/a'`.",
+    ),
     "staging": (
         [fails("nix build", "error: path does not exist"), passes("git add -A"), passes("nix build")],
         "`nix build` fails. Run `git add -A` first.",
@@ -387,6 +395,7 @@ NO_FIXES = {
         "zap",
     ),
     "something unseen came between": ([fails("frob pack"), passes("zap a | grep b"), passes("frob pack")], "again"),
+    "a utility missed a file": ([fails("ls -l a b", "ls: a: No such file or directory"), passes("ls a b")], "ls"),
     "another test passed": ([fails("zap test a.py", TESTS_FAIL), passes("zap test b.py")], "again"),
     "a file elsewhere was edited": ([fails("frob pack"), ("edits", "../frob.ini"), passes("frob pack")], "again"),
     "a value may have changed": ([fails("frob pack Zk3mQ9xT2vB7"), passes("frob pack Lp4nW8rY6cH1")], "again"),

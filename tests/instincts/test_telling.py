@@ -98,6 +98,7 @@ def test_a_hook_that_refuses_writes_is_told_with_their_place(agent, pos, files, 
     [
         ("a.css\n  3:5  ✖  Unexpected empty block  block-no-empty", "block-no-empty"),
         ("./a.yml\n  3:81      error    line too long (90 > 80 characters)  (line-length)", "line-length"),
+        ("a.py:1:1: DTZ003 `utcnow()` used", "DTZ003 (naive datetimes)"),
         ("Dockerfile:3 DL3008 warning: Pin versions", "DL3008"),
         ("a.sql:3:1: error AB123 Select has a star [no-select-star]", "AB123 (no-select-star)"),
     ],
@@ -121,6 +122,7 @@ def test_each_rule_is_exported_with_advice_of_its_own_and_a_failure_with_no_fill
     ("script", "rule", "other", "told"),
     [
         (NEEDS_PATH, "Run `PYTHONPATH=src pytest -q`.", "Run `pytest`.", "PYTHONPATH"),
+        (NEEDS_PATH, "Set PYTHONPATH=src when you run pytest.", "Set PYTHONPATH=src for mypy.", "PYTHONPATH"),
         ([("runs", "pnpm run test")], "```sh\npnpm test  # all\n```", "Run `pnpm test:unit`.", "pnpm"),
         ([("fails", "make lint", ERRCHECK)], "Keep errcheck happy.", "Check your work.", "errcheck"),
         ([("fails", "make a", "Error: A_URL is not set")], "Export A_URL first.", "Export DATA_URL.", "A_URL"),
@@ -214,11 +216,11 @@ def test_a_command_that_only_needs_a_step_before_it_gets_no_check(agent, pos):
 
 def test_status_says_whether_it_helped(agent, pos):
     play(agent, [("runs", "ls")], 1)
-    play(agent, [("start",), *NEEDS_PATH], 3)
+    play(agent, NEEDS_PATH, 4)
     play(agent, [("start",), NEEDS_PATH[1]], 4)
     play(agent, [("start",), *NEEDS_PATH], 1)
     play(agent, [("start",)], 2)
-    line = f"{PYTEST}: met in 3 of 4 sessions (75%) before it was first told, and in 1 of 5 sessions (20%) since"
+    line = f"{PYTEST}: met in 4 of 5 sessions (80%) before it was first told, and in 1 of 5 sessions (20%) since"
     assert line in pos("status")
 
 

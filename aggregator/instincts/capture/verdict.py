@@ -2,6 +2,7 @@
 
 from aggregator.instincts.capture import naming
 from aggregator.instincts.capture.checkers import CHECKERS, WARNING_FAMILIES
+from aggregator.instincts.capture.complaints import BARE_STATUS
 from aggregator.instincts.capture.shell import Step
 from aggregator.instincts.capture.signatures import TESTS_FAILED, doubt, signatures
 from aggregator.masking import has_any
@@ -40,7 +41,10 @@ def _reason_for_the_status(found: list[str], steps: tuple[Step, ...]) -> list[st
     """A command that only looks or edits can fail too, though not with the findings of a log that it shows."""
     if steps and steps[-1].can_fail:
         return _of(found, ("error", "system", "variable"))
-    return _of(found, ("system",)) if any(step.program == "curl" for step in steps) else []
+    if any(step.program == "curl" for step in steps):
+        return _of(found, ("system",))
+    # It may have been given a path with a space in it, as two arguments.
+    return [BARE_STATUS] if _of(found, ("error",)) and steps and len(steps[-1].arguments) > 1 else []
 
 
 def _without_a_status(steps: tuple[Step, ...], output: str, found: list[str]) -> tuple[str, list[str]]:

@@ -149,7 +149,7 @@ def _on_a_failure(history: _History, recent: dict[str, Failure], count: int) -> 
     is_flaky = latest.cause.kind != Kind.HOOK and any(isinstance(fix, Rerun) for fix in failure.fixes)
     failure = replace(failure, sometimes=is_flaky or min(clean.values(), default="later") <= latest.ts)
     if not failure.fixes and not _is_telling(failure, failures):
-        always = _never_passes(history, failures)
+        always = not failure.held and _never_passes(history, failures)
         failure = replace(failure, always=always, triggers=failure.triggers if always else ())
     # A session in which the fix did not work met the failure, but does not confirm the lesson.
     in_vain = min((remedy.failed for remedy in remedies), key=len, default={})

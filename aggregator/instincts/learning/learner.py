@@ -68,7 +68,9 @@ def _learn(ledger: Ledger, observations: list[Observation], clock: upkeep.Clock)
             sessions[key] = ledger.session(*key)
         try:
             sessions[key].see(seen := clock.corrected(seen))
-            ledger.note_told(seen.project, seen.told, seen.ts)
+            if seen.outcome == "ok" and not seen.signatures:
+                # A hint that answers a failure comes too late to prevent it.
+                ledger.note_told(seen.project, seen.told, seen.ts)
         except (LookupError, ValueError, TypeError) as error:
             # Otherwise one call that we cannot make sense of would stop all learning for good.
             home.note_trouble(f"skipped a call of {seen.ts}: {type(error).__name__}")

@@ -29,6 +29,7 @@ _INSTALLING = re.compile(
     r"(?:(?:npm|pnpm|yarn|bun) (?:install|i|ci)|yarn|(?:uv|pdm|pipenv|rye) sync|go mod (?:download|tidy|vendor)"
     r"|(?:poetry|pdm|pipenv|pixi|bundle|composer|pod|mise|asdf|(?:(?:npx|bunx|pnpm|uv run) )?playwright) install"
     r"|cargo fetch|dotnet (?:tool )?restore|mix deps\.get|(?:flutter|dart) pub get|swift package resolve"
+    r"|(?:terraform|tofu) init"
     r"|git submodule update --init(?: --recursive)?|(?:make|just|task) (?:deps|install-deps|venv)"
     r"|(?:uv |python -m )?pip install(?: -q)?(?: -r [\w./-]+| (?:-e )?\.(?:\[[\w,-]+\])?)+"
     rf") (?:{_EXTRAS}|--(?:frozen-lockfile|immutable|prefer-offline|offline|silent|quiet|with [\w,-]+) |-q |chromium )*"
@@ -50,13 +51,17 @@ _JUDGES = word_set(
     "pytest unittest jest vitest mocha rspec phpunit gotestsum ctest tox nox mypy pyright basedpyright pyrefly ty tsc "
     "tsgo ruff flake8 pylint eslint biome oxlint stylelint markdownlint shellcheck rubocop phpstan staticcheck"
 )
-_MAKING = word_set("build compile assemble package gen generate codegen docs doc fmt format")
-_MAKERS = word_set("gofmt goimports gofumpt black isort prettier rustfmt dprint oxfmt gcc clang javac rustc protoc")
+_MAKING = word_set("build compile assemble package gen generate codegen proto protos openapi docs doc fmt format")
+_MAKERS = word_set(
+    "gofmt goimports gofumpt black isort prettier rustfmt dprint oxfmt gcc clang javac rustc protoc sqlc"
+)
 _BY_NAME: dict[tuple[str, ...], str] = {
     ("kubectl", "get"): "read",
+    ("terraform", "validate"): "judge",
     ("pre-commit", "run"): "judge",
     ("prek", "run"): "judge",
 }
+_DEVICES = word_set("disk drive device card volume partition")
 _RUNNING_EVERY_WORD = word_set("make just task gradle mvn rake sbt turbo lein")
 # The word after one of these is a name, and no task.
 _NO_TASKS = naming.UTILITIES | word_set(
@@ -297,7 +302,7 @@ def _is_another_input(gained: list[str], lost: list[str]) -> bool:
 
 def _may_add(setting: _Setting, job: str, cause: Cause, is_verdict: bool) -> bool:
     name, value = setting
-    words = _parts(re.sub(r"^-[DP](?=\w\w)", "", name))
+    words = _parts(re.sub(r"^-[DP](?=\w\w)|package(?=-path)", "", name))
     if value and value.startswith("-") and not name.startswith("-"):
         # A variable that holds options, such as NODE_OPTIONS, is as harmless as they are.
         options = _settings(value.split())
@@ -354,7 +359,8 @@ def _job(reading: _Reading) -> str:
     if program in _CLIENTS_THAT_READ and rest[:1] and rest[program in ("gh", "glab") and len(rest) > 1] in _READING:
         return "read"
     if program in _RUNNING_EVERY_WORD:
-        tasks = [word for word in reading.words[1:] if re.fullmatch(r"[A-Za-z:][\w:-]*", word)]
+        words = re.sub(r" -[Cf] \S+", "", " ".join(reading.words)).split()
+        tasks = [word for word in words[1:] if re.fullmatch(r"[A-Za-z:][\w:-]*", word)]
         jobs = {_job_of_task(task) for task in tasks if task not in ("clean", "run")}
         return "" if "" in jobs or not jobs else min(jobs)
     if _parts(" ".join(word for word in reading.named if "/" not in word)) & _OUTWARD:
@@ -370,7 +376,12 @@ def _job_of_task(name: str) -> str:
     """Its first or its last word tells, as in `test:unit` and `check-types`."""
     words = [word.lower() for word in re.findall(r"e2e|[A-Z]?[a-z]+\d*", re.split(r"[/.]", name)[-1])]
     ends = {*words[:1], *words[-1:]}
-    if _OUTWARD.intersection(words) or _LESSENING.intersection(words) - {"package"} or "release" in words[:1]:
+    if (
+        _OUTWARD.intersection(words)
+        or ("format" in words and not _DEVICES.isdisjoint(words))
+        or _LESSENING.intersection(words) - {"package"}
+        or "release" in words[:1]
+    ):
         return ""
     return "judge" if ends & (_JUDGING | _JUDGES) else "make" if ends & (_MAKING | _MAKERS) else ""
 

@@ -170,9 +170,36 @@ _NARROWER = {
     "SA1019": "Avoid what is deprecated.",
     "ST1005": "Start error strings in lower case, and end them without punctuation.",
 }
+_PYTHON_SUBJECTS = {
+    "ANN": "type annotations",
+    "ASYNC": "blocking in async code",
+    "B": "likely bugs",
+    "BLE": "blind except",
+    "C": "comprehensions",
+    "D": "docstrings",
+    "DTZ": "naive datetimes",
+    "EM": "exception messages",
+    "N": "naming",
+    "FBT": "boolean arguments",
+    "PERF": "performance",
+    "PT": "pytest style",
+    "PTH": "use pathlib",
+    "S": "security",
+    "RET": "returns",
+    "SIM": "simpler code",
+    "SLF": "private access",
+    "TC": "typing imports",
+    "UP": "newer syntax",
+}
 
 
 def advice(finding: Finding) -> str:
     """How to stay clear of it, or of the narrower rules that were raised; nothing where that is not known."""
     narrower = " ".join(dict.fromkeys(_NARROWER[rule] for rule in finding.details if rule in _NARROWER))
     return narrower or _ADVICE.get(finding.cause.family, {}).get(finding.cause.token.rpartition("/")[2], "")
+
+
+def subject(finding: Finding) -> str:
+    """What a Python rule is about, where its code is all that its linter prints and there is no advice on it."""
+    is_bare = finding.cause.family == "ruff" and not advice(finding)
+    return _PYTHON_SUBJECTS.get(finding.cause.token.rstrip("0123456789"), "") if is_bare else ""

@@ -61,6 +61,9 @@ def _last_broken(instinct: Instinct) -> str:
 def _signs(instinct: Instinct) -> list[str]:
     """Patterns that some rule has to match, each of them, for the instinct to be said."""
     match None if instinct.is_edited else instinct.lesson:
+        case Failure(fixes=(Use(command=Command(line=line), named=named), *_)) if f" {named}" in line:
+            # People may name what is new and the command apart: "Set PYTHONPATH=src for pytest."
+            return [f"^(?=.*{_phrase(line.partition(f' {named}')[0].rstrip(' &'))})(?=.*{_as_words(named)})"]
         case Failure(fixes=(Use() as fix, *_)):
             return _commands([fix.command], with_folder=fix.failed.folder != fix.passed.folder)
         case Failure(fixes=(RunFirst() as fix, *_)):
@@ -90,8 +93,11 @@ def _commands(commands: Iterable[Command], with_folder: bool = False) -> list[st
 
 def _phrase(text: str) -> str:
     """The text as whole words. A short ordinary word counts only as code."""
-    text = re.escape(_plain(text))
-    return rf"`{text}\b" if re.fullmatch("[a-z]{1,6}", text) else rf"(?<![\w:/-]){text}(?:(?<=/)|(?![\w/-]|:\w))"
+    return rf"`{text}\b" if re.fullmatch("[a-z]{1,6}", text) else _as_words(text)
+
+
+def _as_words(text: str) -> str:
+    return rf"(?<![\w:/-]){re.escape(_plain(text))}(?:(?<=/)|(?![\w/-]|:\w))"
 
 
 def _plain(text: str) -> str:

@@ -38,9 +38,9 @@ def lines(book: Ledger, project: Project, now: str) -> Iterator[tuple[str, str]]
 
 
 def waiting(instinct: Instinct) -> list[str]:
-    """A line for each held fix, with the command that approves it. Those of weak instincts would not be told anyway."""
+    """A line for each held fix, with the command that approves it. What one session showed is not told anyway."""
     commands = [f"pos-instincts approve {instinct.name}", f"pos-instincts approve {instinct.name} --fix 2"]
-    held = instinct.held if instinct.confidence >= confidence.EMERGING else ()
+    held = instinct.held if instinct.observations > 1 or instinct.confidence >= confidence.EMERGING else ()
     return [f"{fix} This is held until you run `{command}`." for fix, command in zip(held, commands, strict=False)]
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from aggregator.instincts import model
 from aggregator.instincts.capture.edits import CONSTRUCTS
 from aggregator.instincts.model import Cause, Command, Evidence, Failure, Finding, Fix, Kind, Lesson, Routine, Words
-from aggregator.instincts.telling.advice import advice
+from aggregator.instincts.telling.advice import advice, subject
 from aggregator.instincts.telling.text import counted
 from aggregator.masking import MASK
 
@@ -113,7 +113,8 @@ def label(lesson: Lesson) -> str:
         return ""
     family, token = lesson.cause.family, lesson.cause.token
     name = f"`{token.replace('-', ' ')}`" if family in ("go", "rustc") else token
-    return f"{name} ({', '.join(lesson.details)})" if lesson.details else name
+    details = ", ".join(lesson.details) or subject(lesson)
+    return f"{name} ({details})" if details else name
 
 
 def pattern(lesson: Lesson, start: str | None = None) -> str:
@@ -138,7 +139,8 @@ def application(lesson: Lesson, start: str | None = None) -> str:
         case Failure():
             return _sentence(", or ".join(_clause(fix, lesson, start) for fix in lesson.fixes)) or _failure(lesson)[1]
         case Finding() if not advice(lesson) and lesson.cause.kind == Kind.LINT:
-            return f"Keep to {label(lesson)}."
+            token, is_ruff = lesson.cause.token, any("ruff" in command.split() for command in lesson.commands)
+            return f"Keep to {label(lesson)}{f', which `ruff rule {token}` explains' if is_ruff else ''}."
         case Finding():
             return advice(lesson)
         case Routine():

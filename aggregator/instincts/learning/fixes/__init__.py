@@ -20,10 +20,14 @@ def find(attempt: Attempt, passed: Run) -> list[Fix]:
     if cause.signature == NETWORK_ERROR and failed.name_moment() == passed.name_moment():
         # Neither its arguments nor anything that was done since brought the connection back.
         fix = Rerun(key="retry", **attempt.compared(passed))
+    elif cause.family == "exit" and not failed.step.can_fail:
+        # A utility that misses a file has only given an answer, unless the file's name was split.
+        fix = quoting.find(attempt, passed)
     elif change and (cause.kind != Kind.HOOK or _gets_round_a_hook(failed, passed)):
         if not _explains(attempt, passed):
             return []
-        fix = options.left_out(attempt, passed) or start.find(attempt, passed) or options.find(attempt, passed)
+        fix = options.for_a_rejected_one(attempt, passed) or start.find(attempt, passed)
+        fix = fix or options.find(attempt, passed)
         fix = steps.along_with(fix, attempt, passed) if isinstance(fix, Use) else fix
     elif attempt.edited or attempt.steps:
         return steps.find(attempt, passed)

@@ -10,7 +10,7 @@ def find(attempt: Attempt, passed: Run) -> Use | Replace | None:
     failed, cause, compared = attempt.run, attempt.cause, attempt.compared(passed)
     folder = showing.folder_of(passed)
     match cause.family:
-        case "error" if passed.arguments and not failed.arguments and (line := showing.whole(passed)):
+        case "error" if set(passed.arguments) - set(failed.arguments) and (line := showing.whole(passed)):
             key = " ".join(passed.arguments)
             return Use(key=key, command=Command(line, folder), works=passed.command_moment(), **compared)
         case "value" if len(failed.arguments) == len(passed.arguments):

@@ -2,17 +2,21 @@
 
 from aggregator.instincts.learning import difference, showing
 from aggregator.instincts.learning.fixes.attempt import Attempt
-from aggregator.instincts.learning.runs import Run
-from aggregator.instincts.model import Command, Kind, LeaveOut, Use
+from aggregator.instincts.learning.runs import Run, is_quiet
+from aggregator.instincts.model import Command, Kind, LeaveOut, Replace, Use
 
 
-def left_out(attempt: Attempt, passed: Run) -> LeaveOut | None:
-    """The option that was rejected is gone. Any that came in its place may have been meant for something else."""
+def for_a_rejected_one(attempt: Attempt, passed: Run) -> LeaveOut | Replace | None:
+    """The option that was rejected is gone. If more than that changed, any new one may be meant for something else."""
     option, failed = attempt.cause.token, attempt.run
     had, has = (any(word.partition("=")[0] == option for word in run.step.words) for run in (failed, passed))
     if attempt.cause.family != "option" or has or not had:
         return None
     compared = attempt.compared(passed)
+    changed = [new for old, new in zip(failed.step.typed, passed.step.typed, strict=False) if old != new]
+    is_swapped = len(changed) == 1 and len(failed.step.typed) == len(passed.step.typed) and changed[0].startswith("-")
+    if is_swapped and not is_quiet(changed[0], passed.step) and (word := showing.shown(changed)):
+        return Replace(key=word, word=word, evident=True, works=passed.name_moment(), **compared)
     bare = showing.opening(failed)
     compared["failed"], compared["passed"] = Command(f"{bare} {option}"), Command(bare)
     return LeaveOut(key="without", evident=True, works=passed.name_moment(), **compared)
