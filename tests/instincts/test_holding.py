@@ -97,6 +97,19 @@ def test_forgetting_erases_the_observations_and_no_others(agent, pos, home):
     assert pos.instincts()["lint-errcheck"]["observations"] == 5
 
 
+def test_forgetting_a_launcher_erases_its_calls_whatever_their_arguments(agent, pos, home):
+    missing = ("fails", "plumtool a.py", "bash: plumtool: command not found")
+    play(agent, [missing, ("runs", "uv run plumtool a.py"), ("runs", "uv run other a.py")])
+    assert "6 observations" in pos("forget", "error-not-found-plumtool")
+    assert b"plumtool" not in stored(home).replace(b"error-not-found-plumtool", b"")
+    assert stored(home).count(b"uv run other a.py") == 3
+
+
+def test_a_check_that_passed_without_its_safeguard_is_no_habit(agent, pos):
+    play(agent, [("fails", "npx eslint . --max-warnings 0", "error: too many"), ("runs", "npx eslint .")], 4)
+    assert pos("context") == ""
+
+
 def test_half_a_surrogate_pair_stops_no_learning(agent, pos):
     play(agent, [("fails", "pytest 'é\ud800'", NO_MODULE), ("fails", "make lint", ERRCHECK)])
     assert "errcheck [3]" in pos("context")

@@ -88,7 +88,7 @@ def forget(ledger: Ledger, project: str, name: str, now: str) -> tuple[int, list
     lessons = {evidence.lesson for evidence in ledger.confirmations(project, name, "")}
     habits = erasing.habits_of(lessons, ledger, project)
     # The log goes first: after a kill, the instinct is still there to be forgotten again.
-    erased = erasing.from_the_log(project, lessons, {name, *habits})
+    erased = erasing.from_the_log(ledger, project, lessons, {name, *habits})
     with_files = [habit for habit in habits if folders.file(project, habit).exists()]
     for each in (*habits, name):
         ledger.erase(project, each)

@@ -8,6 +8,7 @@ from aggregator.instincts.agents.call import Json
 from aggregator.instincts.capture import home
 from aggregator.instincts.capture.edits import extension
 from aggregator.instincts.learning.runs import Run, last_run, runs
+from aggregator.instincts.learning.session import tools_in
 from aggregator.instincts.model import Cause, Command, Failure, Lesson, Observation, Routine, RunFirst, Use
 from aggregator.instincts.store import folders, log
 from aggregator.instincts.store.ledger import Ledger
@@ -30,21 +31,23 @@ def habits_of(lessons: Iterable[Lesson], ledger: Ledger, project: str) -> list[s
     return [name for name in names if name not in documents or documents[name].is_all_ours()]
 
 
-def from_the_log(project: str, lessons: Collection[Lesson], names: Collection[str]) -> int:
+def from_the_log(ledger: Ledger, project: str, lessons: Collection[Lesson], names: Collection[str]) -> int:
     """Drop the observations behind the lessons and every mention of the names. Returns how many were dropped."""
-    dropped = 0
+    dropped: list[Observation] = []
+    still_used: set[str] = set()
 
     def without_them(line: Json) -> Json | None:
-        nonlocal dropped
         seen = log.ours(line) if line.get("project") == project else None
         if seen and any(_is_behind(lesson, seen) for lesson in lessons):
-            dropped += 1
+            dropped.append(seen)
             return None
+        still_used.update(tools_in(seen.cmd) if seen else ())
         return line | {"told": [name for name in seen.told if name not in names]} if seen and seen.told else line
 
     log.rewrite(without_them)
     shutil.rmtree(home.path(home.TOLD), ignore_errors=True)
-    return dropped
+    ledger.erase_uses(project, {tool for seen in dropped for tool in tools_in(seen.cmd)} - still_used)
+    return len(dropped)
 
 
 def _is_behind(lesson: Lesson, seen: Observation) -> bool:
@@ -75,7 +78,8 @@ def _is_behind(lesson: Lesson, seen: Observation) -> bool:
             return any(run.step.form == lesson.command for run in every)
         case _:
             return seen.event == "search"
-    return not _identities(commands).isdisjoint(map(_identity, every))
+    # A fix may be known by its first words alone.
+    return any(_identity(run)[: len(known)] == known for known in _identities(commands) for run in every)
 
 
 def _identities(commands: Iterable[Command]) -> set[tuple[str, ...]]:
@@ -83,4 +87,4 @@ def _identities(commands: Iterable[Command]) -> set[tuple[str, ...]]:
 
 
 def _identity(run: Run) -> tuple[str, ...]:
-    return (*run.environment, *run.opening, run.script)
+    return (*run.environment, *run.opening, *filter(None, [run.script]))

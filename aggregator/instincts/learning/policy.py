@@ -91,9 +91,10 @@ _COMFORTS = word_set(
     "threads"
 )
 _OFF = ("", "0", "false", "off", "no", "none", "never", "*")
-_SURROUNDINGS = word_set("env environment stage context profile namespace account cluster")
+_SURROUNDINGS = word_set("env environment stage context profile namespace account cluster db database")
 _LOCAL_SURROUNDINGS = word_set("dev development test testing local ci debug jsdom node")
 _LOCAL_ADDRESS = re.compile(r"sqlite.*|(?:[\w+]+://(?:[^@/]*@)?)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?:[:/].*)?")
+_OUTPUTS = word_set("out output dest destination target prefix")
 _ADDRESSES = word_set("url uri host hostname dsn server endpoint registry proxy index mirror remote")
 
 _PRODUCTION = word_set("prod production prd live staging mainnet")
@@ -314,7 +315,7 @@ def _may_add(setting: _Setting, job: str, cause: Cause, is_verdict: bool) -> boo
     if job == "utility" and name.startswith("-"):
         return not re.fullmatch(r"--?(?:x|X|c|o|ok|exec.*|fprint.*|output|pre|set)", name) and not is_safeguard(name)
     is_off = "no" in words or (value is not None and value.lower() in _OFF)
-    is_opaque = bool(re.fullmatch(r"-\w{1,3}", name))
+    is_opaque = bool(re.fullmatch(r"-\w{1,3}|-P\w+", name))
     is_named = cause.signature == f"variable:{name}"
     if is_opaque or (is_off and not words & _COMFORTS) or not _stays_here(words, value or "", is_named):
         return False
@@ -334,12 +335,20 @@ def _is_stricter(setting: _Setting) -> bool:
 
 
 def _stays_here(words: set[str], value: str, is_named: bool) -> bool:
-    """Whether a value that may choose a server or an environment is known to choose a local one."""
+    """Whether a value that may choose a server, an environment or a place is known to choose a local one."""
     if MASK in value:
         return is_named
     if "://" in value or words & _ADDRESSES:
         return bool(_LOCAL_ADDRESS.fullmatch(value))
-    return not words & _SURROUNDINGS or bool(_parts(value) & _LOCAL_SURROUNDINGS) or value.startswith(".venv")
+    if re.match(r"/(?!tmp/)|~|\$HOME", value):
+        # Tools and libraries are found outside the project, but nothing is to be written there.
+        return any(word.endswith(("home", "path", "root")) for word in words) and words.isdisjoint(_OUTPUTS)
+    return (
+        not words & _SURROUNDINGS
+        or value.isdigit()
+        or bool(_parts(value) & _LOCAL_SURROUNDINGS)
+        or value.startswith(".venv")
+    )
 
 
 def _may_drop(setting: _Setting, job: str, cause: Cause) -> bool:

@@ -104,9 +104,9 @@ def _used(seen: Observation) -> set[str]:
     """The tools and kinds of file that an observation shows to be in use."""
     if seen.event == "edit":
         return {extension(seen.file) or "file"}
-    return {"search"} if seen.event == "search" else _tools(seen.cmd)
+    return {"search"} if seen.event == "search" else tools_in(seen.cmd)
 
 
 @lru_cache(maxsize=4096)
-def _tools(command: str) -> set[str]:
+def tools_in(command: str) -> set[str]:
     return {tool for step in steps(command) if step.form for tool in (step.form, *map(program_name, step.name))}

@@ -361,6 +361,9 @@ class Ledger:
         for table in ("evidence", "watches", "standings", "conclusions", "files"):
             self._run(f"DELETE FROM {table} WHERE project = ? AND name = ?", (project, name))
 
+    def erase_uses(self, project: str, tools: Iterable[str]) -> None:
+        self._run_many("DELETE FROM uses WHERE project = ? AND used = ?", [(project, tool) for tool in tools])
+
     def erase_memories(self, project: str) -> None:
         """Leave a project's sessions only the IDs of their calls, and the file no trace of what is deleted."""
         self._run(f"UPDATE sessions SET memory = {ONLY_CALLS} WHERE project = ? AND memory IS NOT NULL", (project,))

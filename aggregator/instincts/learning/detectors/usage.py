@@ -7,7 +7,7 @@ from itertools import pairwise
 from msgspec import Struct
 
 from aggregator.instincts.capture import naming
-from aggregator.instincts.learning import showing
+from aggregator.instincts.learning import policy, showing
 from aggregator.instincts.learning.detectors import Count, Tally, remember, tally, times
 from aggregator.instincts.learning.outcomes import outcomes
 from aggregator.instincts.learning.runs import Run, moment, rewrites_code
@@ -176,8 +176,9 @@ def _note_a_pass(check: _Check, run: Run) -> None:
     arguments = showing.shown(lasting) or check.arguments
     line = f"{showing.opening(run, options) or showing.opening(run)} {arguments}".rstrip()
     lasting += [word for words in options.values() for word in words]
-    if check.failed and not set(lasting).issubset(check.failed):
-        return  # what is new may be why it passed, and is then a fix
+    gone = [word for word in check.failed if word.startswith("-") and word not in run.step.typed]
+    if check.failed and (any(map(policy.is_safeguard, gone)) or not set(lasting).issubset(check.failed)):
+        return  # what changed may be why it passed, and is then a fix
     if line == check.refused:
         if showing.whole(run) != line:
             return  # it passed with something that this leaves out
