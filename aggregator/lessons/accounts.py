@@ -15,7 +15,7 @@ from aggregator.text import plural
 # In bytes. Less than the first is a note such as "Nothing yet".
 _LEAST_IN_A_FILE = 60
 _LEAST_IN_A_PART = 400
-_LONGEST = {Reason.INTRODUCTION: 400, Reason.ABOUT: 4000}
+_LONGEST = {Reason.INTRODUCTION: 400, Reason.ABOUT: 4000, Reason.CODE: 1500}
 # These reasons are guesses, so the author is told of them.
 _DOUBTFUL = (Reason.UNKNOWN, Reason.NO_TOPIC)
 
@@ -101,12 +101,10 @@ def _complain_of_parts(log: Log, unread: list[_Line], complain: Complain) -> Non
 
 
 def _suspect(log: Log, unread: list[_Line], reasons: tuple[Reason, ...]) -> list[_Line]:
-    """The lines that have one of these reasons, and those of an introduction or a guide that is too long for one."""
+    """The lines that have one of these reasons, and those of an introduction, a guide or a sample that is too long."""
     for reason, longest in _LONGEST.items():
-        if (
-            _size(log, [line for line in unread if line.reason is reason and line.at not in log.document.fenced])
-            > longest
-        ):
+        examples = () if reason is Reason.CODE else log.document.fenced
+        if _size(log, [line for line in unread if line.reason is reason and line.at not in examples]) > longest:
             reasons = (*reasons, reason)
     return [line for line in unread if line.reason in reasons]
 
@@ -123,6 +121,8 @@ def _fix(log: Log, lines: list[_Line]) -> str:
     longest = max(lines, key=lambda line: len(log.lines[line.at]))
     if longest.reason in (Reason.NO_TOPIC, Reason.WORK):
         return "put lessons under a heading such as '## Lessons', since this file also keeps other notes"
+    if longest.reason is Reason.CODE:
+        return "take any lessons out of the code fence"
     if log.lines[longest.at].lstrip().startswith("|"):
         return "name its table's columns as in '| Date | What went wrong | What to do instead |'"
     return "start each lesson with '- ', or put it under a heading such as '## 2026-03-01 Title'"

@@ -9,7 +9,7 @@ from aggregator.lessons.headed import find_entries, is_firm
 from aggregator.lessons.log import Aside, Cut, Lesson, Log, Reason
 from aggregator.lessons.names import why_no_log
 from aggregator.lessons.outline import outline
-from aggregator.lessons.single import is_one_lesson
+from aggregator.lessons.single import is_one_lesson, opens_with_one_lesson
 from aggregator.model import MAX_ENTRIES
 
 
@@ -22,6 +22,8 @@ def cut_log(log: Log) -> Cut:
     if not headed and is_one_lesson(log):
         return Cut([Lesson(log, FILE, 0, len(log.lines))], [])
     firm: list[Lesson] = []
+    if headed and opens_with_one_lesson(log, headed[0].start):
+        firm.append(Lesson(log, FILE, 0, headed[0].start))
     loose: list[Lesson] = []
     for entry in headed:
         (firm if is_firm(entry) else loose).append(entry)

@@ -45,6 +45,8 @@ def make_entry(lesson: Lesson, parts: Parts, complain: Complain) -> Entry:
     if not attributes.get("category") and attributes["title"].lower() in vocabulary.CATEGORIES:
         attributes["category"] = attributes["title"]
     attributes.update(reader.state(parts.body, logged))
+    if attributes.get("count", 1) == 1:
+        attributes.update(_corrected_lineage(fields, attributes))
     return Entry(
         lesson.log.path,
         lesson.line,
@@ -66,6 +68,13 @@ def make_entry(lesson: Lesson, parts: Parts, complain: Complain) -> Entry:
         restates=lesson.restates,
         **attributes,
     )
+
+
+def _corrected_lineage(fields: Fields, attributes: dict[str, Any]) -> Iterable[tuple[str, tuple[str, ...]]]:
+    """`T1 → T2` names the tasks of two sightings. Where there was only one, it corrects that one's task."""
+    for name, attribute in (("task-id", "tasks"), ("session-id", "sessions")):
+        if len(attributes.get(attribute, ())) > 1 and values.ARROW.search(fields[name][0].value):
+            yield attribute, attributes[attribute][-1:]
 
 
 def entry_kind(entry_id: str, file_kind: str) -> str:

@@ -12,7 +12,8 @@ from aggregator.lessons.vocabulary import EMPTY_VALUES, FIELDS, PRIORITIES, SECT
 MAX_FIELD_LINE = 50_000
 MAX_FIELDS_ON_A_LINE = 30
 DECORATION = " \t*`\"'“”‘’"
-GOES_ON = (",", "→", "->", "=>")  # a value that ends so is wrapped
+ARROWS = ("→", "->", "=>")
+GOES_ON = (",", *ARROWS)  # a value that ends so is wrapped
 
 _FIELD = re.compile(
     r"[\s>]*+(?P<bullet>[-+•]\s*+|\*\s++|\d{1,3}[.)]\s++)?(?:[^\w\s*`]{1,3}\s)?(?P<bold>\*{1,2}|__|`)?"

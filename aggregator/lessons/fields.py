@@ -7,6 +7,7 @@ from typing import NamedTuple
 from aggregator import markdown
 from aggregator.lessons.dates import find_date
 from aggregator.lessons.field_lines import (
+    ARROWS,
     DECORATION,
     GOES_ON,
     Written,
@@ -28,6 +29,7 @@ _SECTION_NAMES = frozenset(SECTIONS.values())
 PROSE_SECTIONS = _SECTION_NAMES - {"metadata", "resolution", "handoff", "context-maintenance"}
 _FIELDS_AS_HEADINGS = ("status", "priority", "pattern-key", "recurrence-count", "task-id", "session-id", "last-seen")
 _LISTS_OF_NAMES = ("pattern-key", "task-id", "session-id")
+_MAY_GO_ON = re.compile(r"\s|[-=]>|→")
 _STATUS_AND_DATES = frozenset({"status", "logged", "date", "resolved"})
 
 # Some of a log's text: whole lines or parts of lines, each with its line index.
@@ -157,11 +159,15 @@ class _BodyReader:
 
     def _takes_as_it_is(self, written: Written, at: int) -> bool:
         is_in_place = self.section in ("", "metadata") and written.name not in self.fields
-        return is_in_place and not (written.name in _LISTS_OF_NAMES and self._has_text_under(at))
+        return is_in_place and not self._goes_on_below(written.name, at)
 
-    def _has_text_under(self, at: int) -> bool:
+    def _goes_on_below(self, name: str, at: int) -> bool:
+        """Whether the next line changes the value with an arrow, or is indented under a list of names."""
         below = self.lines[at + 1] if at + 1 < len(self.lines) else ""
-        return below[:1].isspace() and markdown.indentation(below) > markdown.indentation(self.lines[at])
+        if not _MAY_GO_ON.match(below):
+            return False
+        is_indented = markdown.indentation(below) > markdown.indentation(self.lines[at])
+        return markdown.without_marker(below).startswith(ARROWS) or (is_indented and name in _LISTS_OF_NAMES)
 
     def _other_line(self, at: int, line: str) -> None:
         if loose := loose_field(line):
@@ -197,7 +203,7 @@ class _BodyReader:
             is_item = markdown.LIST_MARKER.match(self.lines[at]) is not None
             if value.endswith((".", "_")) and " " not in text:
                 value += text
-            elif not value or value.endswith(GOES_ON) or value.count("(") > value.count(")"):
+            elif not value or value.endswith(GOES_ON) or text.startswith(ARROWS) or value.count("(") > value.count(")"):
                 value += f" {text}"
             elif " " not in text or (is_item and not field.value):
                 value += f", {text}"  # anything else is a remark
@@ -215,6 +221,8 @@ class _BodyReader:
         if line[0] == "|" and self._row(at, line):
             return
         label = bold_label(line)
+        if label and _field_in_heading(label)[0] and ":" not in line:
+            self._heading_as_field(Heading(at, at + 1, 0, label))
         if not (label and self._bold_heading(label)):
             self._prose(at, line)
 
@@ -260,7 +268,7 @@ class _BodyReader:
         """Whether the last field on a line has no value there, or one that may go on below."""
         if written.span[1] < len(line.rstrip()):
             return False
-        if written.name in _LISTS_OF_NAMES and self._has_text_under(at):
+        if self._goes_on_below(written.name, at):
             return True
         return written.value.endswith(GOES_ON) or not line[written.span[0] :].strip()
 

@@ -10,12 +10,15 @@ from aggregator.lessons.field_lines import fields_on_line, is_label
 from aggregator.lessons.fields import read_body
 from aggregator.lessons.formats import ENTRIES
 from aggregator.lessons.formats.entries import UPKEEP_SECTIONS, section_of
+from aggregator.lessons.items import is_appended_lesson
 from aggregator.lessons.labels import TELLING_ROLES, label_at_start, role_of
 from aggregator.lessons.log import Lesson, Log, split_id
 from aggregator.lessons.titles import leading_date, read_title, word_count
 from aggregator.markdown import Heading
 
-_LAST_SECTIONS = frozenset({*UPKEEP_SECTIONS, *vocabulary.ADVICE_SECTIONS})
+_LAST_SECTIONS = frozenset({*UPKEEP_SECTIONS, *vocabulary.ADVICE_SECTIONS, *vocabulary.SUMMARY_SECTIONS})
+_DIARIES = ("resolution", "handoff", "context-maintenance")  # their dated bullets say what became of the entry
+_MAY_BE_DATED = re.compile(r"[-*+] [\W_]*+(?:\w{3,9} )?\d")
 # How many headings of no known name may stand between two sections of one entry.
 _MOST_STRAY_HEADINGS = 20
 _UPDATE = re.compile(
@@ -116,17 +119,21 @@ class _Splitter:
     def _last_line(self, after: int) -> int:
         """Where an entry ends, given the heading after it: what was appended below its end is not its."""
         last, end = self.headings[after - 1], self.headings[after].at
-        if section_of(last) not in _LAST_SECTIONS and not split_id(last.text)[0]:
+        section = section_of(last)
+        if section not in _LAST_SECTIONS and not split_id(last.text)[0]:
             return end
         lines = self.log.lines
         is_apart = False
+        keeps_a_diary = section in _DIARIES
         for at in range(last.end + 1, end):
             line = lines[at]
             if not line or at in self.log.document.fenced:
                 continue
             if line[:3] in ("---", "***", "___") and markdown.is_rule(line):
                 is_apart = True
-            elif is_apart or (not lines[at - 1].strip() and section_of(last) == "metadata"):
+            elif not keeps_a_diary and _MAY_BE_DATED.match(line) and is_appended_lesson(lines, at):
+                return at
+            elif is_apart or (section == "metadata" and not lines[at - 1].strip()):
                 if _starts_other_text(line, after_rule=is_apart):
                     return at
                 is_apart = is_apart and line.isspace()

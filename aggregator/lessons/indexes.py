@@ -9,7 +9,7 @@ from aggregator.markdown import Block
 
 _LINK = re.compile(r"\]\((?![a-z]+:)[^()\s]{1,200}?\.md(?:#[^()\s]*+)?\)|\]\(#", re.IGNORECASE)
 _LINK_NEARBY = re.compile(r"\]\((?:(?:\./)?[\w-]{1,100}\.md)?#")  # to a place in this file, or in one beside it
-_PATH_OF_A_LOG = re.compile(r"(?:lessons|learnings|mistakes|memory|solutions|gotchas)[/_-][\w./-]{0,100}", re.I)
+_PATH_OF_A_LOG = re.compile(r"(?:lessons|learnings|mistakes|memory|solutions|gotchas|jules)[/_-][\w./-]{0,100}", re.I)
 _SAYS_INDEX = re.compile(r"\bindex\b|one[- ]line|\bfull (?:text|entr|lesson|write|detail|stor)|\bdetails\b", re.I)
 _SAYS_ARCHIVE = re.compile(r"archiv|\bolder\b", re.IGNORECASE)
 _MOST_LINES_OF_AN_ITEM = 4

@@ -26,7 +26,13 @@ _TO_DO = re.compile(
 # A ticket, and what became of it.
 _TICKET = re.compile(
     r"(?:\[x\] )?\W{0,3}(?:[A-Z]{2,10}-|#)\d+\b.{0,200}"
-    r"\b(?:done|processed|reviewed|closed|merged|skipped|extracted|(?:no|\d+) (?:learnings?|lessons?))\W*$"
+    r"\b(?:done|processed|reviewed|closed|merged|skipped|extracted|nothing \w+"
+    r"|(?:no|\d+) (?:new )?(?:learnings?|lessons?))(?: on)?[\W\d]*$"
+)
+_FOLLOW_UP = re.compile(
+    r"\W*(?:(?:\w+ ){0,2}(?:again|recurr\w+|reproduced|seen|happened|fixed|resolved|promoted|verified|confirmed)"
+    r"|same|still|update[d:]|reopened|applied|(?:second|third|another) (?:time|occurrence))\b|更新|复发|复现|再次",
+    re.IGNORECASE,
 )
 
 
@@ -57,6 +63,22 @@ def cut_items(section: Section, above: Above, recurring: frozenset[str]) -> Iter
         yield Aside(part.start, end, within.unwanted or Reason.TOPIC)
         if within.unwanted in (None, Reason.NO_TOPIC, *NOTES):
             yield from cut_items(part, within, recurring)
+
+
+def is_appended_lesson(lines: list[str], at: int) -> bool:
+    """Whether a line at the end of a lesson is a dated bullet of its own, and no note of how that one went on."""
+    marker = markdown.LIST_MARKER.match(lines[at])
+    if not marker or lines[at][0].isspace() or not leading_date(text := lines[at][marker.end() :]):
+        return False
+    above = next((line for line in reversed(lines[max(at - 3, 0) : at]) if line.strip()), "")
+    if (
+        above.startswith("#")
+        or above.rstrip("* ").endswith((":", "："))
+        or leading_date(markdown.without_marker(above))
+    ):
+        return False
+    text = without_leading_date(text)
+    return word_count(text) > _FEWEST_WORDS and not _FOLLOW_UP.match(text)
 
 
 def plain_items(section: Section, date: Dated | None, recurring: frozenset[str]) -> Iterator[Lesson]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from aggregator.lessons.advice import find_advice
 from aggregator.lessons.dates import Dated
-from aggregator.lessons.field_lines import fields_on_line, loose_field
+from aggregator.lessons.field_lines import bold_label, fields_on_line, known_name, loose_field
 from aggregator.lessons.fields import Body, Passage, read_body, text_of
 from aggregator.lessons.labels import TELLING_ROLES, role_of
 from aggregator.lessons.log import Log, Parts
@@ -62,10 +62,14 @@ def _is_one_run(found: list[Stretch], role: str) -> bool:
 
 def fields_in(log: Log, start: int, end: int) -> Body:
     """The fields, such as Pattern-Key and Date, among these lines."""
-    lines = log.lines[start:end]
-    if any(line.startswith(("|", "#")) or fields_on_line(line) or loose_field(line) for line in lines):
+    if any(map(_may_have_a_field, log.lines[start:end])):
         return read_body(log.document, start, end, log.headings_in(start, end))
     return Body({}, {})
+
+
+def _may_have_a_field(line: str) -> bool:
+    is_a_name = line.endswith("**") and known_name(bold_label(line))
+    return bool(is_a_name or line.startswith(("|", "#")) or fields_on_line(line) or loose_field(line))
 
 
 class Heads(NamedTuple):
@@ -114,7 +118,7 @@ def title_less_label(title: str) -> str:
     """A title less the label before it, as in "Lesson — Close the ledger first". A label alone is no title."""
     if not title:
         return ""
-    tag, rest = split_tag(title)
+    tag, rest = split_tag(title.replace(" | ", ": ", 1) if " | " in title[:20] else title)
     if rest and (role_of(tag) in TELLING_ROLES or tag in ("note", "tip")):
         return rest
     return "" if is_lesson_tag(words(title)) else without_lesson_tag(title)

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from pathlib import Path
 
 from aggregator import git
@@ -16,11 +15,11 @@ from aggregator.text import printable
 
 # Names that say what a file holds, and names that other documents have too.
 _PLAIN_NAME = re.compile(
-    r"\b(?:learnings|lessons? (?:learn(?:ed|t)|log)|lessons$|mistakes|napkin|gotchas|cerebrum|lecciones|li[cç][oõ]es)\b"
-    r"|教[训訓]|踩坑"
+    r"\b(?:learnings|lessons? (?:learn(?:ed|t)|log)|lessons$|mistakes|napkin|gotchas|pitfalls|cerebrum"
+    r"|retrospectives?|retros?$|lecciones|li[cç][oõ]es)\b|教[训訓]|踩坑"
 )
 _POSSIBLE_NAME = re.compile(
-    r"\b(?:lessons?|learning|retros?|retrospectives?|post ?mortems?|incidents|pitfalls|corrections|guardrails|journal"
+    r"\b(?:lessons?|learning|retros?|post ?mortems?|incidents|corrections|guardrails|journal"
     r"|progress|knowledge|memory|memories|feedback|errors|failures|bugs|(?:bug|error|failure) ?log|solutions|jules"
     r"|troubleshooting)\b"
 )
@@ -29,6 +28,9 @@ _NOT_OURS = re.compile(
     r"(?:^|/)(?:node_modules|vendor|third.party|site-packages|templates?|assets|examples?|samples?|fixtures|testdata"
     r"|tests?|backups?|research|references|commands|prompts|workflows)/"
 )
+# Logs in these are only named, since no form reads them.
+DATA_SUFFIXES = (".json", ".jsonl", ".yaml", ".yml")
+_TELLING_MEMBER = re.compile(rb"""\b(?:fix|root.?cause|insight|learning|mistake|prevention)"?: ?"?(?:[^\s"]++ ){3}""")
 _FILES_LOOKED_AT = 200
 _FILES_LOOKED_AT_IN_A_FOLDER = 5
 _BYTES_LOOKED_AT = 30_000
@@ -51,16 +53,23 @@ def likely_logs(root: Path, read: Iterable[Found]) -> tuple[str, ...]:
 def first_entries(file: Path, path: str) -> list[Entry]:
     """The entries at the start of a file. A file that nobody asked for never stops a run."""
     try:
-        with file.open("rb") as opened:
-            lessons = split_log(decode_log(opened.read(_BYTES_LOOKED_AT)), path)
-        return [read_lesson(lesson) for lesson in islice(lessons, 20)]
-    except (UserError, OSError):
+        return [read_lesson(lesson) for lesson in split_log(decode_log(_start_of(file)), path)[:20]]
+    except UserError:
         return []
 
 
-def _tracked(root: Path) -> Iterator[str]:
+def _start_of(file: Path) -> bytes:
     try:
-        listed = git.run(root, "ls-files", "-z", "--", ":(icase)*.md", ":(icase)*.txt")
+        with file.open("rb") as opened:
+            return opened.read(_BYTES_LOOKED_AT)
+    except OSError:
+        return b""
+
+
+def _tracked(root: Path) -> Iterator[str]:
+    patterns = [f":(icase)*{suffix}" for suffix in (".md", ".txt", *DATA_SUFFIXES)]
+    try:
+        listed = git.run(root, "ls-files", "-z", "--", *patterns)
     except git.GitError:
         return
     yield from (path for path in map(os.fsdecode, listed.split(b"\0")) if not _NOT_OURS.search(path.lower()))
@@ -86,11 +95,11 @@ def _has_plain_name(place: str) -> bool:
 def _is_likely(root: Path, place: str, paths: list[str]) -> bool:
     """A plain name needs only lessons. Any other needs most of them to have advice and a date, as a guide's lack."""
     top = os.path.realpath(root)
-    entries = []
-    for path in paths[:_FILES_LOOKED_AT_IN_A_FOLDER]:
-        file = Path(os.path.realpath(root / path))
-        if file.is_relative_to(top) and file.is_file():
-            entries += first_entries(file, path)
+    files = {path: Path(os.path.realpath(root / path)) for path in paths[:_FILES_LOOKED_AT_IN_A_FOLDER]}
+    files = {path: file for path, file in files.items() if file.is_relative_to(top) and file.is_file()}
+    if place.lower().endswith(DATA_SUFFIXES):
+        return any(len(_TELLING_MEMBER.findall(_start_of(file))) >= _FEWEST_LESSONS for file in files.values())
+    entries = [entry for path, file in files.items() for entry in first_entries(file, path)]
     name = words(place.rpartition("/")[2])
     is_a_course = place not in paths and name == "lessons"
     # A progress file gives only the lessons that it sets apart, so they vouch for it.

@@ -7,21 +7,24 @@ that open, it goes with the other headings of its level, since a log repeats one
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from aggregator import markdown
 from aggregator.lessons import names, records, topics
 from aggregator.lessons.dates import find_date
 from aggregator.lessons.formats import JOURNAL
 from aggregator.lessons.indexes import is_an_index
-from aggregator.lessons.items import cut_items
-from aggregator.lessons.labels import TELLING_ROLES, heading_label, label_at_start
+from aggregator.lessons.items import cut_items, is_appended_lesson
+from aggregator.lessons.labels import ADVICE_ROLES, TELLING_ROLES, heading_label, label_at_start
 from aggregator.lessons.log import NOTES, Above, Aside, Cut, Lesson, Log, Reason
 from aggregator.lessons.rows import Tables
 from aggregator.lessons.sections import Section, recurring_labels, section_tree
 from aggregator.lessons.selection import Selection
 from aggregator.lessons.shapes import Shape, has_labels, is_specific, shape_of
 from aggregator.lessons.titles import is_placeholder
+from aggregator.markdown import Block
 
+_MOST_BLOCKS_OF_AN_INTRODUCTION = 4
 _SPEAKS_OF_THE_LOG = re.compile(
     r"\b(?:lessons?|learnings?|entry|entries|this (?:file|log|doc\w*|journal)|append\w*|newest|corrections?"
     r"|session start|pattern-key|LRN|ERR|FEAT)\b|记录|条目|格式|本文件"
@@ -48,6 +51,7 @@ class _Outline:
         self.indexes = set(filter(is_an_index, sections))
         self.shapes = {section: shape_of(section, self.recurring) for section in sections}
         self.shapes.update(dict.fromkeys([*self.tops, *self.selection.records, *self.indexes], Shape.TOPIC))
+        self.dated_levels = {each.level for each in sections if each.title.date and self.shapes[each] is Shape.LESSON}
         self.votes: Counter[int] = Counter()
         self._vote(self.root)
 
@@ -67,11 +71,13 @@ class _Outline:
         return [self.root]
 
     def _introduction(self) -> list[Aside]:
-        """The paragraphs and quotes right under the heading that the file opens with."""
+        """The few paragraphs and quotes right under the heading that the file opens with."""
         if self.root.blocks or not self.root.children or self.root.children[0].start != self.log.headings[0].at:
             return []
         first = self.root.children[0]
-        texts = first.of_kind("paragraph") + first.of_kind("quote")
+        texts = [block for block in first.blocks if block.kind in ("paragraph", "quote")]
+        if len(texts) > _MOST_BLOCKS_OF_AN_INTRODUCTION:
+            return []
         return [Aside(block.start, block.end, Reason.INTRODUCTION) for block in texts]
 
     def _preface(self, lessons: list[Lesson]) -> list[Lesson]:
@@ -107,7 +113,11 @@ class _Outline:
         above = self.selection.within(section, above)
         if self._is_lesson(section, above):
             children = self._lessons_nested_by_mistake(section)
-            yield above.lesson(self.log, JOURNAL, section.start, children[0].start if children else section.end)
+            appended = self._bullets_appended_to(section)
+            following = appended or children
+            yield above.lesson(self.log, JOURNAL, section.start, following[0].start if following else section.end)
+            if appended:
+                yield from cut_items(replace(section, blocks=appended), above, self.recurring)
         else:
             children = section.children
             above = above._replace(date=section.title.date or above.date)
@@ -130,6 +140,8 @@ class _Outline:
             return shape is Shape.LESSON and (is_titled or records.tells_of_a_mistake(section))
         if shape in (Shape.LESSON, Shape.TOPIC):
             return shape is Shape.LESSON
+        if shape is Shape.LIKELY_TOPIC and section.level in self.dated_levels and _is_a_bare_list(section):
+            return False
         votes = self.votes[section.level]
         return votes > 0 or (votes == 0 and shape is Shape.LIKELY_LESSON)
 
@@ -144,6 +156,17 @@ class _Outline:
             for child in section.children:
                 self._vote(child)
 
+    def _bullets_appended_to(self, section: Section) -> list[Block]:
+        """The blocks of a labelled lesson, from the first dated bullet below its advice."""
+        if section.children or len(section.blocks) < 2:
+            return []
+        for index, block in enumerate(section.blocks):
+            if block.kind == "item" and is_appended_lesson(self.log.lines, block.start):
+                labels = map(label_at_start, self.log.lines[section.start : block.start])
+                is_told = any(label and label.role in (*ADVICE_ROLES, "learning") for label in labels)
+                return section.blocks[index:] if is_told else []
+        return []
+
     def _lessons_nested_by_mistake(self, section: Section) -> list[Section]:
         """The subsections of a labelled lesson, from the first that is plainly another lesson."""
         if not (section.children and has_labels(section, self.recurring)):
@@ -153,6 +176,11 @@ class _Outline:
             if is_titled and self.shapes[child] is not Shape.TOPIC:
                 return section.children[index:]
         return []
+
+
+def _is_a_bare_list(section: Section) -> bool:
+    """Whether a few undated words stand over bullets alone. Among dated lessons, that is not one more of them."""
+    return not is_specific(section) and len(section.of_kind("item")) > 1 and not section.of_kind("paragraph")
 
 
 def _opens_with_a_date(lesson: Lesson) -> bool:

@@ -47,7 +47,7 @@ class Selection:
             return Reason.TO_DO
         if section in self._tops:
             return None
-        if is_placeholder(section.text):
+        if is_placeholder(section.text) or _gives_tips_on_entries(section):
             return Reason.ABOUT
         reason = _other_text(section)
         return None if reason in NOTES else reason
@@ -77,6 +77,12 @@ class Selection:
         if above.unwanted is Reason.NO_TOPIC and _WHAT_WORKS_OR_FAILS.search(section.text):
             return above._replace(unwanted=None)
         return above
+
+
+def _gives_tips_on_entries(section: Section) -> bool:
+    """Whether a heading that could stand over lessons has a template's hints on writing them."""
+    lines = section.log.lines[section.start : section.start + 12] if section.text.lower() == "tips" else []
+    return any("entries" in line for line in lines[: section.end - section.start])
 
 
 def _other_text(section: Section) -> Reason | None:

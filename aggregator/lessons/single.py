@@ -1,5 +1,6 @@
 """Whether a file is a single lesson, as a memory or a solution is, or a collection of them."""
 
+from aggregator import markdown
 from aggregator.lessons.dates import find_date
 from aggregator.lessons.formats.whole_file import FRONT_MATTER_FIELDS, words_in
 from aggregator.lessons.labels import TELLING_ROLES
@@ -18,7 +19,7 @@ _LESSON_NAMES = frozenset({"problem type", "symptoms", "symptom", "root cause", 
 def is_one_lesson(log: Log) -> bool:
     """Whether the whole file tells of one thing, and does not collect lessons."""
     values = front_matter_values(log)
-    if values.get("type") in ("feedback", "project") or not _LESSON_NAMES.isdisjoint(values):
+    if _describes_a_lesson(values):
         return True
     if not any(map(str.strip, log.lines)):
         return False
@@ -36,6 +37,19 @@ def is_one_lesson(log: Log) -> bool:
     if is_in_memory(log) and top.of_kind("paragraph") and not (top.children or top.of_kind("item") or top.repeated_tag):
         return True
     return _tells_of_one_thing(top, values)
+
+
+def opens_with_one_lesson(log: Log, end: int) -> bool:
+    """Whether the lines before a file's first entry are a memory or a solution, to which entries were appended."""
+    if not (is_memory(log) or _describes_a_lesson(front_matter_values(log))) or has_log_name(log):
+        return False
+    blocks = list(markdown.blocks(log.document, 0, end))
+    dated = sum(bool(leading_date(markdown.without_marker(log.lines[block.start]).lstrip("# "))) for block in blocks)
+    return dated < _A_COLLECTION and any(block.kind in ("paragraph", "item") for block in blocks)
+
+
+def _describes_a_lesson(values: dict[str, str]) -> bool:
+    return values.get("type") in ("feedback", "project") or not _LESSON_NAMES.isdisjoint(values)
 
 
 def _collects_dated_lessons(top: Section) -> bool:

@@ -78,6 +78,8 @@ def test_the_account_gives_each_reason_with_its_first_line():
         (MEMORY, f"## Gotchas\n- {A}\n## Layout\n" + f"- {STORY}\n" * 8, [(4, "unread-part")], "'## Lessons'"),
         (MEMORY, f"## Layout\n- {STORY}", [(2, "unread-file")], "'## Lessons'"),
         (LESSONS, "# Log\n## Format\n" + f"- {STORY}\n" * 60, [(3, "unread-file")], "start each"),
+        (LESSONS, "# Lessons\n" + f"> {A}\n\n" * 5, [(2, "unread-file")], "start each"),
+        (LESSONS, f"- {A}\n---\n```\n" + f"- {STORY}\n" * 30 + "```\n", [(4, "unread-part")], "code fence"),
         ("progress.txt", f"- {STORY}\n" * 8, [(1, "unread-file")], "'## Lessons'"),
     ],
 )

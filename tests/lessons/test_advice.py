@@ -60,7 +60,7 @@ def test_an_account_is_no_advice(text):
 
 
 @pytest.mark.parametrize(
-    "label", ["Lesson — ", "Lesson learned: ", "Rule - ", "Sign: ", "[Gotcha] ", "💡 TIL: ", "教训："]
+    "label", ["Lesson — ", "Lesson learned: ", "Rule - ", "Sign: ", "Insight | ", "[Gotcha] ", "💡 TIL: ", "教训："]
 )
 @pytest.mark.parametrize("path", ["LESSONS.md", "docs/solutions/a.md"])
 def test_a_label_is_no_part_of_a_title(label, path):

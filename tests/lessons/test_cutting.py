@@ -21,7 +21,22 @@ def story(learnings):
     return f"## 2026-03-01 - US-001\n- {BUILT}\n- Files changed: a.ts, b.ts\n{learnings}\n---\n"
 
 
+JOURNAL = f"## 2026-03-01 - Header\n**Learning:** {STORY}\n**Action:** {C}\n"
 CUTS = {
+    "dated bullets under metadata": (STANDARD, f"§{ENTRY}§- 2026-03-05: {A}\n§- [2026-03-06] {B}"),
+    "dated bullets under advice": (STANDARD, f"§{ENTRY}### Suggested Action\n{C}\n\n§- **2026-03-05** {A}"),
+    "dated bullets under a journal": (LESSONS, f"§{JOURNAL}§{JOURNAL}\n§- 2026-03-05: {A}\n§- 2026-03-06: {B}"),
+    "dated notes on an entry": (STANDARD, f"§{ENTRY}- 2026-03-05: Seen again in the export.\n- 2026-03-06: {STORY}"),
+    "dated bullets under a label": (STANDARD, f"§{ENTRY}- History:\n- 2026-03-05: {STORY}\n- 2026-03-06: {STORY}"),
+    "an entry's resolution": (STANDARD, f"§{ENTRY}### Resolution\nIt took two tries.\n- 2026-03-05: {STORY}"),
+    "a topic among dated lessons": (LESSONS, f"§{JOURNAL}§{JOURNAL}## General tips\n§- {A}\n§- {B}"),
+    "tips on keeping the log": (LESSONS, f"§{JOURNAL}## Tips\n- Keep descriptions short\n- Always date the entries"),
+    "an entry after a memory": (
+        "memory/a.md",
+        f"§---\nname: a\ndescription: b\n---\n{A}\n\n**Why:** {STORY}\n§{ENTRY}",
+    ),
+    "tickets that were ticked off": (LESSONS, f"§- {A}\n- [x] #4 reviewed, nothing new\n- AB-5 merged on 2026-03-01"),
+    "an index of a journal": (LESSONS, f"- {A} See `.jules/bolt.md`.\n- {B} See `.jules/bolt.md`."),
     "nested under Learnings": (PROGRESS, story(f"- **Learnings for future iterations:**\n§  - {A}\n§  - {B}")),
     "under a bold line": (PROGRESS, story(f"\n**Learnings:**\n§- {A}\n§- {B}\n\n**Verified:**\n- It all works well")),
     "under a line with no blank before it": (PROGRESS, story(f"Learnings:\n§- {A}\n§- {B}")),

@@ -51,12 +51,15 @@ TYPED = {
     "- Priority: high": ["- Priority: low → high", "- Priority:\n  - high"],
     "- Area: tests": ["- Area: docs → tests"],
     "- Task-ID: T1, T2": [
-        "- Task-ID: T1 → T2",
         "- Task-ID: T1\n  T2",
         "- Task-ID: T1 — the cart, T2",
         "- Task-ID:\n  - T1\n  - T2",
         "- Task-ID: T1,\nT2",
     ],
+    "- Task-ID: T2": ["- Task-ID: T1 → T2", "**Task-ID**\nT2"],
+    "- Task-ID: T1, T2\n- Recurrence-Count: 2": ["- Task-ID: T1 → T2\n- Recurrence-Count: 1\n  → 2"],
+    "- Status: wont_fix": ["- Status: pending\n  - → wont_fix (2026-03-04)", "**Status**: pending\n-> wont_fix"],
+    "- Pattern-Key: e.f": ["**Pattern-Key**\ne.f", "- Pattern-Key: a.b\n  → e.f"],
     "- Last-Seen: 2026-03-09": ["- Last-Seen: 2026-03-02 → 2026-03-09", "- Last-Seen:\n  2026-03-09"],
     "- Pattern-Key: a.b\n- Task-ID: T1": ["- Area:\n- Pattern-Key: a.b\n- Tags:\n  - none\n- Task-ID: T1"],
 }

@@ -36,7 +36,7 @@ class WholeFile(Form):
             id=title.id or split_id(values.get("id", ""))[0] or _id_in(name),
             title=title.words or words_in(name),
             date=title.date or find_date(name),
-            body=_fields(log, start),
+            body=_fields(log, start, lesson.end),
         )
         summary = labelled.first_paragraph(log, account)
         return labelled.parts_from(heads, found, summary, labelled.advice_in(found, account))._replace(whole_file=True)
@@ -68,9 +68,9 @@ def _front_matter_stretches(log: Log) -> list[Stretch]:
     return found
 
 
-def _fields(log: Log, start: int) -> Body:
+def _fields(log: Log, start: int, end: int) -> Body:
     """The fields of the front matter, then those of the text."""
-    body = labelled.fields_in(log, start, len(log.lines))
+    body = labelled.fields_in(log, start, end)
     for value in reversed(front_matter(log.document)):
         name = FRONT_MATTER_FIELDS.get(words(value.name))
         if name and value.items:
