@@ -14,6 +14,8 @@ _OPENS_A_REMARK = re.compile(
     r"(?:same|again|seen?|as|like|from|new|was|cf|also|recurr\w+|repeat\w*|for|via|per)(?:\s|$)", re.IGNORECASE
 )
 _DOTTED_AND_MORE = re.compile(r"\w++\.[\w.-]++ \S")
+# A comma has always ended a key, and `~` marks one that was masked.
+_MAY_HOLD_A_REMARK = re.compile(r"(?=.*(?:[ —→]|\.$))\w[^,~]*+")
 
 
 def read_keys(value: str) -> tuple[str, ...]:
@@ -38,8 +40,8 @@ def read_keys(value: str) -> tuple[str, ...]:
 
 
 def recorded_key(key: str) -> str:
-    """A key that was recorded with its remark, as the entries that had it are read now. A masked key stays as it is."""
-    return key if "~" in key else next(iter(read_keys(key)), key)
+    """A key that was recorded with its remark, as the entries that had it are read now."""
+    return next(iter(read_keys(key)), key) if _MAY_HOLD_A_REMARK.fullmatch(key) else key
 
 
 def may_have_a_remark(key: str) -> bool:
