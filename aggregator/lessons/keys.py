@@ -41,7 +41,8 @@ def read_keys(value: str) -> tuple[str, ...]:
 
 def recorded_key(key: str) -> str:
     """A key that was recorded with its remark, as the entries that had it are read now."""
-    return next(iter(read_keys(key)), key) if _MAY_HOLD_A_REMARK.fullmatch(key) else key
+    found = read_keys(key) if _MAY_HOLD_A_REMARK.fullmatch(key) else ()
+    return found[0] if found and found[0][0].isalnum() else key
 
 
 def may_have_a_remark(key: str) -> bool:
