@@ -100,7 +100,7 @@ def test_a_wrong_keyword_is_refused(load, raw, message):
         ("min_tasks: 2", "did you mean min-tasks"),
         ("PATHS: a", "did you mean path"),
         ("min-tasks: none", "yml:1: min-tasks cannot be 'none': use a whole number"),
-        ("lineage: [git]", "use one of declared, git"),
+        ("lineage: [git]", "use one of auto, declared, git"),
         ("discover: [true]", "use one of true, false"),
         ("since: 01/02/2026", "use a date such as"),
         ("area: a\narea: b", "yml:2: area is on line 1 too"),
