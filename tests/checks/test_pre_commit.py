@@ -6,6 +6,7 @@ import subprocess
 import sys
 import sysconfig
 
+from aggregator import __version__
 from tests.checks.conftest import BAD, NAIVE
 from tests.logbook import ROOT
 
@@ -16,7 +17,7 @@ def test_the_hook_shows_every_hit_and_stops_only_a_blocking_one(project, tmp_pat
         shutil.copytree(ROOT / name, source / name, symlinks=True, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", ".pre-commit-hooks.yaml"):
         shutil.copy(ROOT / name, source)
-    for words in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Release"], ["tag", "v1.0.0"]):
+    for words in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Release"], ["tag", f"v{__version__}"]):
         project.git("-C", str(source), *words)
     example = (ROOT / "examples/pre-commit-config.yaml").read_text()
     example = example.replace("https://github.com/org/learning-aggregator", str(source))
