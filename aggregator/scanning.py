@@ -14,6 +14,7 @@ from aggregator.history.reader import History
 from aggregator.history.work_trees import by_work_tree, real_path, work_tree
 from aggregator.instructions.upkeep import find_upkeep
 from aggregator.lessons.files import Found
+from aggregator.lessons.recut import with_recut_ids
 from aggregator.lessons.scan import likely_logs, other_logs, read_logs
 from aggregator.model import CheckRecord, Entry, LogFile, Origin, Progress, Scan, silent
 from aggregator.review.record import read_reviews
@@ -52,10 +53,13 @@ def read_scan(
             past += [replace(entry, repository=repository.name) for entry in history.past.get(files[place].path, ())]
             files[place] = _in_repository(files[place], repository.name)
 
+    whole = combined(parts)
+    promoted = (source for rule in whole.rules for tracker in rule.trackers for source in tracker.sources)
+    recorded = (*promoted, *settings.dismissed, *settings.ignore_repeats, *settings.keep_apart)
     scan = replace(
-        combined(parts),
+        whole,
         origin=origin,
-        files=tuple(files),
+        files=tuple(with_recut_ids(found, files, past, recorded)),
         diagnostics=(*diagnostics, *history.diagnostics),
         lineage=settings.lineage,
         past=tuple(past),

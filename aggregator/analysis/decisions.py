@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from aggregator.analysis.model import Event, Occurrence
 from aggregator.analysis.occurrences import events_of
+from aggregator.lessons.keys import recorded_key
 from aggregator.model import PROMOTED_STATUSES, Entry, Moment, Rule, Tracker, earliest, latest
 
 
@@ -20,7 +21,7 @@ class Decisions:
     """What the tracker comments and the settings say of entries and keys."""
 
     def __init__(self, rules: Iterable[Rule], dismissed: Collection[str], today: int) -> None:
-        self._dismissed = {name.casefold() for name in dismissed}
+        self._dismissed = {each.casefold() for name in dismissed for each in (name, recorded_key(name))}
         self._today = today
         self._by_source: dict[tuple[str, str], list[Tracker]] = defaultdict(list)
         self._by_key: dict[str, list[tuple[str, Tracker]]] = defaultdict(list)

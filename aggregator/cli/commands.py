@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from aggregator.changes.model import Changes
 
 _FORMAT_BY_SUFFIX = {".yaml": "yaml", ".yml": "yaml", ".json": "json", ".md": "markdown"}
-# Text or history that could not be read is worth a line, but must not stop a commit.
-_PASS_LINT = ("unread-file", "unread-part", "shallow-clone", "unread-history")
+# Text or history that could not be read, or a key that may be meant so, is worth a line but stops no commit.
+_PASS_LINT = ("unread-file", "unread-part", "odd-key", "shallow-clone", "unread-history")
 _WIDEST = 140
 
 

@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 from aggregator.instructions import fingerprints
 from aggregator.lessons.dates import find_date
+from aggregator.lessons.keys import recorded_key
 from aggregator.lessons.values import name
 from aggregator.model import Moment, Tracker, iso_day
 from aggregator.text import printable
@@ -46,7 +47,7 @@ def read_tracker(comment: str) -> Tracker | None:
     sources = (_value(word) for word in re.split(r"[,\s]+", fields.get("source", "")))
     words = fields.get("words", "")
     return Tracker(
-        key=key,
+        key=recorded_key(key),
         sources=tuple(filter(None, sources)),
         promoted=_moment(fields.get("promoted", "")),
         eval_id=_first_value(fields.get("eval", "")),

@@ -7,6 +7,7 @@ from aggregator.analysis.model import Outcome, Problem, Proposal, Remedy, Tally,
 from aggregator.analysis.outcomes import DAYS_TO_HOLD
 from aggregator.analysis.remedies import needs_a_check
 from aggregator.analysis.wording import CONFLICTING_ADVICE, NO_USABLE_ADVICE, needs_own_words
+from aggregator.lessons.likely import DATA_SUFFIXES
 from aggregator.model import CheckHit, LogFile, iso_day
 from aggregator.settings import SETTINGS_FILE
 from aggregator.text import plural, shorten
@@ -242,11 +243,14 @@ def scope(agenda: Agenda) -> str:
 
 
 def other_logs(agenda: Agenda) -> list[str]:
-    """A sentence on the logs that were found and not read, and one on files that look like logs. They name files."""
+    """Sentences on the logs that were found and not read, and on files that look like logs. They name files."""
     sentences = []
     if paths := agenda.scan.other_logs:
         sentences.append(f"Other logs were not read: {_some(paths)}. To read them too, use --discover.")
-    if paths := agenda.scan.likely_logs:
+    data = tuple(path for path in agenda.scan.likely_logs if path.lower().endswith(DATA_SUFFIXES))
+    if data:
+        sentences.append(f"These look like logs, but JSON and YAML cannot be read: {_some(data)}.")
+    if paths := tuple(path for path in agenda.scan.likely_logs if path not in data):
         way = f"To read one, name it under path in {SETTINGS_FILE}, with discover: true."
         sentences.append(f"These look like logs, and were not read: {_some(paths)}. {way}")
     return sentences

@@ -5,8 +5,9 @@ import pytest
 from aggregator import git
 from aggregator.lessons.scan import likely_logs, read_logs
 from aggregator.model import silent
+from aggregator.report.words import other_logs
 from aggregator.settings import load_settings
-from tests.logbook import entry, write
+from tests.logbook import entry, run, write
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -32,6 +33,8 @@ def likely(*, tracked=True, **options):
         ("api/gotchas.txt", BULLETS, ""),
         ("docs/ai/errors.md", JOURNAL, ""),
         ("docs/troubleshooting-log.md", JOURNAL, ""),
+        ("team/retrospective.md", f"## Key Lessons\n{BULLETS}", ""),
+        ("eng/pitfalls.md", BULLETS, ""),
         ("tasks/progress.txt", STORIES, ""),
         ("apps/web/.learnings/ERRORS.md", entry("ERR-20260301-001"), "apps/web/.learnings"),
         ("docs/postmortems/export.md", JOURNAL, "docs/postmortems"),
@@ -51,6 +54,8 @@ def test_a_file_that_looks_like_a_log_is_named_until_it_is_read(path, text, plac
     [
         ("docs/setup.md", JOURNAL),
         ("docs/errors.md", BULLETS),
+        ("src/lessons.json", '[{"lesson": "How to name a variable"}, {"lesson": "How to write a loop"}]'),
+        (".wolf/buglog.json", '{"version": 1, "bugs": []}'),
         ("course/lessons/01-intro.md", BULLETS),
         ("docs/lessons-learned.md", "# Lessons learned\n\nNone so far."),
         ("vendor/tool/LESSONS.md", BULLETS),
@@ -69,6 +74,20 @@ def test_a_log_is_named_among_other_memories():
         write("The day went well.", path=f"memory/2026-03-0{day}.md")
     write(BULLETS, path="memory/lessons.md")
     assert likely() == ("memory/lessons.md",)
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        (".wolf/buglog.json", '{"bugs": [{"root_cause": "It had no header row", "fix": "Write the header first"}]}'),
+        ("data/learnings.jsonl", '{"insight":"Round refunds half up, never down."}\n' * 2),
+        ("mistakes.yml", "- mistake: It had no header row\n  fix: Write the header first\n"),
+    ],
+)
+def test_a_log_that_is_data_is_named_with_no_setting_to_read_it(path, text):
+    write(text, path=path)
+    assert likely() == (path,)
+    assert other_logs(run().agenda) == [f"These look like logs, but JSON and YAML cannot be read: {path}."]
 
 
 def test_a_link_is_not_followed_out(here):
