@@ -1,7 +1,7 @@
 """Finds, among today's lessons, those that a recorded review names. They may have been reworded or moved since."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from aggregator.analysis.likeness.words import terms
@@ -21,12 +21,32 @@ def named(record: Entry) -> Named:
     return Named(record.id, record.path, day, shorten(record.summary, _SAID))
 
 
+class Wordings:
+    """Compares lessons by the words that are recorded of them."""
+
+    def __init__(self) -> None:
+        self._terms = cache(lambda text: frozenset(terms(text)))
+
+    def rewording(self, lesson: Named, others: Iterable[tuple[int, Named]]) -> int | None:
+        """The place of the one that rewords a lesson. The same words on another day are the problem coming back."""
+        of_its_day = [each for each in others if len({lesson.day, each[1].day} - {""}) < 2]
+        shared, place = max(((self.shared(lesson, other), place) for place, other in of_its_day), default=(0, None))
+        return place if shared >= _WITHOUT else None
+
+    def shared(self, one: Named, other: Named) -> float:
+        """The share of their words that two lessons have in common."""
+        if one.says == other.says:
+            return 1.0
+        ours, theirs = self._terms(one.says), self._terms(other.says)
+        return 2 * len(ours & theirs) / max(len(ours) + len(theirs), 1)
+
+
 class ReviewedLessons:
     """Each lesson is a set of copies, and is known by its place in their list."""
 
     def __init__(self, reviews: Sequence[Review], lessons: Sequence[Sequence[Entry]]) -> None:
         self._by_id: dict[str, list[tuple[int, Entry]]] = defaultdict(list)
-        self._terms = cache(lambda text: frozenset(terms(text)))
+        self._wordings = Wordings()
         for place, records in enumerate(lessons):
             for record in records:
                 for name in (record.id, *record.former_ids):
@@ -36,7 +56,7 @@ class ReviewedLessons:
         lost = [name for name, place in self._places.items() if place is None and name[1].says]
         unclaimed = self._unclaimed(lessons) if lost else {}
         for top, each in lost:
-            self._places[top, each] = self._with_words(each, unclaimed.get(top + each.file, ()))
+            self._places[top, each] = self._wordings.rewording(each, unclaimed.get(top + each.file, ()))
 
     def places(self, review: Review, lessons: Sequence[Named]) -> list[int]:
         """The places of those that are still to be found."""
@@ -55,7 +75,10 @@ class ReviewedLessons:
             shared, is_of_its_day = 1.0, False
             if lesson.says:
                 today = named(record)
-                shared, is_of_its_day = self._shared(lesson, today), bool(lesson.day) and lesson.day == today.day
+                shared, is_of_its_day = (
+                    self._wordings.shared(lesson, today),
+                    bool(lesson.day) and lesson.day == today.day,
+                )
             is_sure = record.id_from_text or (is_in_its_file and (is_of_its_day or not record.id_is_local))
             if is_sure or shared >= _WITH_ITS_ID:
                 yield (is_in_its_file, shared, is_of_its_day, record.id == lesson.id), place
@@ -69,15 +92,3 @@ class ReviewedLessons:
                 for record in records:
                     by_file[record.path].append((place, named(record)))
         return by_file
-
-    def _with_words(self, lesson: Named, others: Sequence[tuple[int, Named]]) -> int | None:
-        """The same words on another day are the problem coming back, and no rewording."""
-        of_its_day = [each for each in others if len({lesson.day, each[1].day} - {""}) < 2]
-        shared, place = max(((self._shared(lesson, other), place) for place, other in of_its_day), default=(0, None))
-        return place if shared >= _WITHOUT else None
-
-    def _shared(self, one: Named, other: Named) -> float:
-        if one.says == other.says:
-            return 1.0
-        ours, theirs = self._terms(one.says), self._terms(other.says)
-        return 2 * len(ours & theirs) / max(len(ours) + len(theirs), 1)

@@ -1,7 +1,7 @@
 """Applies the recorded reviews to a scan's lessons, oldest first, so that a later verdict replaces an earlier one."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from aggregator.analysis.likeness.groups import Group
@@ -39,6 +39,22 @@ class Standing:
             self._leave_incident(place)
             self.keys.pop(place, None)
             self.no_lesson.add(place)
+
+    def keep_promoted_keys(self, promoted: Sequence[Collection[str]]) -> dict[str, str]:
+        """Put a group that has most of a promoted key's lessons back under that key, which keeps its rule's outcome.
+
+        `promoted` has each lesson's keys that have a rule. This returns the kept key for each that gave way to one.
+        """
+        sizes = Counter(key for keys in promoted for key in keys)
+        taken = Counter((new, old) for place, new in self.keys.items() for old in promoted[place])
+        kept: dict[str, str] = {}
+        for (new, old), count in sorted(taken.items(), key=lambda each: (-each[1], each[0])):
+            if new not in sizes and 2 * count > sizes[old]:
+                kept.setdefault(new, old)
+        self.keys = {place: kept.get(key, key) for place, key in self.keys.items()}
+        for new, old in kept.items():
+            self.wordings[old] = self.wordings.pop(new) or self.wordings.get(old, "")
+        return kept
 
     def incident_of(self, place: int) -> set[int]:
         """The lesson, and those that tell of the same incident."""
@@ -87,10 +103,20 @@ class Standing:
 
 
 class Verdicts:
-    """A scan's lessons as its reviews leave them. Each lesson is a set of copies, and they come oldest first."""
+    """A scan's lessons as its reviews leave them. Each lesson is a set of copies, and they come oldest first.
 
-    def __init__(self, reviews: Sequence[Review], lessons: Sequence[list[Entry]]) -> None:
+    `promoted_keys` gives those of a lesson's keys that have a rule.
+    """
+
+    def __init__(
+        self,
+        reviews: Sequence[Review],
+        lessons: Sequence[list[Entry]],
+        promoted_keys: Callable[[list[Entry]], Collection[str]] = lambda _: (),
+    ) -> None:
         self.lessons = lessons
+        self.promoted_keys = promoted_keys
+        self.kept_keys: dict[str, str] = {}  # the promoted key that stands for each of these verdicts' keys
         self.standing = standing = Standing()
         self._places: dict[tuple[str, int, str], int] = {}
         self.copies = list(lessons)  # less what is no lesson, with each incident once, and with the verdicts' keys
@@ -98,6 +124,7 @@ class Verdicts:
             found = ReviewedLessons(reviews, lessons)
             for review in reviews:
                 standing.add(review, found)
+            self.kept_keys = standing.keep_promoted_keys(list(map(promoted_keys, lessons)))
             self._places = {_name(record): place for place, records in enumerate(lessons) for record in records}
             self.copies = [self._judged(place) for place in range(len(lessons)) if self.counts(place)]
         # Every key that a verdict gives, with its wording or "".

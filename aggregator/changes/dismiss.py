@@ -6,6 +6,7 @@ from dataclasses import replace
 from aggregator.analysis.agenda import Agenda
 from aggregator.analysis.lookup import find_problem
 from aggregator.analysis.model import Occurrence
+from aggregator.analysis.relinking import remark_on
 from aggregator.changes.files import change_file
 from aggregator.changes.logs import checked_key, edit_logs, has_other_keys, is_edited, to_close, with_key
 from aggregator.changes.model import Changes
@@ -13,9 +14,6 @@ from aggregator.errors import UserError
 from aggregator.lessons.edits import EntryEdit
 from aggregator.model import PROMOTED_STATUSES, Entry
 from aggregator.settings import SETTINGS_FILE, Settings, add_dismissed
-from aggregator.text import shorten
-
-_LONGEST_REMARK = 110
 
 
 def dismiss(agenda: Agenda, name: str, new_key: str = "") -> Changes:
@@ -49,7 +47,7 @@ def _close(
     """A status in the log is the record where that can be. Otherwise the settings are, with the lesson's own words."""
     remarks: dict[str, str] = {}
     for record in to_close(occurrences, "wont_fix"):
-        remark = shorten(record.summary or record.title, _LONGEST_REMARK)
+        remark = remark_on(record)
         if has_other_keys(record, keys):
             remarks |= {f"{key}@{record.reference}": remark for key in record.keys if key in keys}
         elif is_edited(record):

@@ -49,7 +49,7 @@ def record(agenda: Agenda, data: bytes, name: str, page: int | None = None) -> C
     seen = [pages.entries[place] for place in sorted(shown) if named(pages.entries[place]) not in judged]
     is_a_part = page is not None and len(pages.left) > 1
     review = review._replace(seen=tuple(_as_seen(seen, pages.entries)), worksheet=pages.digest if is_a_part else "")
-    after = Verdicts([*reviews, review], before.lessons)
+    after = Verdicts([*reviews, review], before.lessons, before.promoted_keys)
     if after.standing == before.standing:
         return Changes(notes=("All of this is recorded already.",))
     path, content = record_of(review, reviews, agenda.settings.scan_date)
@@ -87,6 +87,8 @@ def _notes(review: Review, before: Verdicts, after: Verdicts, pages: Pages, page
     yield f"This records {plural(verdicts, 'verdict')}, and {plural(newly_seen, 'more lesson')} as seen."
     if page is None and len(pages.open_pages()) > 1:
         yield f"All {len(pages.open_pages())} pages count as seen. If only one was read, give its number with --page."
+    for key in sorted(after.kept_keys.keys() & {same.key for same in review.same}):
+        yield f"The lessons under {key} have a rule already, so their group keeps its key, {after.kept_keys[key]}."
     names = Names(after.lessons)
     for place, others in sorted(after.standing.apart.items()):
         for other in sorted(others - before.standing.apart.get(place, set())):

@@ -327,7 +327,7 @@ def test_dismissing_one_key_of_an_entry_leaves_its_other_key_open_and_says_what_
     before = file.read_text()
     do("dismiss", "a.b")
     assert [each["key"] for each in scan()["findings"]] == ["c.d"] and file.read_text() == before
-    assert "# Trouble 1: #1\n" in text(".learning-aggregator.yml")
+    assert "# 2026-03-01: Trouble 1: #1\n" in text(".learning-aggregator.yml")
 
 
 @pytest.mark.parametrize("command", ["promote", "dismiss"])
