@@ -14,9 +14,10 @@ from itertools import chain, pairwise
 from aggregator import markdown
 from aggregator.analysis.advice import kind_of
 from aggregator.analysis.likeness.words import stem, terms
-from aggregator.analysis.opposites import are_opposite, makes_an_exception
+from aggregator.analysis.opposites import are_opposite, as_meant, makes_an_exception
 from aggregator.model import DATED_ID, Entry, Rule
 
+RULES_HEADING = "Learned Rules"
 THRESHOLD = 0.09
 # Added to the size of every text, so that two short ones do not match on a word or two.
 _PADDING = 6.0
@@ -51,7 +52,8 @@ class RuleIndex:
         by_repository: dict[str, dict[str, Rule]] = defaultdict(dict)
         for rule in rules:
             # Many projects keep a copy of one file for each agent, and that makes no word more common.
-            by_repository[rule.repository].setdefault(rule.text, rule)
+            if is_in_force(rule):
+                by_repository[rule.repository].setdefault(rule.text, rule)
         self._repositories = {name: _Rules(list(own.values())) for name, own in by_repository.items()}
         self._threshold = threshold
 
@@ -68,6 +70,22 @@ class RuleIndex:
         return max(found, key=lambda scored: scored[0], default=(0, None))[1]
 
 
+def without_why(rule: str) -> str:
+    """A rule's order, less the reason that follows it."""
+    return rule.partition(" Why: ")[0]
+
+
+def is_learned(rule: Rule) -> bool:
+    """Whether a rule stands under the heading that promoted rules go under."""
+    return RULES_HEADING.lower() in rule.heading.lower()
+
+
+def is_in_force(rule: Rule) -> bool:
+    """Whether a rule's order is not struck out, or has new words in place of those that are."""
+    order = without_why(rule.text)
+    return not markdown.struck_spans(order) or bool(terms(markdown.without_struck(order)))
+
+
 def telling_terms(text: str) -> list[str]:
     """A text's terms less the everyday ones, unless it has no others."""
     found = terms(text)
@@ -80,7 +98,7 @@ def is_unrelated(rule: Rule, key: str, entries: Sequence[Entry]) -> bool:
     That is a rule which shares no telling word with the key or the entries. Under the heading for learned rules, blank
     lines keep this from happening, and a person's own wording may share no word.
     """
-    if "learned rules" in rule.heading.lower():
+    if is_learned(rule):
         return False
     if any(tracker.words for tracker in rule.trackers if tracker.key == key):
         return False
@@ -94,7 +112,7 @@ class _Rules:
 
     def __init__(self, rules: Sequence[Rule]) -> None:
         self.rules = rules
-        rule_terms = [_terms(rule.text, rule.heading) for rule in rules]
+        rule_terms = [_terms(_own_words(rule), rule.heading) for rule in rules]
         having: dict[str, list[int]] = defaultdict(list)
         for place, own in enumerate(rule_terms):
             for term in own:
@@ -147,6 +165,11 @@ class _Rules:
         in_ascii = sum(map(str.isascii, unknown))
         unknown_weight = in_ascii + self.weight_not_ascii * (len(unknown) - in_ascii)
         return math.fsum(map(self.weights.__getitem__, known)) + unknown_weight
+
+
+def _own_words(rule: Rule) -> str:
+    """A rule that a person typed over a promoted one may have kept the other's Why."""
+    return markdown.without_struck(without_why(rule.text) if is_learned(rule) and not rule.trackers else rule.text)
 
 
 def _is_a_reference(text: str) -> bool:
@@ -206,7 +229,8 @@ def _is_opposed(rule: Rule, entries: Sequence[Entry]) -> bool:
     if any(makes_an_exception(entry.advice or entry.summary, rule.text) for entry in entries):
         return True
     advice = list(filter(None, map(_advice, entries)))
-    opposed = sum(are_opposite(text, rule.text) for text in advice)
+    meant = as_meant(markdown.without_struck(rule.text), rule.heading)
+    opposed = sum(are_opposite(text, meant) for text in advice)
     return opposed > 0 and 2 * opposed >= len(advice)
 
 

@@ -9,8 +9,21 @@ _CLAUSE_END = re.compile(r"[.!?;:,](?:\s|$)|[。；：，！？()（）—|]|\s-
 # Each of these turns what follows it around, so "never commit without tests" asks for tests, and forbids nothing.
 _TURN = re.compile(
     r"\b(?:never|not|no|cannot|avoid|without|forget|skip|disable|instead of|rather than)\b|n['’]t\b"
+    r"|\b(?:refrain from|stop(?= [a-z]+ing\b))"
     r"|不要|不得|不能|不可|不应|不再|禁止|避免|切勿|而不是|而非"
 )
+# What forbids an order without being a part of it: a heading above, a mark before, or a verdict after.
+_LIST_OF_THE_FORBIDDEN = re.compile(
+    r"(?:.*: )?\W*(?:(?:things |what )?(?:you must |to )?(?:never|not|do not|don['’]ts?|avoid)(?: to)?(?: do)?"
+    r"(?: (?:this|these|any of these|the following))?|anti-?patterns|forbidden|prohibited|禁止(?:事项)?)\W*",
+    re.IGNORECASE,
+)
+_MARKED_FORBIDDEN = re.compile(
+    r"^[\s*_]*(?:[❌🚫⛔✗]|[\[(]?(?:bad|wrong|deprecated|obsolete|superseded)[*_]*[\]):][*_]*)"
+    r"|\b(?:is|are) (?:forbidden|prohibited|banned|not allowed|unnecessary|not needed|no longer needed)\W*$",
+    re.IGNORECASE,
+)
+_SAYS_WHAT_TO_DO = re.compile(r"\b(?:always|must|instead|prefer)\b|[✅→—]|\s-+>?\s", re.IGNORECASE)
 _FORBIDDEN_CODE = re.compile(
     r"(?i:\b(?:not|never|instead of|rather than)(?: (?:use|the|usual|standard))*) `([^`]{8,})`"
 )
@@ -22,8 +35,10 @@ _CONTRARIES = (
     ("ascending", "descending"), ("async", "sync"), ("client", "server"), ("first", "last"), ("global", "local"),
     ("include", "exclude"), ("increase", "decrease"), ("inside", "outside"), ("keep", "delete"), ("keep", "remove"),
     ("least", "most"), ("lowercase", "uppercase"), ("on", "off"), ("parallel", "serially"), ("public", "private"),
-    ("quoted", "unquoted"), ("single", "double"), ("tabs", "spaces"), ("top", "bottom"), ("true", "false"),
+    ("quoted", "unquoted"), ("single", "double"), ("start", "stop"), ("tabs", "spaces"), ("top", "bottom"),
+    ("true", "false"),
 )  # fmt: skip
+_LONGEST_TITLE = 300
 _VERBS_OF_ANY_RULE = frozenset(terms("run call make sure ensure prefer keep"))
 
 
@@ -45,6 +60,18 @@ def are_opposite(advice: str, rule: str) -> bool:
     against = shared - (wanted & rule_wants) - (ruled_out & rule_rules_out)
     shorter = min(len(wanted | ruled_out), len(rule_wants | rule_rules_out))
     return bool(against) and 2 * len(against) >= len(shared) and 3 * len(against) >= shorter
+
+
+def lists_the_forbidden(title: str) -> bool:
+    """Whether a heading, or the line above a list, says only that what follows is not to be done."""
+    return len(title) <= _LONGEST_TITLE and _LIST_OF_THE_FORBIDDEN.fullmatch(title) is not None
+
+
+def as_meant(rule: str, heading: str) -> str:
+    """A rule with "never" before it, where its heading or a mark forbids it and its own words do not say so."""
+    bare, marks = _MARKED_FORBIDDEN.subn("", rule)
+    speaks_for_itself = _TURN.search(bare.lower()) or _SAYS_WHAT_TO_DO.search(bare)
+    return f"never {bare}" if (marks or lists_the_forbidden(heading)) and not speaks_for_itself else rule
 
 
 def makes_an_exception(lesson: str, rule: str) -> bool:

@@ -5,6 +5,8 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from aggregator.analysis.existing_rules import is_learned
+from aggregator.analysis.opposites import as_meant, lists_the_forbidden
 from aggregator.changes.files import change_file, read_file, real_path
 from aggregator.changes.model import Changes, FileChange
 from aggregator.errors import UserError
@@ -14,7 +16,7 @@ from aggregator.instructions.fingerprints import wording
 from aggregator.instructions.folder import is_text_file
 from aggregator.instructions.placement import Placement
 from aggregator.instructions.removal import without_comments, without_rule
-from aggregator.instructions.rules import RETIRED_FILE, is_learned, placed_rules
+from aggregator.instructions.rules import RETIRED_FILE, placed_rules
 from aggregator.instructions.source import Source
 from aggregator.instructions.tracking import Placed
 from aggregator.model import Entry, Rule, Tracker
@@ -46,7 +48,8 @@ def write_rule(
     rules = read_rules(top, into=(*into, *context.known_files))
     words = wording(as_read(rule))
     tracked = [each for each in rules if _trackers(each, tracker.key) and each.path != RETIRED_FILE]
-    copies = [each for each in rules if each.text and (wording(each.text) == words or (each in tracked and not reword))]
+    same = [each for each in rules if wording(each.text if each in tracked else _as_meant(each)) == words]
+    copies = [each for each in rules if each.text and (each in same or (each in tracked and not reword))]
     lasting = [each for each in copies if placement.lasts(each) or (each.path in into and each in tracked)]
     # One copy in each file takes the comment: the first that has one already, or else the first.
     standing = {each.path: each for each in sorted(lasting, key=lambda each: (each in tracked, -each.line))}
@@ -116,6 +119,11 @@ def folder_of(item: Entry | Rule) -> PurePosixPath:
     """Where the repository of an entry or a rule lies. The root's own may have a name, but no folder of that name."""
     is_below = item.repository and item.path.startswith(f"{item.repository}/")
     return PurePosixPath(item.repository if is_below else "")
+
+
+def _as_meant(rule: Rule) -> str:
+    """The same words under a heading such as "Never" are the opposite rule."""
+    return as_meant(rule.text, rule.heading) if lists_the_forbidden(rule.heading) else rule.text
 
 
 def _trackers(rule: Rule, key: str) -> list[Tracker]:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from aggregator import markdown
+from aggregator.analysis.existing_rules import RULES_HEADING
 from aggregator.errors import UserError
 from aggregator.instructions.fingerprints import fingerprint
 from aggregator.instructions.refusals import NeedsChoice
-from aggregator.instructions.rules import RULES_HEADING, placed_rules, rules_in
+from aggregator.instructions.rules import placed_rules, rules_in
 from aggregator.instructions.source import Source
 from aggregator.instructions.tidying import IGNORE_COMMENT, is_tidy
 from aggregator.instructions.trackers import read_tracker, write_tracker

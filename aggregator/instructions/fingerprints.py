@@ -6,20 +6,16 @@ It has three hex digits for each of the rule's first telling words. Those after 
 import re
 import zlib
 
-from aggregator.analysis.existing_rules import telling_terms
+from aggregator.analysis.existing_rules import telling_terms, without_why
 from aggregator.analysis.likeness.words import terms
 from aggregator.analysis.opposites import sides
+from aggregator.markdown import without_struck
 
 PATTERN = re.compile(r"(?=.)(?:[0-9a-f]{3})*(?:-(?:[0-9a-f]{3})+)?")
 _FORMATTING = re.compile(r"[.,;:!。，；：！]+(?=[\s*_]|$)|[\s*_`\\\"'“”‘’|]")
 _MOST_WORDS = 8
 _LETTERS = 5  # so that "migrate" and "migration" are one word
 _SAME_ENOUGH = 1 / 3
-
-
-def without_why(rule: str) -> str:
-    """A rule's order, less the reason that follows it."""
-    return rule.partition(" Why: ")[0]
 
 
 def wording(rule: str) -> str:
@@ -29,7 +25,7 @@ def wording(rule: str) -> str:
 
 def fingerprint(rule: str) -> str:
     """The fingerprint of a rule's text. It is empty for one that has no words."""
-    order = without_why(rule)
+    order = without_struck(without_why(rule))
     marks = list(dict.fromkeys(map(_mark, telling_terms(order))))[:_MOST_WORDS]
     forbidden = _forbidden(order)
     wanted = "".join(mark for mark in marks if mark not in forbidden)
@@ -38,7 +34,7 @@ def fingerprint(rule: str) -> str:
 
 def likeness(words: str, rule: str) -> float:
     """The share of a fingerprint's words that a rule has. It is 0 for a rule that orders the reverse in those words."""
-    order = without_why(rule)
+    order = without_struck(without_why(rule))
     wanted, _, forbidden = words.partition("-")
     was_forbidden = set(re.findall("...", forbidden))
     marks = was_forbidden.union(re.findall("...", wanted))

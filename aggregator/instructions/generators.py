@@ -9,6 +9,11 @@ from aggregator.instructions.folder import Folder
 
 _SAYS_GENERATED = re.compile(r"auto-?generated|generated (?:by|from|file|with)|built from", re.IGNORECASE)
 _SAYS_HANDS_OFF = re.compile(r"(?:do not|don't|never) (?:edit|modify|change)|overwritten", re.IGNORECASE)
+_IS_A_NOTICE = re.compile(
+    r"this (?:file|document) (?:is|was) (?:\w+[ -]?)?(?:generated|built)|^\W*(?:auto-?)?generated (?:by|from|file\b)",
+    re.IGNORECASE,
+)
+_LONGEST_NOTICE = 500
 _TEXT_FILE = re.compile(r"[\w./-]{1,200}\.(?:mdc?|markdown|txt)\b")
 _SHORTEST_SAMPLE = 12  # characters of a source's line, by which a copy of it is known
 _MOST_SAMPLES = 20
@@ -90,13 +95,17 @@ def _samples(folder: Folder, sources: Sequence[str]) -> Iterator[str]:
 
 
 def _by_own_word(folder: Folder, path: str) -> list[Build]:
-    """The build of a file that says, in a comment above all its text, that it is generated."""
+    """The build of a file that says, in an opening comment or notice, that it is generated."""
     source = folder.source(path)
     if source is None:
         return []
     first_text = min((block.start for block in source.blocks if block.kind != "heading"), default=source.line_count)
     on_top = [comment for comment in source.document.comments if comment.start < first_text]
     said = " ".join(comment.text for comment in on_top if not source.is_generated(comment.start))
+    opening = next((block for block in source.blocks if block.start == first_text), None)
+    if opening and opening.kind in ("paragraph", "quote") and not source.is_generated(opening.start):
+        notice = " ".join(source.document.lines[opening.start : opening.end])[:_LONGEST_NOTICE]
+        said += f" {notice}" if _IS_A_NOTICE.search(notice) and _SAYS_HANDS_OFF.search(notice) else ""
     if not _SAYS_GENERATED.search(said):
         return []
     names = (place for name in _TEXT_FILE.findall(said)[:_MOST_SAMPLES] for place in _from_root_or_beside(path, name))

@@ -14,7 +14,11 @@ _PATH = re.compile(
 )
 _EXTENSION = re.compile(r"\w\.[A-Za-z]\w{0,7}$")
 _PLACEHOLDER = re.compile(r"\.\.|(?<![A-Za-z])(?:foo|xxx+|yyyy\w*|nnn+|path/to)(?![A-Za-z])", re.IGNORECASE)
-_BARE_NAME = re.compile(r"`([\w-][\w.-]{0,100}\.[A-Za-z]\w{0,7})`", re.ASCII)
+_BARE_NAME = re.compile(
+    r"(?<=`)[\w-][\w.-]{0,100}\.[A-Za-z]\w{0,7}(?=`)"
+    r"|(?<![^\s(@])[\w-][\w./-]{0,100}\.(?:md|txt|sh|json|toml|ya?ml)(?![\w/]|\.\w)",
+    re.ASCII,
+)
 _SENTENCE_END = re.compile(r"[.!?;](?:\s|$)|[。！？；]")
 _NEAR = 120  # characters before a path in which a verb may govern it
 _PATH_IN_A_LIST = r"(?:\S+/\S+ (?:and |or )?)*"
@@ -31,6 +35,7 @@ _NEED_NOT_EXIST_BEFORE = re.compile(
     r"|(?:创建|新建|新增|生成|写入|保存到|删除)[^，]{0,12}$",
     re.IGNORECASE,
 )
+_PUTS_IN = re.compile(r"\b(?:in|into|under) [`'\"./]*$")
 _NEED_NOT_EXIST_AFTER = re.compile(
     r"[^,]{0,40}?\b(?:(?:is|are|was|were|been|be|gets) (?:\w+ )?"
     r"(?:created|generated|written|deleted|removed|gone|missing)"
@@ -58,16 +63,17 @@ def named_paths(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(found))
 
 
-def needed_paths(text: str, *, bare_names: bool = False) -> tuple[str, ...]:
+def needed_paths(text: str, *, of_a_rule: bool = False) -> tuple[str, ...]:
     """The paths that advice counts on: not one that it makes, removes or forbids.
 
-    `bare_names` adds the files that it names with no folder.
+    `of_a_rule` adds the files that it names with no folder or imports, and the folders that it puts things in.
     """
     needed, spared = [], set()
     for sentence in _SENTENCE_END.split(text):
-        for path in (*named_paths(sentence), *(_BARE_NAME.findall(sentence) if bare_names else ())):
+        for path in (*named_paths(sentence), *(_BARE_NAME.findall(sentence) if of_a_rule else ())):
             before, _, after = sentence.partition(path)
-            if _NEED_NOT_EXIST_BEFORE.search(before[-_NEAR:]) or _NEED_NOT_EXIST_AFTER.match(after):
+            is_a_home = of_a_rule and path.endswith("/") and _PUTS_IN.search(before[-_NEAR:])
+            if (not is_a_home and _NEED_NOT_EXIST_BEFORE.search(before[-_NEAR:])) or _NEED_NOT_EXIST_AFTER.match(after):
                 spared.add(path)
             needed.append(path)
     return tuple(path for path in dict.fromkeys(needed) if path not in spared)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import takewhile, zip_longest
 
 from aggregator import markdown
-from aggregator.instructions.rules import RULES_HEADING
+from aggregator.analysis.existing_rules import RULES_HEADING
 from aggregator.instructions.source import Source
 from aggregator.instructions.tables import aligned, is_aligned
 from aggregator.instructions.tidying import IGNORE_COMMENT

@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from aggregator import markdown
+from aggregator.analysis.opposites import lists_the_forbidden
 from aggregator.instructions.agents import CLAUDE, GEMINI, IMPORT_HOPS, find_files, with_imports
 from aggregator.instructions.folder import Folder
 from aggregator.instructions.generators import find_builds
@@ -18,7 +19,6 @@ from aggregator.model import Entry, Rule, silent
 from aggregator.text import printable
 
 MAX_RULES = 20_000
-RULES_HEADING = "Learned Rules"
 RETIRED_FILE = ".learning-aggregator/retired.md"
 _RULE_KINDS = ("item", "row", "paragraph", "quote", "fence")
 _LONGEST_RULE, _LONGEST_HEADING = 2_000, 200
@@ -88,11 +88,6 @@ def _with_parents(folders: Sequence[str]) -> list[PurePosixPath]:
     return list(found)
 
 
-def is_learned(rule: Rule) -> bool:
-    """Whether a rule stands under the heading that promoted rules go under."""
-    return RULES_HEADING.lower() in rule.heading.lower()
-
-
 def rules_in(source: Source, path: str) -> list[Rule]:
     """The rules of one file, in order. A tracker comment that has lost its rule is one too, with no text."""
     return [placed.rule for placed in placed_rules(source, path)]
@@ -103,13 +98,17 @@ def placed_rules(source: Source, path: str) -> list[Placed]:
     document = source.document
     headings = {heading.at: heading.text for heading in document.headings}
     found: list[Placed] = []
-    heading = ""
+    heading = lead_in = ""
     for block in source.blocks:
+        if block.kind != "item":
+            last_line = document.lines[block.end - 1]
+            lead_in = f": {last_line.strip()}" if block.kind == "paragraph" and lists_the_forbidden(last_line) else ""
         if block.kind == "heading":
             (heading,) = prose((headings[block.start], _LONGEST_HEADING))
         elif block.kind in _RULE_KINDS:
             texts = islice(_texts(document, block), max(MAX_RULES + 1 - len(found), 0))
-            found += [Placed(Rule(path, at + 1, text, heading), block, end) for at, end, text in texts if text]
+            above = heading + lead_in if block.kind == "item" else heading
+            found += [Placed(Rule(path, at + 1, text, above), block, end) for at, end, text in texts if text]
     return with_trackers(source, path, found)
 
 

@@ -8,6 +8,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from aggregator import markdown
+from aggregator.analysis.existing_rules import is_in_force
 from aggregator.analysis.likeness.words import terms
 from aggregator.instructions.fingerprints import fingerprint, is_same_rule, likeness
 from aggregator.instructions.source import Source
@@ -37,7 +38,7 @@ def with_trackers(source: Source, path: str, rules: Sequence[Placed]) -> list[Pl
     owned: dict[int, list[tuple[markdown.Comment, Tracker]]] = defaultdict(list)
     for comment, tracker in tracked:
         parts = layout.parts_for(comment, tracker)[: max(min(_MOST_PARTS, _MOST_COMPARED // len(tracked)), 1)]
-        same = [at for at in parts if is_same_rule(tracker.words, rules[at].rule.text)]
+        same = [at for at in parts if is_in_force(rules[at].rule) and is_same_rule(tracker.words, rules[at].rule.text)]
         if not same:
             same = [len(found)]
             found.append(Placed(Rule(path, comment.start + 1, ""), None, comment.end))

@@ -7,8 +7,9 @@ from itertools import combinations
 from pathlib import Path, PurePosixPath
 
 from aggregator import git
+from aggregator.analysis.existing_rules import without_why
 from aggregator.instructions.agents import ADVISED_LINES, CODEX, InstructionFile, codex_bytes, find_files
-from aggregator.instructions.fingerprints import without_why, wording
+from aggregator.instructions.fingerprints import wording
 from aggregator.instructions.folder import Folder
 from aggregator.instructions.generators import find_builds
 from aggregator.instructions.ignoring import ignored
@@ -50,7 +51,7 @@ def _with_deleted_paths(folder: Folder, rules: Sequence[Rule]) -> Iterator[Upkee
     """A path may be written from the root or from the rule's own folder. One that never existed may be an example."""
     absent: dict[tuple[Rule, str], set[str]] = {}
     for rule in rules:
-        for path in needed_paths(without_why(rule.text), bare_names=True):
+        for path in needed_paths(without_why(rule.text), of_a_rule=True):
             places = {os.path.normpath(place) for place in (path, PurePosixPath(rule.path).parent / path)}
             if len(absent) < MAX_PATHS and not any(os.path.lexists(folder.root / place) for place in places):
                 absent[rule, path] = places
