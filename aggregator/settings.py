@@ -1,6 +1,7 @@
 """The options of a scan, from flags, inputs or keywords, and from the repository's settings file."""
 
 import os
+import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -19,6 +20,7 @@ OPTIONS = (
     "path", "from_state", "as_of", "min_recurrence", "min_tasks", "window_days", "stale_days", "terminal_statuses",
     "lineage", "since", "area", "ignore_repeats", "cache_path", "fail_on", "discover", "guess_rules",
 )  # fmt: skip
+_REMARK = re.compile(r"- (L-[\w-]{1,20}) +# *([^\r\n]+)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +45,7 @@ class Settings:
     guess_rules: bool = True
     into: tuple[str, ...] = ()  # the files that take new rules; with none, those that reach the project's agents
     dismissed: tuple[str, ...] = ()  # entry IDs and keys that a person has dismissed
+    remarks: tuple[tuple[str, str], ...] = ()  # each dismissed ID that was made from words, with the remark beside it
     keep_apart: tuple[str, ...] = ()  # entry IDs that belong in no repeat
     root: Path = field(default_factory=Path)  # the folder that paths and locations are relative to
     today: date = field(default_factory=lambda: datetime.now(UTC).date(), compare=False)
@@ -77,11 +80,14 @@ def load_settings(
 ) -> Settings:
     """The settings of a scan of `root`: `raw`, by field name, over its settings file, over the defaults."""
     given = _checked(raw, spell)
-    in_file = values_in_file(read_settings_file(Path(root)))
+    data = read_settings_file(Path(root))
+    in_file = values_in_file(data)
     values = {**in_file, **given}
     if "from_state" in given and "path" not in given:
         values.pop("path", None)  # a merge reads no logs, wherever the file says that they are
-    return Settings(**values, root=Path(root), given=frozenset(given), in_file=in_file)
+    beside = _REMARK.findall((data or b"").decode(errors="replace"))
+    remarks = tuple(each for each in beside if each[0] in values.get("dismissed", ()))
+    return Settings(**values, remarks=remarks, root=Path(root), given=frozenset(given), in_file=in_file)
 
 
 def _checked(raw: Mapping[str, object], spell: Callable[[str], str]) -> dict[str, Any]:

@@ -41,6 +41,10 @@ class Decisions:
             return copies
         return [[self._decided(record) for record in records] for records in copies]
 
+    def promoted_keys(self, records: Iterable[Entry]) -> set[str]:
+        """The keys of a lesson that a tracker comment has."""
+        return {key for record in records for key in self._decided(record).keys if key in self._by_key}
+
     def is_dismissed(self, names: Iterable[str]) -> bool:
         """Whether the settings dismiss any of these IDs or keys."""
         return any(name.casefold() in self._dismissed for name in names)

@@ -22,6 +22,7 @@ from aggregator.analysis.news import against_promoted_rules
 from aggregator.analysis.occurrences import merge
 from aggregator.analysis.outcomes import Outcomes
 from aggregator.analysis.problems import Problems
+from aggregator.analysis.relinking import relinked
 from aggregator.analysis.remedies import Remedies
 from aggregator.analysis.sightings import check_size
 from aggregator.analysis.tasks import Tasks
@@ -48,7 +49,8 @@ def analyse(
     decisions = Decisions(scan.rules, settings.dismissed, today)
 
     copies, collisions = find_copies(scan.files, scan.past)
-    verdicts = Verdicts(scan.reviews, copies)
+    copies = relinked(copies, scan.rules, dict(settings.remarks))
+    verdicts = Verdicts(scan.reviews, copies, decisions.promoted_keys)
     every = [merge(each, criteria.terminal, today) for each in decisions.applied_to(verdicts.copies)]
     entries = [occurrence.entry for occurrence in every]
     check_size(entries)

@@ -180,3 +180,21 @@ def test_a_group_of_lessons_that_were_closed_one_by_one_is_listed_but_is_no_find
     judge(same=same("ERR-20260301-001", "ERR-20260302-001"))
     assert [each["basis"] for each in scan()["repeats"]] == ["review"]
     assert findings() == []
+
+
+def test_a_promoted_group_keeps_its_key_and_its_rule_under_a_new_name(judge, cli):
+    logged()
+    judge(same=same(A, B, rule=RULE))
+    apply(cli("promote", "assets.stale", "--as-of", "2026-03-10")[1])
+    assert "keeps its key, assets.stale" in judge(same=same(A, B, C, key="cdn.old"))
+    assert pattern(scan(), "assets.stale")["rule_outcome"] == "broken"
+    assert "cdn.old" not in str(scan())
+
+
+def test_a_few_lessons_can_leave_a_promoted_group(judge, cli):
+    logged()
+    judge(same=same(A, B, C, rule=RULE))
+    apply(cli("promote", "assets.stale", "--as-of", "2026-03-17")[1])
+    append(23, "The sitemap listed draft pages.")
+    assert "keeps its key" not in judge(same=same(C, D, key="cdn.old"))
+    assert pattern(scan(), "assets.stale")["rule_outcome"] != "broken"
