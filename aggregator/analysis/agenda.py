@@ -4,9 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from aggregator.analysis.likeness.notes import tell_of_mistakes
+from aggregator.analysis.likeness.groups import TYPICAL
+from aggregator.analysis.likeness.notes import gives_an_order, names_a_mistake
 from aggregator.analysis.model import Analysis, Problem, highest_priority, spans_repositories
 from aggregator.analysis.news import Breach, ailing_checks, find_breaches
+from aggregator.analysis.standing import occasions
 from aggregator.analysis.wording import needs_own_words
 from aggregator.model import PRIORITIES, Diagnostic, Scan, Upkeep
 from aggregator.settings import Settings
@@ -170,11 +172,17 @@ def _most_seen(problem: Problem) -> tuple[object, ...]:
 
 
 def _surest(problem: Problem) -> tuple[object, ...]:
-    """A key goes before likeness, a mistake before a convention, and advice before none. Then occasions count most."""
+    """A key goes before likeness, and advice before none. Then the weight of the evidence decides."""
     counted = problem.tally
-    occasions = len(counted.tasks) if len(counted.tasks) > 1 else counted.days
-    sizes = (-occasions, -counted.recurrences, -problem.strength, -(counted.last_seen or 0))
     is_a_guess = problem.basis == "likeness"
-    is_harmless = is_a_guess and not tell_of_mistakes([each.entry for each in counted.occurrences])
+    weight = occasions(counted) * (_sureness(problem) if is_a_guess else 1)
+    sizes = (-weight, -counted.recurrences, -(counted.last_seen or 0))
     is_wordless = is_a_guess and problem.kind == "repeat" and needs_own_words(problem.remedy)
-    return not spans_repositories(counted.occurrences), is_a_guess, is_harmless, is_wordless, sizes, problem.key
+    return not spans_repositories(counted.occurrences), is_a_guess, is_wordless, sizes, problem.key
+
+
+def _sureness(problem: Problem) -> float:
+    """A likeness counts in full where each lesson names a mistake and says what to do, and by half for either."""
+    entries = [each.entry for each in problem.tally.occurrences[:TYPICAL]]
+    signs = sum(names_a_mistake(entry) + gives_an_order(entry) for entry in entries)
+    return problem.strength * signs / (2 * max(len(entries), 1))

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from aggregator.analysis.closings import MOST_DAYS_IN_A_COMMIT
-from aggregator.analysis.likeness.groups import STRONG_LIKENESS, STRONG_SIZE
+from aggregator.analysis.likeness.groups import RESTATED, STRONG_SIZE
+from aggregator.analysis.likeness.notes import gives_an_order
 from aggregator.analysis.lookalikes import Lookalikes
 from aggregator.analysis.model import Criteria, Occurrence, Outcome, Tally, highest_priority
 
@@ -48,9 +49,9 @@ def kind_of(known: Evidence) -> tuple[str, Tally]:
         return "ready", strict
     if _came_back(known):
         return "came_back", loose if loose_says_more else strict
-    if loose_says_more and _is_strong(known, loose.occurrences) and _spans_occasions(loose):
+    if loose_says_more and _is_strong(known, loose.occurrences) and occasions(loose) > 1:
         return "repeat", loose
-    if known.is_repeat and known.is_reviewed and _spans_occasions(strict):
+    if known.is_repeat and known.is_reviewed and occasions(strict) > 1:
         return "repeat", strict
     if known.verdict == "approaching":
         return "approaching", strict
@@ -66,6 +67,18 @@ def breaks(outcome: Outcome | None) -> list[Occurrence]:
     if not outcome:
         return []
     return [*outcome.seen_since, *outcome.similar_since]
+
+
+def occasions(counted: Tally) -> int:
+    """How many tasks met a problem, or on how many days where tasks are unknown. A summary of lessons adds none."""
+    sightings = [sighting for each in counted.live if not each.occurrence.entry.restates for sighting in each.sightings]
+    tasks = {each.task for each in sightings if each.task}
+    if len(tasks) > 1:
+        return len(tasks)
+    days = {each.day for each in sightings if each.day}
+    if len(days) > 1 and (not all(each.task for each in sightings) or _was_imported(counted)):
+        return len(days)
+    return 1
 
 
 def _is_stale(counted: Tally, criteria: Criteria) -> bool:
@@ -99,20 +112,11 @@ def _is_strong(known: Evidence, lessons: Sequence[Occurrence]) -> bool:
         return True
     if not known.group.is_strong or len(lessons) < 2:
         return False
-    return len(lessons) >= STRONG_SIZE or known.group.strength >= STRONG_LIKENESS
-
-
-def _spans_occasions(counted: Tally) -> bool:
-    """Whether the sightings are more than one incident that was written down several times."""
-    if any(each.entry.restates for each in counted.occurrences):
-        first_hand = [each for each in counted.occurrences if not each.entry.restates]
-        if len(first_hand) < 2:
+    if known.group.is_harmless and not any(each.entry.keys for each in lessons):
+        is_insistent = occasions(known.loose) >= STRONG_SIZE or known.group.strength >= RESTATED
+        if not is_insistent or not all(gives_an_order(each.entry) for each in lessons):
             return False
-    if len(counted.tasks) > 1:
-        return True
-    if counted.days < 2:
-        return False
-    return not counted.has_all_tasks or _was_imported(counted)
+    return len(lessons) >= STRONG_SIZE or known.group.is_close
 
 
 def _was_imported(counted: Tally) -> bool:

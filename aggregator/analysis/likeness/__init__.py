@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from aggregator.analysis.likeness.groups import Group
+from aggregator.analysis.likeness.groups import TYPICAL, Group
 from aggregator.analysis.likeness.joining import THRESHOLD, join_across, join_within
 from aggregator.analysis.likeness.links import LARGE_LOG
 from aggregator.analysis.likeness.naming import name_of, shared_words
-from aggregator.analysis.likeness.notes import are_notes
-from aggregator.analysis.likeness.profiles import PERCENT, Profile, likeness, profiles_of
+from aggregator.analysis.likeness.notes import are_notes, names_a_mistake
+from aggregator.analysis.likeness.profiles import PERCENT, Profile, is_broad, likeness, profiles_of
 from aggregator.analysis.likeness.reading import Vocabulary, read
 from aggregator.model import Entry
 
 __all__ = ["THRESHOLD", "find_groups"]
 
-_TYPICAL = 8  # the oldest members, which show what a large group is about
+_LONG_LOG = 30  # entries, among which some will share a subject
 
 
 class _Member(NamedTuple):
@@ -60,7 +60,7 @@ def _logging_order(entry: Entry) -> tuple[object, ...]:
 def _groups_within(members: Sequence[_Member], threshold: int) -> list[Group]:
     """The groups among one repository's entries."""
     found = join_within([member.profile for member in members], threshold)
-    return [_described([members[at] for at in group]) for group in found]
+    return [_described([members[at] for at in group], len(members)) for group in found]
 
 
 def _joined_across(members: Sequence[_Member], groups: Sequence[Group]) -> list[Group]:
@@ -71,19 +71,22 @@ def _joined_across(members: Sequence[_Member], groups: Sequence[Group]) -> list[
         repositories=[member.entry.repository for member in members],
         within=[sorted(position[place] for place in group.members) for group in groups],
     )
-    spanning = [_described([members[at] for at in group]) for group in found]
+    spanning = [_described([members[at] for at in group], len(members)) for group in found]
     taken = {place for group in spanning for place in group.members}
     return spanning + [group for group in groups if group.members[0] not in taken]
 
 
-def _described(members: Sequence[_Member]) -> Group:
+def _described(members: Sequence[_Member], log_size: int) -> Group:
     """The group of these members, which are oldest first."""
-    typical = members[:_TYPICAL]
-    pairs = [likeness(one.profile, other.profile) for one, other in combinations(typical, 2)]
+    typical = members[:TYPICAL]
+    entries, profiles = [member.entry for member in typical], [member.profile for member in typical]
+    pairs = [likeness(one, other) for one, other in combinations(profiles, 2)]
     return Group(
         members=tuple(sorted(member.place for member in members)),
-        shared_terms=shared_words([member.entry for member in typical], [member.profile for member in typical]),
+        shared_terms=shared_words(entries, profiles),
         name=name_of(members[0].entry, members[1].entry),
         likeness=10 * sum(pairs) // (len(pairs) * PERCENT) / 10,
-        of_notes=are_notes([member.entry for member in typical]),
+        of_notes=are_notes(entries),
+        is_harmless=log_size > _LONG_LOG and not any(map(names_a_mistake, entries)),
+        is_broad=len(members) == 2 and is_broad(*profiles) and all(map(names_a_mistake, entries)),
     )

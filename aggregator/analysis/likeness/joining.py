@@ -6,7 +6,7 @@ Entries are known by their places in a list of profiles. The thresholds are perc
 from collections.abc import Iterable, Sequence
 
 from aggregator.analysis.likeness.links import LARGE_LOG, Link, links_of
-from aggregator.analysis.likeness.profiles import PERCENT, Profile, likeness, stated_likeness
+from aggregator.analysis.likeness.profiles import PERCENT, Profile, is_broad, likeness, stated_likeness
 
 THRESHOLD = 12  # before the log's background, the neighbours and a topic raise it
 ACROSS_REPOSITORIES = 40
@@ -129,4 +129,10 @@ def _is_alike_enough(link: Link, groups: _Groups, least: float) -> bool:
     spare = (found / share - needed) / NEIGHBOURS_FACTOR
     if spare < 0:
         return False
-    return spare >= MAX_NEIGHBOURS_LIKENESS * PERCENT or spare >= groups.neighbours_likeness(link)
+    if spare >= MAX_NEIGHBOURS_LIKENESS * PERCENT:
+        return True
+    # Long accounts on one subject are all like their neighbours. Only a template would make two of them agree broadly.
+    one, other = (groups.profiles[at] for at in ends)
+    if size == 1 and one.reading.is_free_form and other.reading.is_free_form and is_broad(one, other):
+        return True
+    return spare >= groups.neighbours_likeness(link)

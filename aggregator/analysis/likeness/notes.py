@@ -1,5 +1,6 @@
 """Tells lessons from notes on how a project is built. Some logs hold both, and restate both from task to task."""
 
+import re
 from collections.abc import Sequence
 
 from aggregator.analysis.advice import kind_of
@@ -7,25 +8,50 @@ from aggregator.analysis.likeness.reading import OPENING
 from aggregator.analysis.stories import is_story, tells_of_harm
 from aggregator.model import Entry
 
+# "No failures" tells of a success, and "a Guid, not a string" of a fact.
+_HARMLESS = re.compile(
+    r"\b(?:no|zero|0|without) (?:[\w-]+ ){0,2}?(?:fail|error|problem|bug|br(?:eak|oke))\w*"
+    r"|(?<!does )(?<!did )(?<!was )(?<!were )\bnot\b|\b(?:no|don['’]t|without|instead of|prevent\w*)\b"
+)
+_SETBACK = re.compile(
+    r"\b(?:again\b|still|despite|bug|mistak|gotcha|incomplete|inconsisten|mismatch|unreliab|throw|expensive)"
+)
+
 
 def tell_of_mistakes(entries: Sequence[Entry]) -> bool:
     """Whether half of these entries say that something went wrong, or can."""
-    return 2 * sum(map(_tells_of_a_mistake, entries)) >= len(entries)
+    return 2 * sum(map(_hints_at_a_mistake, entries)) >= len(entries)
+
+
+def names_a_mistake(entry: Entry) -> bool:
+    """Whether an entry says outright what goes wrong. Advice, a story or a mere "not" is not enough."""
+    if not entry.free_form or entry.error:
+        return True
+    text = _HARMLESS.sub("", f"{_text(entry)} {entry.advice[:OPENING]}".lower())
+    return _is_foreign(text) or tells_of_harm(text) or bool(_SETBACK.search(text))
+
+
+def gives_an_order(entry: Entry) -> bool:
+    """Whether an entry says what to do."""
+    return bool(entry.advice or entry.rule) or kind_of(_text(entry)).orders
 
 
 def are_notes(entries: Sequence[Entry]) -> bool:
     """Whether most of these entries only describe: they tell of no mistake, and give no order."""
-    lessons = sum(_tells_of_a_mistake(entry) or kind_of(_text(entry)).orders for entry in entries)
+    lessons = sum(_hints_at_a_mistake(entry) or gives_an_order(entry) for entry in entries)
     return 2 * lessons < len(entries)
 
 
-def _tells_of_a_mistake(entry: Entry) -> bool:
+def _hints_at_a_mistake(entry: Entry) -> bool:
     if not entry.free_form or entry.error or entry.advice or entry.rule:
         return True
     text = _text(entry)
-    # The cues are mostly English, so their absence says nothing of a text in another language.
-    is_foreign = not text.isascii() and any(letter.isalpha() and not letter.isascii() for letter in text)
-    return is_foreign or tells_of_harm(text) or is_story(text)
+    return _is_foreign(text) or tells_of_harm(text) or is_story(text)
+
+
+def _is_foreign(text: str) -> bool:
+    """The cues are mostly English, so their absence says nothing of a text in another language."""
+    return not text.isascii() and any(letter.isalpha() and not letter.isascii() for letter in text)
 
 
 def _text(entry: Entry) -> str:

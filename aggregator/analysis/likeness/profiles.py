@@ -17,6 +17,7 @@ UNSEEN_ENTRIES = 50
 MAX_RARITY = 550
 # An error that fills a log makes its own words common, so the terms that an error stresses keep some rarity.
 STRESSED, ERROR_RARITY = 6, 450
+SUBJECT_TERMS, BROAD = 5, 12  # a broad match keeps so many points of likeness without so many terms
 
 
 class Profile(NamedTuple):
@@ -52,6 +53,13 @@ def likeness(one: Profile, other: Profile) -> int:
     for term in ours.keys() & theirs.keys():
         total += ours[term] * theirs[term]
     return total * 100 * PERCENT // (one.length * other.length)
+
+
+def is_broad(one: Profile, other: Profile) -> bool:
+    """Whether two entries are still alike without their heaviest shared terms, which may only name a subject."""
+    ours, theirs = one.weights, other.weights
+    products = sorted(ours[term] * theirs[term] for term in ours.keys() & theirs.keys())
+    return 100 * sum(products[:-SUBJECT_TERMS]) >= BROAD * one.length * other.length
 
 
 def stated_likeness(one: Profile, other: Profile) -> int:

@@ -50,6 +50,7 @@ class Reading(NamedTuple):
     quoted: tuple[str, ...]  # those of the error, if the statement speaks of it; otherwise it may be a template's
     is_error: bool
     is_topic: bool  # a request or an insight, whose words name a subject rather than a mistake
+    is_free_form: bool  # otherwise it may have been filled in from a template
     identity: str = ""  # the key of an exported instinct, which is exact: two of them differ, however alike they read
 
 
@@ -118,7 +119,15 @@ def read(entry: Entry, vocabulary: Vocabulary, *, with_details: bool = True) -> 
     _add_stress(stress, dict.fromkeys(vocabulary.terms(parts.advice)), ADVICE_STRESS)
     is_topic = entry.kind == "FEAT" or entry.category in _TOPIC_CATEGORIES
     identity = entry.keys[0] if entry.keys and entry.occurrence_id.startswith("instinct-") else ""
-    return Reading(stress, stated, quoted, is_error=entry.kind == "ERR", is_topic=is_topic, identity=identity)
+    return Reading(
+        stress,
+        stated,
+        quoted,
+        is_error=entry.kind == "ERR",
+        is_topic=is_topic,
+        is_free_form=entry.free_form,
+        identity=identity,
+    )
 
 
 def _add_stress(stress: dict[str, int], distinct: Iterable[str], added: int) -> None:
