@@ -22,8 +22,8 @@ class Lookalikes(NamedTuple):
     shared_terms: tuple[str, ...] = ()
     reads_alike: bool = False  # otherwise only their key joins them
     is_strong: bool = False
-    is_close: bool = False  # two of them are enough for a strong match
-    is_harmless: bool = False  # they are in a long log, and none names a mistake
+    is_broad: bool = False
+    in_long_log: bool = False
     strength: float = 0  # the likeness of the closest match among them, as a percentage
 
 
@@ -58,8 +58,8 @@ def find_lookalikes(
             shared_terms=tuple(terms),
             reads_alike=True,
             is_strong=any(group.is_strong for group in alike),
-            is_close=any(group.is_close for group in alike),
-            is_harmless=all(group.is_harmless for group in alike),
+            is_broad=any(group.is_broad for group in alike),
+            in_long_log=all(group.in_long_log for group in alike),
             strength=max(group.likeness for group in alike),
         )
     return found

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from aggregator.analysis.closings import MOST_DAYS_IN_A_COMMIT
-from aggregator.analysis.likeness.groups import RESTATED, STRONG_SIZE
-from aggregator.analysis.likeness.notes import gives_an_order
+from aggregator.analysis.likeness.groups import RESTATED, STRONG_LIKENESS, STRONG_SIZE
+from aggregator.analysis.likeness.notes import gives_an_order, names_a_mistake
 from aggregator.analysis.lookalikes import Lookalikes
 from aggregator.analysis.model import Criteria, Occurrence, Outcome, Tally, highest_priority
 
@@ -49,7 +49,7 @@ def kind_of(known: Evidence) -> tuple[str, Tally]:
         return "ready", strict
     if _came_back(known):
         return "came_back", loose if loose_says_more else strict
-    if loose_says_more and _is_strong(known, loose.occurrences) and occasions(loose) > 1:
+    if loose_says_more and occasions(loose) > 1 and _is_strong(known, loose.occurrences):
         return "repeat", loose
     if known.is_repeat and known.is_reviewed and occasions(strict) > 1:
         return "repeat", strict
@@ -108,15 +108,18 @@ def _came_back(known: Evidence) -> bool:
 
 def _is_strong(known: Evidence, lessons: Sequence[Occurrence]) -> bool:
     """Whether these lessons are surely one problem."""
-    if all(known.key in each.entry.keys for each in lessons):
+    group, entries = known.group, [each.entry for each in lessons]
+    if all(known.key in entry.keys for entry in entries):
         return True
-    if not known.group.is_strong or len(lessons) < 2:
+    if not group.is_strong or len(entries) < 2:
         return False
-    if known.group.is_harmless and not any(each.entry.keys for each in lessons):
-        is_insistent = occasions(known.loose) >= STRONG_SIZE or known.group.strength >= RESTATED
-        if not is_insistent or not all(gives_an_order(each.entry) for each in lessons):
-            return False
-    return len(lessons) >= STRONG_SIZE or known.group.is_close
+    if len(entries) < STRONG_SIZE and group.strength < STRONG_LIKENESS:
+        return group.is_broad and all(map(names_a_mistake, entries))
+    if not group.in_long_log or any(entry.keys or names_a_mistake(entry) for entry in entries):
+        return True
+    # With no mistake in it, this is a subject of the log, unless one order is given again and again.
+    is_insistent = occasions(known.loose) >= STRONG_SIZE or group.strength >= RESTATED
+    return is_insistent and all(map(gives_an_order, entries))
 
 
 def _was_imported(counted: Tally) -> bool:

@@ -9,7 +9,7 @@ from aggregator.analysis.likeness.groups import TYPICAL, Group
 from aggregator.analysis.likeness.joining import THRESHOLD, join_across, join_within
 from aggregator.analysis.likeness.links import LARGE_LOG
 from aggregator.analysis.likeness.naming import name_of, shared_words
-from aggregator.analysis.likeness.notes import are_notes, names_a_mistake
+from aggregator.analysis.likeness.notes import are_notes
 from aggregator.analysis.likeness.profiles import PERCENT, Profile, is_broad, likeness, profiles_of
 from aggregator.analysis.likeness.reading import Vocabulary, read
 from aggregator.model import Entry
@@ -87,6 +87,6 @@ def _described(members: Sequence[_Member], log_size: int) -> Group:
         name=name_of(members[0].entry, members[1].entry),
         likeness=10 * sum(pairs) // (len(pairs) * PERCENT) / 10,
         of_notes=are_notes(entries),
-        is_harmless=log_size > _LONG_LOG and not any(map(names_a_mistake, entries)),
-        is_broad=len(members) == 2 and is_broad(*profiles) and all(map(names_a_mistake, entries)),
+        in_long_log=log_size > _LONG_LOG,
+        is_broad=len(members) == 2 and is_broad(*profiles),
     )

@@ -16,17 +16,12 @@ class Group(NamedTuple):
     name: str  # a key made of the group's own words
     likeness: float = 0.0  # the mean over the pairs of its oldest members, in percent to one decimal
     of_notes: bool = False  # most of its entries describe the project, and tell of no mistake
-    is_harmless: bool = False  # none of them names a mistake, in a log where many entries share a subject
-    is_broad: bool = False  # two accounts of a mistake that agree in many words, as long ones do at a lower likeness
+    in_long_log: bool = False  # where many entries share a subject
+    is_broad: bool = False  # two entries that agree in many words, as long ones do at a lower likeness
 
     @property
     def is_strong(self) -> bool:
         """Whether the match is too good to be chance. It says nothing of how many occasions the entries tell of."""
         if self.of_notes:
             return self.likeness >= RESTATED
-        return len(self.members) >= STRONG_SIZE or self.is_close
-
-    @property
-    def is_close(self) -> bool:
-        """Whether two of its entries are enough."""
-        return self.likeness >= STRONG_LIKENESS or self.is_broad
+        return len(self.members) >= STRONG_SIZE or self.likeness >= STRONG_LIKENESS or self.is_broad

@@ -10,12 +10,13 @@ from aggregator.model import Entry
 
 # "No failures" tells of a success, and "a Guid, not a string" of a fact.
 _HARMLESS = re.compile(
-    r"\b(?:no|zero|0|without) (?:[\w-]+ ){0,2}?(?:fail|error|problem|bug|br(?:eak|oke))\w*"
-    r"|(?<!does )(?<!did )(?<!was )(?<!were )\bnot\b|\b(?:no|don['’]t|without|instead of|prevent\w*)\b"
+    r"\b(?:(?:no|zero|0|without) (?:[\w-]+ ){0,2}?(?:fail|error|problem|bug|br(?:eak|oke))\w*"
+    r"|not(?<!does not)(?<!did not)(?<!was not)(?<!were not)|no|don['’]t|without|instead of|prevent\w*)\b"
 )
 _SETBACK = re.compile(
     r"\b(?:again\b|still|despite|bug|mistak|gotcha|incomplete|inconsisten|mismatch|unreliab|throw|expensive)"
 )
+_FOREIGN_LETTER = re.compile(r"[^\x00-\x7f\W\d]")
 
 
 def tell_of_mistakes(entries: Sequence[Entry]) -> bool:
@@ -51,7 +52,7 @@ def _hints_at_a_mistake(entry: Entry) -> bool:
 
 def _is_foreign(text: str) -> bool:
     """The cues are mostly English, so their absence says nothing of a text in another language."""
-    return not text.isascii() and any(letter.isalpha() and not letter.isascii() for letter in text)
+    return not text.isascii() and bool(_FOREIGN_LETTER.search(text))
 
 
 def _text(entry: Entry) -> str:
