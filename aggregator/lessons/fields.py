@@ -29,7 +29,7 @@ _SECTION_NAMES = frozenset(SECTIONS.values())
 PROSE_SECTIONS = _SECTION_NAMES - {"metadata", "resolution", "handoff", "context-maintenance"}
 _FIELDS_AS_HEADINGS = ("status", "priority", "pattern-key", "recurrence-count", "task-id", "session-id", "last-seen")
 _LISTS_OF_NAMES = ("pattern-key", "task-id", "session-id")
-_MAY_GO_ON = re.compile(r"\s|[-=]>|→")
+_MAY_GO_ON = (" ", "\t", *ARROWS)
 _STATUS_AND_DATES = frozenset({"status", "logged", "date", "resolved"})
 
 # Some of a log's text: whole lines or parts of lines, each with its line index.
@@ -141,15 +141,20 @@ class _BodyReader:
                 self.text.append((heading.at, rest))
 
     def read(self, start: int, end: int) -> None:
-        fenced = self.fenced
-        for at, line in enumerate(self.lines[start:end], start):
-            if not line:
+        lines, fenced = self.lines, self.fenced
+        for at in range(start, end):
+            if not (line := lines[at]):
                 continue
             if at in fenced:
                 self.text.append((at, line))
             elif ":" not in line and "：" not in line:
                 self._other_line(at, line)
-            elif (plain := plain_field(line)) and self._takes_as_it_is(plain, at):
+            elif (
+                (plain := plain_field(line))
+                and self.section in ("", "metadata")
+                and plain.name not in self.fields
+                and not self._goes_on_below(plain.name, at)
+            ):
                 self.fields[plain.name] = [Field(plain.value, at, plain.marked, self.section, plain.span)]
             elif found := fields_on_line(line):
                 for written in found:
@@ -157,19 +162,17 @@ class _BodyReader:
             else:
                 self._other_line(at, line)
 
-    def _takes_as_it_is(self, written: Written, at: int) -> bool:
-        is_in_place = self.section in ("", "metadata") and written.name not in self.fields
-        return is_in_place and not self._goes_on_below(written.name, at)
-
     def _goes_on_below(self, name: str, at: int) -> bool:
         """Whether the next line changes the value with an arrow, or is indented under a list of names."""
         below = self.lines[at + 1] if at + 1 < len(self.lines) else ""
-        if not _MAY_GO_ON.match(below):
+        if not below.startswith(_MAY_GO_ON):
             return False
         is_indented = markdown.indentation(below) > markdown.indentation(self.lines[at])
         return markdown.without_marker(below).startswith(ARROWS) or (is_indented and name in _LISTS_OF_NAMES)
 
     def _other_line(self, at: int, line: str) -> None:
+        if line == "---":
+            return
         if loose := loose_field(line):
             self._add(loose.name, Field(loose.value, at, loose.marked, self.section, loose.span))
             self.value_lines.add(at)

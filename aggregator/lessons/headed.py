@@ -94,6 +94,9 @@ class _Splitter:
         noted = after = index + 1
         while after < self.count:
             heading = self.headings[after]
+            if heading.level > level and section_of(heading):
+                after += 1
+                continue
             if split_id(heading.text)[0] or (heading.level > level and self._is_another_lesson(after, level)):
                 break
             if heading.level <= level:
@@ -107,7 +110,7 @@ class _Splitter:
     def _is_another_lesson(self, index: int, level: int) -> bool:
         """Whether a subheading is a lesson that was appended at the wrong level, and no update of the entry."""
         heading = self.headings[index]
-        if section_of(heading) or not (title := read_title(heading.text)).words or _UPDATE.search(title.words):
+        if not (title := read_title(heading.text)).words or _UPDATE.search(title.words):
             return False
         lines = self.log.lines[heading.end : self.headings[index + 1].at][:20]
         labels = {label.role for label in map(label_at_start, lines) if label} & TELLING_ROLES
@@ -129,7 +132,7 @@ class _Splitter:
             line = lines[at]
             if not line or at in self.log.document.fenced:
                 continue
-            if line[:3] in ("---", "***", "___") and markdown.is_rule(line):
+            if line == "---" or (line[:3] in ("---", "***", "___") and markdown.is_rule(line)):
                 is_apart = True
             elif not keeps_a_diary and _MAY_BE_DATED.match(line) and is_appended_lesson(lines, at):
                 return at

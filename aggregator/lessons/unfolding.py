@@ -5,7 +5,7 @@ is. Either way one line of the file stands for several.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import accumulate
 
 from aggregator import markdown
@@ -33,7 +33,7 @@ _ESCAPE_AND_STRUCTURE = re.compile(rf"{_CODE}|\"[^\"]{{0,40}}+\"|(?P<escape>\\n)
 def scan_unfolded(text: str, path: str, starts_record: Callable[[Heading], bool]) -> tuple[Document, list[int]]:
     """The text's structure and, unless its lines are all as they were, the line of the text that each came from."""
     _check_size(text.count("\n"), path)
-    suspects = _suspects(text)
+    suspects = lines_with(_SIGNS, text)
     lines = text.split("\n") if suspects else []
     _check_size(len(lines) + sum(lines[at].count(sign) for at in suspects for sign in ("\\n", "# ", ".- ")), path)
     pieces = {at: found for at in suspects if len(found := _pieces(lines[at])) > 1}
@@ -50,10 +50,10 @@ def _check_size(lines: int, path: str) -> None:
         raise UserError(f"{path} has more than {MAX_LINES:,} lines; split it, or move it out of the logs")
 
 
-def _suspects(text: str) -> set[int]:
-    """The lines that have a sign of a lost break."""
+def lines_with(signs: Iterable[re.Pattern[str]], text: str) -> set[int]:
+    """The indexes of the lines that have one of the signs. A search of the whole text is quicker than one a line."""
     found = set()
-    for sign in _SIGNS:
+    for sign in signs:
         at = position = 0
         while match := sign.search(text, position):
             at += text.count("\n", position, match.start())

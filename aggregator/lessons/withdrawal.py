@@ -1,13 +1,16 @@
 """Advice that its author has taken back: struck out, tagged as superseded, or replaced by another entry."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from aggregator import markdown
 from aggregator.lessons import values
-from aggregator.lessons.log import Lesson
+from aggregator.lessons.log import Lesson, Log
+from aggregator.lessons.unfolding import lines_with
 from aggregator.lessons.vocabulary import EMPTY_VALUES, words
 from aggregator.model import Entry
 
@@ -80,8 +83,8 @@ class Tags(NamedTuple):
 def tags_of(lesson: Lesson) -> Tags:
     """Whether a lesson is tagged as superseded or the like, and the entries that it says it supersedes."""
     document = lesson.log.document
-    text = "\n".join(document.source[lesson.start : lesson.end]).lower()
-    if not any(map(text.__contains__, _SIGNS)):
+    signs = _lines_with_a_sign(lesson.log)
+    if bisect_left(signs, lesson.start) == bisect_left(signs, lesson.end):
         return Tags(lesson.withdrawn)
     opening = _title_line(lesson)[:300]
     tagged = lesson.withdrawn or _TAG_IN_OPENING.search(opening) is not None
@@ -103,6 +106,12 @@ def tags_of(lesson: Lesson) -> Tags:
                 field_lines.update(range(at, at + 1 + len(below)))
     names = (values.name(each) for each in superseded[:_MOST_REFERENCES] if each.lower() not in EMPTY_VALUES)
     return Tags(tagged, tuple(names), frozenset(field_lines - {lesson.start}))
+
+
+@lru_cache(maxsize=1)
+def _lines_with_a_sign(log: Log) -> list[int]:
+    text = "\n".join(log.document.source).lower()
+    return sorted(lines_with([re.compile(sign) for sign in _SIGNS if sign in text], text))
 
 
 def _title_line(lesson: Lesson) -> str:
