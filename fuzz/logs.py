@@ -69,7 +69,7 @@ def check_views(result: Result) -> None:
     report = formats.to_yaml(result.document)
     assert yaml.load(report, yaml.CSafeLoader) == json.loads(formats.to_json(result.document))
     texts = [report, markdown.render(agenda), terminal.render(agenda, Console())]
-    texts += [explain.render(pattern, None, agenda, Console()) for pattern in result.findings.patterns[:3]]
+    texts += [explain.render(problem, agenda, Console()) for problem in list(result.findings.problems.values())[:3]]
     for text in texts:
         assert not CONTROL.search(text) and not WORKFLOW_COMMAND.search(text), text
         text.encode()
@@ -89,9 +89,9 @@ def check_patch(change: Callable[[], Changes], files: dict[str, bytes]) -> None:
 
 
 def first_key(result: Result) -> str:
-    """Return a pattern's key or, where there is none, the IDs of the first entries."""
-    if result.findings.patterns:
-        return result.findings.patterns[0].key
+    """Return a problem's key or, where there is none, the IDs of the first entries."""
+    if result.findings.problems:
+        return next(iter(result.findings.problems))
     entries = [entry for file in result.agenda.scan.files for entry in file.entries]
     return ",".join(entry.id for entry in entries[:3])
 

@@ -129,10 +129,15 @@ def _masked_texts(parts: Parts, fields: Fields) -> dict[str, Any]:
     return masked
 
 
+def id_from_text(evidence: str, logged: Moment | None) -> str:
+    """The ID of a lesson that has none of its own."""
+    day = logged.day if logged else 0
+    return f"L-{values.digest(f'{evidence} {day}')[:8]}"
+
+
 def _id(written: str, evidence: str, logged: Moment | None) -> str:
     if not written:
-        day = logged.day if logged else 0
-        return f"L-{values.digest(f'{evidence} {day}')[:8]}"
+        return id_from_text(evidence, logged)
     return written if len(written) < 20 else values.name(written)
 
 

@@ -12,6 +12,7 @@ from dataclasses import replace
 from aggregator.errors import UserError
 from aggregator.lessons.cutting import cut_log
 from aggregator.lessons.dates import Dated, find_date
+from aggregator.lessons.entries import id_from_text
 from aggregator.lessons.files import Found, read_bytes
 from aggregator.lessons.formats import FILE, JOURNAL
 from aggregator.lessons.items import plain_items
@@ -63,8 +64,11 @@ def _spans_named(lost: Collection[str], logs: list[Log]) -> Iterator[tuple[str, 
     for name in sorted(lost):
         by_digest.setdefault(name[: len("l-00000000")], []).append(name)
     for lesson in (each for log in logs for each in _every_cut(log)):
-        for name in by_digest.get(read_lesson(lesson).id.casefold(), ()):
-            yield name.replace("l", "L"), lesson.span
+        entry = read_lesson(lesson)
+        # Its own number, or its own date, may once have been taken for part of its text.
+        days = (entry.logged, lesson.date_above.moment if lesson.date_above else None)
+        for made in dict.fromkeys([entry.id, *(id_from_text(entry.evidence, day) for day in days)]):
+            yield from ((name.replace("l", "L"), lesson.span) for name in by_digest.get(made.casefold(), ()))
 
 
 def _every_cut(log: Log) -> Iterator[Lesson]:

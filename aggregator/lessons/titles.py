@@ -11,6 +11,9 @@ from aggregator.lessons.log import split_id
 _LONGEST_DATELINE = 8  # words
 _EDGE = " \t:：|—–-·,"
 _OWN_ID = re.compile(r"\[?(L[A-Z]{0,5}-\d{1,5})\]?(?=[\s:：]|$)")
+_OWN_ID_OF_AN_ITEM = re.compile(
+    r"(?P<bold>\*\*)?\[?(?P<id>L[A-Z]{0,5}-\d{1,5})(?:\]|(?=[:*]| [(\[—–-])):?(?(bold)\*\*)[\s:—–-]++"
+)
 _NUMBER = re.compile(
     r"(?:(?:lesson|learning|mistake|rule|entry|pattern|gotcha|issue|bug|error) ?#?|[A-Z]{1,2}-?|#)\d{1,4}[a-z]?"
     r"(?=\s?[:：.)—–-]|$)[.)]?|\d{1,4}(?:\.\d{1,3})*(?:[.)、](?!\d)|(?=\s?[:：—–]|\s-\s))",
@@ -73,6 +76,12 @@ def without_leading_date(text: str) -> str:
     if rest.startswith("**"):
         return rest[2:].lstrip("])）】" + _EDGE)
     return f"**{rest}"
+
+
+def split_own_id(text: str) -> tuple[str, str]:
+    """The author's own number that a bullet opens with, as in `**L-001** (2026-03-01): text`, or "", and the rest."""
+    match = _OWN_ID_OF_AN_ITEM.match(text)
+    return (match["id"], text[match.end() :]) if match else ("", text)
 
 
 def without_dateline(text: str) -> str:

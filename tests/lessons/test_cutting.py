@@ -219,6 +219,14 @@ def test_a_lesson_has_the_date_of_its_record_and_none_of_its_tags(path, text):
     assert (entry.summary, iso_day(entry.logged.day)) == (A, "2026-03-01")
 
 
+@pytest.mark.parametrize(
+    "opening", ["**L-001** (2026-03-01):", "[L-001] 2026-03-01 -", "**L-001:** [2026-03-01]", "2026-03-01 L-001:"]
+)
+def test_a_bullet_has_the_number_and_the_date_that_it_opens_with(opening):
+    (entry,) = read_file(f"- {opening} {A}".encode(), LESSONS).entries
+    assert (entry.id, iso_day(entry.logged.day), entry.summary) == ("L-001", "2026-03-01", A)
+
+
 def test_only_an_authors_own_number_is_local_to_its_file():
     text = f"{ENTRY}## [LRN-002] b\n## L-003: Header\n{STORY}\n## Rows\n{STORY}"
     assert [entry.id_is_local for entry in read(text, STANDARD).entries] == [False, True, True, False]

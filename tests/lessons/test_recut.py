@@ -9,6 +9,7 @@ pytestmark = pytest.mark.usefixtures("here")
 
 A, B = "Round refunds half up, never down.", "Sign each webhook with the current key."
 LOGS = {
+    "numbered": ("LESSONS.md", f"- **L-001** (2026-03-01): {A}\n", "L-b7606067", [1]),
     "split": ("LESSONS.md", f"## 2026-03-01 - The basket\n**Learnings:**\n1. {A}\n2. {B}\n", "L-8efa6402", [3, 4]),
     "nested": (
         "LESSONS.md",

@@ -11,7 +11,7 @@ from aggregator.lessons.formats.form import Form
 from aggregator.lessons.labels import FIELD, label_at_start
 from aggregator.lessons.log import Lesson, Parts, split_id
 from aggregator.lessons.stretches import LEAD, MAX_LINES, Stretch, stretches
-from aggregator.lessons.titles import leading_date, read_title, trailing_date, without_leading_date
+from aggregator.lessons.titles import leading_date, read_title, split_own_id, trailing_date, without_leading_date
 
 _REST_OF_BRACKETS = re.compile(r"^[^\[\]]{1,80}\]:?\s*")  # such as a tag beside the date
 
@@ -41,7 +41,16 @@ class Bullets(Form):
         if written.startswith("[") and opening != written:
             first = [(at, _REST_OF_BRACKETS.sub("", text)) for at, text in parts.summary[:1]]
             parts = parts._replace(summary=first + parts.summary[1:])
-        return parts._replace(summary_advises=True)
+        return _with_own_id(parts, opening)._replace(summary_advises=True)
+
+
+def _with_own_id(parts: Parts, opening: str) -> Parts:
+    """The parts with any number that the item opens with as its ID, and any date after that as its date."""
+    own_id, rest = split_own_id(opening)
+    if parts.id or not own_id:
+        return parts
+    first = [(at, without_leading_date(split_own_id(text)[1])) for at, text in parts.summary[:1]]
+    return parts._replace(id=own_id, date=leading_date(rest) or parts.date, summary=first + parts.summary[1:])
 
 
 def _stretches(lesson: Lesson, written: str, opening: str) -> list[Stretch]:
