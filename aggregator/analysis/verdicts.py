@@ -24,6 +24,7 @@ class Standing:
     def add(self, review: Review, lessons: ReviewedLessons) -> None:
         """Take in one review. Its own verdicts do not contradict each other, so only earlier ones give way."""
         self.seen.update(lessons.places(review, review.named))
+        self._narrow(review, lessons)
         self._separate_incidents(lessons.places(review, review.judged))
         confirmed = set()
         for same in review.same:
@@ -59,6 +60,17 @@ class Standing:
     def incident_of(self, place: int) -> set[int]:
         """The lesson, and those that tell of the same incident."""
         return self.incidents.get(place) or {place}
+
+    def _narrow(self, review: Review, lessons: ReviewedLessons) -> None:
+        """A group that is given again with fewer lessons, and with nothing else new, loses the others."""
+        verdicts_on = Counter(same.key for same in review.same)
+        mentions = Counter(self.keys.get(place) for each in review.judged for place in lessons.places(review, [each]))
+        for key, entries, rule in review.same:
+            places = [place for place in lessons.places(review, entries) if self.keys.get(place) == key]
+            says_no_more = verdicts_on[key] == 1 and rule in ("", self.wordings.get(key))
+            if says_no_more and len(places) == len(entries) == mentions[key] > 1:
+                kept = {mate for place in places for mate in self.incident_of(place)}
+                self.keys = {place: own for place, own in self.keys.items() if own != key or place in kept}
 
     def _same(self, places: Sequence[int], key: str) -> None:
         self._join(set(places))

@@ -7,7 +7,7 @@ from aggregator.analysis.agenda import Agenda
 from aggregator.analysis.lookup import find_problem
 from aggregator.analysis.model import Occurrence
 from aggregator.analysis.relinking import remark_on
-from aggregator.changes.files import change_file
+from aggregator.changes.files import change_file, unshared
 from aggregator.changes.logs import checked_key, edit_logs, has_other_keys, is_edited, to_close, with_key
 from aggregator.changes.model import Changes
 from aggregator.errors import UserError
@@ -38,7 +38,7 @@ def dismiss_stale(agenda: Agenda) -> Changes:
     keys = [problem.key for problem in agenda.stale]
     occurrences = [each for problem in agenda.stale for each in problem.strict.occurrences]
     changes = _close(agenda.settings, occurrences, {}, keys)
-    return replace(changes, notes=(f"This dismisses {', '.join(keys)}.",) if keys else ())
+    return replace(changes, notes=(f"This dismisses {', '.join(keys)}.", *changes.notes) if keys else ())
 
 
 def _close(
@@ -59,7 +59,7 @@ def _close(
     if not remarks:
         return changes
     recorded = change_file(settings.root, SETTINGS_FILE, lambda data: add_dismissed(data, remarks))
-    return replace(changes, files=(recorded, *changes.files))
+    return replace(changes, files=(recorded, *changes.files), notes=unshared(settings.root, [recorded]))
 
 
 def _resolved(record: Entry, settings: Settings) -> tuple[tuple[str, str], ...]:

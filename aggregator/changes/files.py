@@ -1,11 +1,12 @@
 """Reads the files that a change starts from."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from aggregator.changes.model import FileChange
 from aggregator.errors import UserError
+from aggregator.instructions.ignoring import ignored
 from aggregator.lessons.files import MAX_FILE_BYTES
 
 
@@ -38,3 +39,9 @@ def change_file(root: Path, path: str, edit: Callable[[bytes], bytes]) -> FileCh
     """The change that `edit` makes to a file. A file that does not exist is edited from empty."""
     old = read_file(root, path)
     return FileChange(real_path(root, path), old, edit(old or b""))
+
+
+def unshared(root: Path, records: Iterable[FileChange]) -> tuple[str, ...]:
+    """A note for each of these records of a decision that git ignores."""
+    paths = sorted(ignored(root, [record.path for record in records]))
+    return tuple(f"git ignores {path}, so no other clone will know of this; stop ignoring it." for path in paths)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from aggregator.analysis.agenda import Agenda
 from aggregator.changes.evals import EVALS_FOLDER, without_cases
-from aggregator.changes.files import change_file, read_file, real_path
+from aggregator.changes.files import change_file, read_file, real_path, unshared
 from aggregator.changes.model import Changes, FileChange
 from aggregator.changes.rule_text import as_text
 from aggregator.changes.rules import find_rule, folder_of
@@ -46,6 +46,7 @@ def retire(agenda: Agenda, name: str, evals_path: str = EVALS_FOLDER) -> Changes
         if trackers := _trackers(agenda, own):
             record = partial(_with_record, rule=max(rule.text for rule in own), trackers=trackers)
             files.append(change_file(root, str(folder / RETIRED_FILE), record))
+            notes += unshared(root, files[-1:])
         others = [rule for rule in agenda.scan.rules if rule.text and folder_of(rule) == folder and rule not in rules]
         ended = sorted({each.key for each in trackers}.difference(_keys(others)))
         checks = [check.path for check in agenda.scan.checks if check.key in ended]

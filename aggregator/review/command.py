@@ -7,13 +7,12 @@ from itertools import chain
 from aggregator.analysis.agenda import Agenda
 from aggregator.analysis.reviewed_lessons import named
 from aggregator.analysis.verdicts import Verdicts
-from aggregator.changes.files import change_file
+from aggregator.changes.files import change_file, unshared
 from aggregator.changes.model import Changes
 from aggregator.errors import UserError
-from aggregator.instructions.ignoring import ignored
 from aggregator.model import Entry
 from aggregator.review.answer import read_answer
-from aggregator.review.model import FOLDER, Named, Review
+from aggregator.review.model import Named, Review
 from aggregator.review.names import Names
 from aggregator.review.pages import Pages
 from aggregator.review.record import record_of
@@ -54,10 +53,8 @@ def record(agenda: Agenda, data: bytes, name: str, page: int | None = None) -> C
         return Changes(notes=("All of this is recorded already.",))
     path, content = record_of(review, reviews, agenda.settings.scan_date)
     change = change_file(agenda.settings.root, path, lambda _: content)
-    notes = list(_notes(review, before, after, pages, page))
-    if ignored(agenda.settings.root, [change.path]):
-        notes.append(f"git ignores {FOLDER}/, so no other clone will have these verdicts; take it out of .gitignore.")
-    return Changes(files=(change,), notes=tuple(notes))
+    notes = (*_notes(review, before, after, pages, page), *unshared(agenda.settings.root, [change]))
+    return Changes(files=(change,), notes=notes)
 
 
 def _pages(agenda: Agenda) -> Pages:
@@ -90,6 +87,8 @@ def _notes(review: Review, before: Verdicts, after: Verdicts, pages: Pages, page
     for key in sorted(after.kept_keys.keys() & {same.key for same in review.same}):
         yield f"The lessons under {key} have a rule already, so their group keeps its key, {after.kept_keys[key]}."
     names = Names(after.lessons)
+    for place in sorted(before.standing.keys.keys() - after.standing.keys.keys() - after.standing.no_lesson):
+        yield f"{names.of(place)} leaves the group {before.standing.keys[place]}."
     for place, others in sorted(after.standing.apart.items()):
         for other in sorted(others - before.standing.apart.get(place, set())):
             if place < other and (keys := set(pages.entries[place].keys) & set(pages.entries[other].keys)):

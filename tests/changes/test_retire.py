@@ -202,3 +202,13 @@ def test_silence_is_no_reason_to_retire(do):
     write(entry("LRN-20260301-001", advice=RULE))
     do("promote", "a.b")
     assert run(as_of="2030-01-01").agenda.scan.upkeep == ()
+
+
+def test_a_decision_that_git_would_not_share_says_so(do, cli):
+    git("init")
+    write(entry("LRN-20260301-001", advice="Run `make migrate` before the tests."))
+    write("- The sitemap listed draft pages, so always leave them out.\n", path="tasks/lessons.md")
+    write(".learning-aggregator*\n", path=".gitignore")
+    do("promote", "a.b")
+    assert "git ignores .learning-aggregator/retired.md" in cli("retire", "a.b")[2]
+    assert "git ignores .learning-aggregator.yml" in cli("dismiss", "tasks/lessons.md:1")[2]

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from aggregator.instructions import missing_paths, named_paths, read_rules
+from aggregator.instructions import missing_paths, read_rules
 from aggregator.instructions.edits import add_rule
+from aggregator.instructions.paths import named_paths
 from aggregator.model import Entry, Moment, Tracker
 from tests.logbook import TOKEN
 

@@ -198,3 +198,17 @@ def test_a_few_lessons_can_leave_a_promoted_group(judge, cli):
     append(23, "The sitemap listed draft pages.")
     assert "keeps its key" not in judge(same=same(C, D, key="cdn.old"))
     assert pattern(scan(), "assets.stale")["rule_outcome"] != "broken"
+
+
+def test_a_group_that_is_given_again_with_fewer_lessons_loses_the_others(judge):
+    logged()
+    judge(same=same(A, B, C))
+    assert "leaves the group assets.stale" in judge(same=same(A, B))
+    assert findings() == [("assets.stale", "review", [A, B])]
+
+
+def test_some_of_a_group_are_enough_to_give_it_new_words(judge):
+    logged()
+    judge(same=same(A, B, C))
+    judge(same=same(A, B, rule=RULE))
+    assert findings() == GROUP
