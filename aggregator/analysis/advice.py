@@ -33,29 +33,37 @@ VERBS = TO_DO_VERBS | _words("""
     utilize validate verify wait watch wrap write
 """)
 
-_SENTENCE_END = re.compile(r"[.!?;:](?:[\s*]|$)|[。！？；：]|\s(?:[—–-]+|→|[-=]>)\s")
+_SENTENCE_END = re.compile(r"[.!?;](?:\s|$)|[。！？；：]|\s(?:[—–-]+|→|[-=]>)\s")
 _CONDITION = re.compile(
     r"[\W\d_]*(?:when|whenever|if|before|after|for|in|on|to|while|once|with|unless|inside|during)\b"
 )
-# "Read failed" and "Build is slow" begin with a noun.
+# "Read failed", "Build is slow", "Log files are large" and "Cache: ..." begin with a noun. "Check it is" does not.
 _FIRST_WORD = re.compile(
-    r"[\W\d_]*(?:(?:and|but|so|then|also|first|just|only|please|instead|[a-z]{4,}ly) )*([a-z-]+)\b"
+    r"[\W\d_]*(?:(?:and|but|so|then|also|first|just|only|please|instead|[a-z]{4,}ly) )*"
+    r"(?:(?=use|run|check|verify|ensure|confirm|assume|assert|validate|remember|\w+ what)"
+    r"|(?![a-z-]++(?::|(?: (?!(?:th\w+|wh\w+|an?|if|it|sure|un\w+|once|after|before|so|as|because)\b)[\w-]+){1,3}"
+    r" (?:is|are|was|were|has|uses|lives? in)\b| \w+ [+=] )))([a-z-]++)"
     r"(?! (?:is|are|was|were|has|had|did|does|of)\b| (?:\w+ )?(?:failed|fails|broke|crashed|timed out)\b"
-    r"| [a-z]+ed (?:the|an?)\b)"
+    r"| [a-z]+[^e]ed(?:\W*$| (?:the|an?|to|on|in|at|by|with)\b)|\w)"
 )
-# "It never sends", "it was never read" and "they don't show" only describe.
+# Here and below, a space stands for the start of a word, since it is found several times as fast.
 _OBLIGES = re.compile(
-    r"\b(?:(?:must|should)(?! have (?:been|[a-z]+ed|known|run|done|made|read)\b)|always|avoid|prefer"
-    r"|(?<!they )(?<!that )(?<!which )(?<![^s]s )(?:do not|don['’]t)|required (?:before|after|whenever)"
-    r"|needs? to|(?<!was )(?<!were )(?<!had )(?<!ed but )never(?! \w+(?:ed|[^su]s)\b)"
-    r"|immer|niemals|muss|müssen|siempre|nunca|sempre|deve|devono|toujours|jamais|всегда|никогда)\b"
+    r" (?:must|should|always|never|avoid|prefer|do not|don't|required (?:before|after|whenever)|needs? to"
+    r"|immer|niemals|muss|müssen|siempre|nunca|sempre|deve|devono|toujours|jamais|всегда|никогда)\b(?!-)"
     r"|必须|不要|不得|不能|禁止|务必|始终|一律|统一|避免|应该|应当|应先|优先|确保|不再"
     r"|こと[。\s]*$|べき|必ず|반드시|항상"
 )
-_OPENS_FIRMLY = re.compile(r"[\W\d_]*(?:always|never|do not|don['’]t|avoid|prefer)\b(?! [a-z]+[^e]ed\b)")
+# The same words where they only describe: "it never sends", "it is always empty", "they don't show", "no need to".
+_DESCRIBES = re.compile(
+    r"\b(?:(?:is|are|was|were|had|would|could|it will|\w+ed but) (?:\w+ly )?(?:always|never)"
+    r"|(?:always|never) (?!embed)\w+(?:[^e]ed|[^su]s)|(?:must|should) have (?:been|[a-z]+ed|known|run|done|made|read)"
+    r"|(?:they|that|which|no|\w*[^\Ws]s(?= do)) (?:do not|don't|needs? to)|(?:do not|don't) (?:affect|exist|need to)"
+    r"|(?<!try )(?<!sure )(?<!best )to avoid)\b"
+)
+_OPENS_FIRMLY = re.compile(r"[\W\d_]*(?:always|never|do not|don't|avoid|prefer)\b(?!-| [a-z]+[^e]ed\b)")
 _SAYS_WHEN = re.compile(
-    r"\b(?:always|never|whenever|when|before|after|every|any|each|instead of|rather than|if|unless|immer|siempre)\b"
-    r"|始终|一律|统一|每次|所有|之前|[时前后][，,先]|必ず|항상"
+    r" (?:always|never|whenever|when|before|after|every|any|each|instead of|rather than|if|unless|immer|siempre)\b"
+    r"|始终|一律|统一|每次|所有|之前|时[，,先]|前[，,先]|后[，,先]|必ず|항상"
 )
 _TELLS_OF_A_FIX = re.compile(
     r"[\W\d_]*(?:[a-z]{4,}ly )?(?:(?!(?:need|seed|feed|proceed|embed|speed|nested|shared|generated)\b)[a-z]+ed\b"
@@ -66,41 +74,43 @@ _ON_A_KIND = re.compile(
     r"(?!(?:an?|the|this|that|it|more)\b|\w*\W*(?:tests?|support|docs|documentation)\b)"
     r"(?:[^.]*\b(?!this\b)[a-z]{2,}[^\Wsu]s\b|[^.]* with )"
 )
-_HEDGE = re.compile(r"\b(?:consider|maybe|perhaps|try to|might want|(?:if|where|when) possible)\b|考虑")
+_HEDGE = re.compile(r" (?:consider|maybe|perhaps|try to|might want|(?:if|where|when) possible)\b|考虑")
 _REPAIR = re.compile(r"[\W\d_]*(?:fixed|resolved|added|implemented|switched|replaced|refactored|updated|verified)\b")
 _SAYS_NOTHING = re.compile(
     r"[\W_]*(?:(?:none|n/?a|tbd|todo|unknown|pending|nothing)\W*$|(?:none|no (?:further |code )?\w+) (?:is |are )?"
     r"(?:needed|required)|(?:see|same as|as) (?:above|below|details|\W?[a-z]+-\d)"
     r"|(?:无|暂无|同上|见上|无需\w{0,4})\W*$)"
 )
-_ONE_OFF = re.compile(
-    r"\b(?:this (?:task|session|run|pr|time|case|turn|round|branch|batch)|for now|(?<!not )yet|today|tomorrow"
-    r"|the next|follow-up|the current|lines? \d+|\d{4}-\d\d-\d\d|(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40})\b"
-    r"|\.\w+:\d+|#\d+|本次|这次|本轮|暂时"
+# Where the work stood when the lesson was written: a day, a numbered step of a plan, or a tally.
+_STATUS = re.compile(
+    r" (?:this (?:task|session|run|pr|time|case|turn|round|batch|story|phase|milestone)|for now|today|tomorrow"
+    r"|in (?:the )?next (?:milestone|sprint|phase|story)|(?:phase|plan|milestone|sprint|iteration|story) \d+|us-\d+"
+    r"|run \d+(?= x|:)|now (?:an? )?\d+|\d\d? (?:milestones|phases|sprints)|\d{4}-\d\d-\d\d)\b|本次|这次|本轮|暂时"
 )
-# An error that says "must", or code that starts with a verb, gives the agent no order.
-_QUOTED = re.compile(r'`[^`]*`|"[^"]*"|“[^”]*”')
+_TALLY = re.compile(r" +(?:(?:the \d+|two|three|four|five) (?!.* (?:must|should|is|are) )|(?:in )?v\d\S* (?:it|and) )")
+_ONE_OFF = re.compile(
+    r" (?:this branch|(?<!not )yet|the next|follow-up|the current|lines? \d+)\b"
+    r"| `?(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40}\b|\.\w+:\d+|#\d+"
+)
+# An error that says "must", code that starts with a verb, and a keyword give the agent no order.
+_QUOTED = re.compile(r'`[^`]*`|"[^"]*"|“[^”]*”|(?:PASS|FAIL|GET|PUT|PATCH|SELECT|INSERT)\b')
 _READ = 600  # characters
 
 
 class Kind:
-    """What the wording of some advice shows. Languages that we have no words for show nothing.
-
-    Each question is answered when it is asked, since most wordings have no rival and are asked few.
-    """
+    """What the wording of some advice shows. Languages that we have no words for show nothing."""
 
     def __init__(self, text: str) -> None:
-        self._with_quotes = text[:_READ].lower()
-        self._text = _QUOTED.sub("x", self._with_quotes)
-
-    @cached_property
-    def _verbs(self) -> list[str]:
-        return _opening_verbs(self._text)
-
-    @cached_property
-    def orders(self) -> bool:
-        """Whether it tells the reader what to do."""
-        return bool(self._verbs or _OBLIGES.search(self._text))
+        self._with_quotes = f" {text[:_READ]}"
+        for mark, plain in (("’", "'"), ("*", ""), ("\n", " "), ("(", "( "), ("—", "— ")):
+            self._with_quotes = self._with_quotes.replace(mark, plain)
+        self._text = _QUOTED.sub("x", self._with_quotes).lower()
+        self._verbs = _opening_verbs(self._text)
+        self._obliges = bool(_OBLIGES.search(self._text) and _OBLIGES.search(_DESCRIBES.sub("x", self._text)))
+        self.orders = bool(self._verbs) or self._obliges  # it tells the reader what to do
+        self.only_forbids = self._obliges and not self._verbs and ("don't" in self._text or "do not" in self._text)
+        self.says_nothing = bool(_SAYS_NOTHING.match(self._text))
+        self.tells_of_a_fix = bool(_TELLS_OF_A_FIX.match(self._text))
 
     @property
     def opens_with_order(self) -> bool:
@@ -108,18 +118,16 @@ class Kind:
         if _CONDITION.match(self._text):
             return bool(self._verbs) or any(map(_OPENS_FIRMLY.match, self._text.split(", ")[1:]))
         first = _FIRST_WORD.match(self._text)
-        return bool(_OPENS_FIRMLY.match(self._text) or (first and first[1] in VERBS))
+        return bool(_OPENS_FIRMLY.match(self._text) or (first and _is_a_verb(first[1])))
 
-    @cached_property
+    @property
     def says_when(self) -> bool:
         """Whether it names when it applies, or that it always does."""
         return bool(_SAYS_WHEN.search(self._text))
 
     @property
     def is_to_do(self) -> bool:
-        if not self._verbs or not TO_DO_VERBS.issuperset(self._verbs):
-            return False
-        return not (self.says_when or _OBLIGES.search(self._text))
+        return bool(self._verbs) and TO_DO_VERBS.issuperset(self._verbs) and not (self._obliges or self.says_when)
 
     @property
     def is_hedged(self) -> bool:
@@ -132,22 +140,19 @@ class Kind:
         return bool(_ON_A_KIND.search(self._text)) and not self.is_one_off
 
     @property
-    def tells_of_a_fix(self) -> bool:
-        return bool(_TELLS_OF_A_FIX.match(self._text))
-
-    @property
     def tells_of_a_repair(self) -> bool:
         """Whether it opens with what was done about a mistake, and so not with the mistake."""
         return bool(_REPAIR.match(self._text))
 
     @property
-    def says_nothing(self) -> bool:
-        return bool(_SAYS_NOTHING.match(self._text))
+    def is_status(self) -> bool:
+        """Whether it tells where the work stood, as "Phase 3 is done" does, or is meant only "for now"."""
+        return bool(_STATUS.search(self._text) or _TALLY.match(self._text))
 
     @cached_property
     def is_one_off(self) -> bool:
-        """Whether it names a day, a commit, a line, or "this task"."""
-        return bool(_ONE_OFF.search(self._with_quotes))
+        """Whether it is a status, or names a commit or a line."""
+        return self.is_status or bool(_ONE_OFF.search(self._with_quotes.lower()))
 
 
 @lru_cache(maxsize=256)
@@ -159,12 +164,13 @@ def kind_of(text: str) -> Kind:
 def _opening_verbs(text: str) -> list[str]:
     """The verbs that begin a sentence, or that follow its condition, as in "When it is late, wait"."""
     clauses = []
-    for sentence in _SENTENCE_END.split(text):
-        first, *rest = sentence.split(", ")
-        clauses.append(first)
-        if _CONDITION.match(first) or first.partition(" ")[0] in VERBS:
-            clauses += rest
-        else:
-            clauses += [clause for clause in rest if clause.startswith(("so ", "then "))]
-    openers = [found[1] for clause in clauses if (found := _FIRST_WORD.match(clause))]
-    return [word for word in openers if word in VERBS]
+    for sentence in _SENTENCE_END.split(text.replace(": ", ":. ")):  # a label keeps its colon
+        first, *rest = sentence.strip().split(", ")
+        goes_on = rest and (_CONDITION.match(first) or first.partition(" ")[0] in VERBS)
+        clauses += [first, *(clause for clause in rest if goes_on or clause.startswith(("so ", "then ")))]
+    openers = [found[1] for clause in clauses if clause and (found := _FIRST_WORD.match(clause))]
+    return list(filter(_is_a_verb, openers))
+
+
+def _is_a_verb(word: str) -> bool:
+    return word in VERBS or (word.endswith("ize") and not word.endswith("size"))

@@ -10,22 +10,22 @@ def _words(text: str) -> frozenset[str]:
 # Verbs that make a story wherever they stand.
 _ONLY_PAST = _words("was were wasn't weren't didn't couldn't had got broke forgot threw took yesterday")
 _IRREGULAR = _words("""
-    began built came caught cost did found gave kept left lost made ran rebuilt rewrote said saw sent spent thought
-    told went wrote
+    began built came caught cost did found gave hung kept led left lost made ran re-ran rebuilt rewrote said saw sent
+    spent thought told went wrote
 """)
 # These end like a past tense, and mostly describe a thing.
 _NOT_PAST = _words("""
-    advanced allowed based cached deprecated derived detailed disabled embed expected generated limited named nested
-    preferred recommended related required shared supported typed unused
+    advanced allowed based cached called deprecated derived detailed disabled embed expected generated limited named
+    nested preferred recommended related required shared supported typed unused
 """)
 _MISHAPS = _words("failed crashed caused returned hung happened resulted led timed turned")
 _DOERS = _words("i we user owner agent reviewer claude it this that which they ci test tests build run")
 _BEFORE_A_PARTICIPLE = _words("is are be been has have")
 _BEFORE_AN_OBJECT = _words("the a an any all every its only")
-_AFTER_A_MISHAP = _words("with on in because at to when out")
+_AFTER_A_MISHAP = _words("with on in because at to when out from twice empty") | {""}
 _PRESENT = _words("is are must should need needs can will")
 _FILLERS = _words("also then just again")
-_WORD = re.compile(r"[a-z]+(?:'t)?")
+_WORD = re.compile(r"[a-z][a-z-]*(?:'t)?")
 _OCCASION = re.compile(
     r"(?:did not|should have [a-z]+ed|(?:second|third|fourth|last|this) time|per user request|bitten again)\b"
     r"|导致了|失败了|已修复|本次|这次|再次|[しっいれ]た[。、]"
@@ -34,6 +34,7 @@ _HEADS_A_STORY = re.compile(r"\W*(?:\d{4}-\d\d-\d\d|(?:mistake|what happened|wha
 # Code, a quotation, and a condition such as "if it failed", tell nothing themselves.
 _CITED = re.compile(r'`[^`]*`|"[^"]*"|“[^”]*”')
 _CONDITION = re.compile(r" (?:if|when|whenever|unless|once|after|before|until|whether) [^,]*")
+_PHRASE = re.compile(r"^ *\(.*\)$|:[* ]*$")  # an aside or a label, which may open as "locked rows" does
 _HARM = re.compile(
     r"\b(?:fail|error|br(?:eak|oke)|crash|block|leak|slow|caus|prevent|vulnerab|inject|bypass|drift|wrong|miss|stale"
     r"|los[ets]|corrupt|invalid|incorrect|unnecessar|redundant|violat|reject|hang|hung|kill|forg[eo]t|confus|silent"
@@ -62,16 +63,19 @@ _READ = 600  # characters
 def is_story(text: str) -> bool:
     """Whether the text tells of something that happened."""
     text = _CONDITION.sub("", " " + _CITED.sub("x", text[:_READ].lower().replace("’", "'")))
-    words = [word for word in _WORD.findall(text) if word not in _FILLERS and not word.endswith("ly")]
+    words = [word for word in _WORD.findall(text) if word not in _FILLERS and word[-2:] != "ly"]
     if not _ONLY_PAST.isdisjoint(words) or _HEADS_A_STORY.match(text) or _OCCASION.search(text):
         return True
     for at, word in enumerate(words):
-        if word in _IRREGULAR or word in _MISHAPS or _ends_like_the_past(word):
+        if word in _IRREGULAR or (word[-2:] == "ed" and len(word) > 3 and word[-3] != "e" and word not in _NOT_PAST):
             before = words[at - 1] if at else ""
             after, then = [*words[at + 1 : at + 3], "", ""][:2]
-            opens = not before and then not in _PRESENT  # "Cached values are stale" does not
-            has_an_object = after in _BEFORE_AN_OBJECT and before not in _BEFORE_A_PARTICIPLE
-            if opens or has_an_object or before in _DOERS or (word in _MISHAPS and after in (*_AFTER_A_MISHAP, "")):
+            is_adjective = after not in _AFTER_A_MISHAP and word not in _MISHAPS and _PHRASE.search(text)
+            # "Cached values are stale" and "Time-boxed work" open with no deed.
+            opens = not (before or is_adjective or then in _PRESENT or "-" in word[3:])
+            is_object = after in _BEFORE_AN_OBJECT or (after == "x" and _PRESENT.isdisjoint(words))
+            has_an_object = is_object and before not in _BEFORE_A_PARTICIPLE
+            if opens or has_an_object or before in _DOERS or (word in _MISHAPS and after in _AFTER_A_MISHAP):
                 return True
     return False
 
@@ -85,7 +89,3 @@ def reverses(text: str) -> bool:
     """Whether the text says that an earlier decision or lesson no longer holds."""
     text = text.lower()
     return any(map(text.__contains__, _HINTS_OF_A_REVERSAL)) and bool(_REVERSAL.search(text))
-
-
-def _ends_like_the_past(word: str) -> bool:
-    return word.endswith("ed") and len(word) > 3 and not word.endswith("eed") and word not in _NOT_PAST

@@ -3,20 +3,12 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from aggregator.analysis.advice import Kind, kind_of
-from aggregator.analysis.distilling import (
-    as_sentence,
-    clauses,
-    leans_back,
-    order_in,
-    sentences,
-    story_in,
-    without_asides,
-)
+from aggregator.analysis.advice import kind_of
+from aggregator.analysis.distilling import as_sentence, clauses, leans_back, order_in, reasons_in, sentences
 from aggregator.analysis.likeness.words import terms
 from aggregator.analysis.merging import within
 from aggregator.analysis.model import Proposal, Remedy
@@ -35,12 +27,12 @@ LABELLED = ("rule", "advice")  # the parts that an author has called advice
 _MOST_ENTRIES = 24
 _MOST_COMPARED = 8  # wordings that are checked against each other
 _READ = 400  # characters of each part of an entry
-_MOST_REASONS = 3  # sentences of a summary that are looked at
 _LONGEST_WHY = 220
 _LONG = 320  # characters, past which a rule is worth less the longer it is
 _WITHDRAWN = ("superseded", "retired")
 _WORTH_OF_PART = {"rule": 3.0, "advice": 1.0, "summary": 0.7, "details": 0.5, "title": 0.4}
-_DIARY = re.compile(r"\b(?:I(?!/)|[Mm]y|me|[Tt]oday|[Yy]esterday|\d{4}-\d\d-\d\d)\b|#\d+\b|^\W*[Uu]ser\W*:")
+_DIARY = re.compile(r"\b(?:I(?!/)|[Mm]y|me|[Yy]esterday)\b|#\d+\b|^\W*[Uu]ser\W*:")
+_NARRATOR = re.compile(r"^I ([a-z])")  # whoever reads the rule is another
 _CODE = re.compile(r"`[^`]+`")
 _CONTRAST = re.compile(r"\b(?:instead|rather than|no longer)\b")
 _OPENING_CONDITION = re.compile(r"(?:When|If|Before|After|For|In|While|During) [^,]{1,150},")
@@ -51,8 +43,7 @@ class _Wording(NamedTuple):
     entry: Entry
     part: str
     text: str  # the instruction in that part, less its story
-    kind: Kind
-    is_story: bool = False  # it has no instruction, so the text is the whole part
+    is_story: bool  # it has no instruction, so the text is the whole part
 
 
 class _Group:
@@ -109,12 +100,9 @@ def propose(entries: Sequence[Entry], missing_paths: Collection[str]) -> Proposa
     current = _since_reversal(standing)
     sample = _sample(current or entries)
     group = _Group(sample)
-    wordings = [wording for entry in sample for wording in _wordings(entry)]
-    conflicts = False
-    if usable := list(filter(_is_usable, wordings)) if current else []:
-        (best, *others), conflicts = _majority_first(group.ranked(usable))
-    else:
-        best, others = group.ranked(wordings)[0], []
+    usable = [wording for entry in sample for wording in _usable(entry)] if current else []
+    ranked = group.ranked(usable or [wording for entry in sample for wording in _wordings(entry)])
+    (best, *others), conflicts = _majority_first(ranked) if usable else (ranked[:1], False)
     cautions = {
         NO_USABLE_ADVICE: not usable,
         CONFLICTING_ADVICE: conflicts,
@@ -152,10 +140,8 @@ def _standing(entries: Sequence[Entry]) -> list[Entry]:
 
 def _since_reversal(entries: Sequence[Entry]) -> Sequence[Entry]:
     """The last entry that says that a decision was reversed, and those after it; or all, where none says so."""
-    if len(entries) < 2:
-        return entries
     reversals = [each for each in entries if any(map(reverses, (each.title, each.summary, each.advice)))]
-    if not reversals:
+    if len(entries) < 2 or not reversals:
         return entries
     last = max(reversals, key=lambda entry: entry.order)
     return [entry for entry in entries if entry is last or _is_later(entry, last)]
@@ -178,48 +164,48 @@ def _terms(text: str) -> frozenset[str]:
     return frozenset(terms(text[:_READ]))
 
 
-def _wordings(entry: Entry) -> list[_Wording]:
-    """The entry's labelled advice and, unless that is fit to be a rule, its other parts."""
-    labelled = _judged(entry, {"rule": entry.rule, "advice": entry.advice})
-    if any(_is_usable(each) and not each.kind.is_one_off for each in labelled):
+def _usable(entry: Entry) -> list[_Wording]:
+    """The entry's labelled advice that is fit to be a rule or, unless some is for good, all its parts that are."""
+    labelled = list(filter(_is_usable, _wordings(entry, LABELLED)))
+    if any(not kind_of(each.text).is_one_off for each in labelled):
         return labelled
-    parts = {"summary": entry.summary}
+    return list(filter(_is_usable, _wordings(entry)))
+
+
+def _wordings(entry: Entry, parts: Iterable[str] = _WORTH_OF_PART) -> list[_Wording]:
+    """The instruction in each of these parts that the entry has."""
+    texts = {"rule": entry.rule, "advice": entry.advice, "summary": entry.summary}
     # The advice may follow the first paragraph of plain prose, or be the Learning beside an account of a fix.
-    if entry.free_form or not labelled:
-        parts["details"] = entry.details
+    if entry.free_form or not (entry.rule or entry.advice):
+        texts["details"] = entry.details
     if entry.title != entry.summary and " " in entry.title:
-        parts["title"] = entry.title
-    return [*labelled, *_judged(entry, parts)] or [_Wording(entry, "summary", "", kind_of(""))]
-
-
-def _judged(entry: Entry, parts: dict[str, str]) -> list[_Wording]:
-    wordings = []
-    for part, text in parts.items():
-        if text:
-            order = order_in(text, whole=part in LABELLED)
-            wordings.append(_Wording(entry, part, order or text, kind_of(order or text), is_story=not order))
-    return wordings
+        texts["title"] = entry.title
+    orders = {part: order_in(text, whole=part in LABELLED) for part in parts if (text := texts.get(part))}
+    wordings = [_Wording(entry, part, order or texts[part], is_story=not order) for part, order in orders.items()]
+    return wordings or [_Wording(entry, "summary", "", is_story=True)]
 
 
 def _is_usable(wording: _Wording) -> bool:
     """Advice is taken to be an instruction unless it shows otherwise; a summary or a title has to show it."""
-    kind = wording.kind
+    kind = kind_of(wording.text)
     if wording.part == "rule":
         return not kind.says_nothing
     is_to_do = kind.is_to_do and not (wording.part == "advice" and kind.is_general)
     if kind.says_nothing or is_to_do or wording.is_story or wording.entry.kind == "FEAT":
         return False
     if wording.part == "advice":
-        return kind.orders or not kind.tells_of_a_fix
-    return kind.orders and not kind.tells_of_a_fix
+        return kind.orders or not (kind.tells_of_a_fix or leans_back(wording.text))
+    # What it points back to has to be in its reason.
+    return kind.orders and not kind.tells_of_a_fix and (not leans_back(wording.text) or any(_reasons(wording)))
 
 
 def _worth(wording: _Wording) -> float:
     """How good a rule the wording makes, whatever it is about."""
-    kind, text = wording.kind, wording.text
+    kind, text = kind_of(wording.text), wording.text
     factors = (
         (kind.says_when, 1.25),
         (not kind.orders, 0.7),
+        (kind.only_forbids, 0.8),
         (kind.is_one_off, 0.6),
         (kind.is_to_do, 0.6),
         (kind.is_hedged, 0.6),
@@ -280,10 +266,8 @@ def _others(best: _Wording, ranked: Sequence[_Wording]) -> tuple[str, ...]:
     chosen = [best]
     for wording in ranked:
         is_new = all(wording.entry is not each.entry and wording.text.lower() != each.text.lower() for each in chosen)
-        if is_new and not _is_damaged(wording.text):
+        if is_new and len(chosen) < 3 and not _is_damaged(wording.text):
             chosen.append(wording)
-        if len(chosen) == 3:
-            break
     return tuple(each.text for each in chosen[1:])
 
 
@@ -302,11 +286,9 @@ def _why(rule: _Wording, wordings: Sequence[_Wording]) -> str:
 
 def _reasons(wording: _Wording) -> Iterator[str]:
     """The sentences of a lesson's summary that could follow "Why:", each as whole as it can be."""
-    summary = wording.entry.summary
-    candidates = story_in(summary) if wording.part == "summary" else sentences(without_asides(summary))[:_MOST_REASONS]
-    for at, sentence in enumerate(candidates):
+    for at, sentence in enumerate(reasons_in(wording.entry.summary, holds_the_rule=wording.part == "summary")):
         cuts = (sentence, clauses(sentence)[0], _SEQUEL.split(sentence)[0])
-        shorter = (as_sentence(_without_narrator(cut.strip())) for cut in cuts)
+        shorter = (as_sentence(_NARRATOR.sub(lambda match: match[1].upper(), cut.strip())) for cut in cuts)
         reason = next((each for each in shorter if _is_a_reason(each, wording)), "")
         if reason and (at == 0 or len(_terms(reason) & _terms(wording.text)) > 1):
             yield reason
@@ -318,19 +300,13 @@ def _is_a_reason(text: str, rule: _Wording) -> bool:
     is_a_name = text.isascii() and len(text.split()) < 4
     if len(text) > _LONGEST_WHY or is_cut or is_a_name or leans_back(text):
         return False
-    if _is_damaged(text) or home_folder(text) or _DIARY.search(text):
-        return False
     kind, own = kind_of(text), _terms(text)
+    if _is_damaged(text) or home_folder(text) or _DIARY.search(text) or kind.is_status:
+        return False
     is_the_order = kind.orders and not is_story(text) and own & _terms(rule.text)
-    return len(own - _terms(rule.text)) > 1 and not (kind.tells_of_a_repair or is_the_order or text[:40] in rule.text)
-
-
-def _without_narrator(sentence: str) -> str:
-    """The sentence less a leading "I", since whoever reads the rule is another."""
-    return sentence[2].upper() + sentence[3:] if re.match(r"I [a-z]", sentence) else sentence
+    return len(own - _terms(rule.text)) > 1 and not (kind.tells_of_a_repair or is_the_order or text[:32] in rule.text)
 
 
 def _missing(wording: _Wording, missing_paths: Collection[str]) -> tuple[str, ...]:
-    if not missing_paths:
-        return ()
-    return tuple(path for path in needed_paths(wording.text) if within(wording.entry.repository, path) in missing_paths)
+    paths = needed_paths(wording.text) if missing_paths else ()
+    return tuple(path for path in paths if within(wording.entry.repository, path) in missing_paths)

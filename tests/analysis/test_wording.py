@@ -319,3 +319,70 @@ def test_later_advice_that_puts_a_new_name_in_the_place_of_an_old_one_wins():
     old = "Always read the scheduler state from `cycles`."
     new = "Keep `cycles` as history, and read the scheduler state from `controller` instead of the latest row."
     assert proposed(old, new)["suggested_rule"] == new
+
+
+@pytest.mark.parametrize(
+    ("lesson", "rule"),
+    [
+        ("Signed upload links: use a short expiry", None),
+        ("For user-chosen or hand-picked themes: set the colours in one file", None),
+        ("Update the index whenever pages change (renamed files, deleted drafts).", None),
+        ("Retry each upload. 3 attempts at most.", None),
+        ("This project has no `make lint`; run `ruff check` instead", None),
+        (
+            "The changelog script needs a second look. Last week it dropped a line — check, don't skim.",
+            "The changelog script needs a second look. Check, don't skim.",
+        ),
+        (
+            "The client has `open_all()`. The plan called for `openAll`, which was wrong. Never wrap these calls.",
+            "The client has `open_all()`. Never wrap these calls.",
+        ),
+        (
+            "Slow photo imports: the job timed out twice. Optimize each photo first.",
+            "Slow photo imports: Optimize each photo first.",
+        ),
+        ("Test the seam, not the unit: the mocks were all green.", "Test the seam, not the unit."),
+        ("Test every release. v2.0 and v2.1 had no test.", "Test every release."),
+        ("Review each design before coding. Three sprints with rework.", "Review each design before coding."),
+        ("Pin each action. Phase 4 pins only two.", "Pin each action."),
+    ],
+)
+def test_a_rule_keeps_its_subject_and_substance_and_loses_its_diary(lesson, rule):
+    found = proposed("", summaries=[lesson])
+    assert (found["suggested_rule"], found["cautions"]) == (rule or lesson, [])
+
+
+@pytest.mark.parametrize(
+    "summary",
+    [
+        *("The flaky tests are now 3 sprints old. Must fix in the next sprint.", "For now, skip the upload test."),
+        *("The always-on banner is a strong pattern.", "The total is always in cents.", "No need to import it."),
+        *("Old warnings remain but don't affect the build.", "The list is capped to avoid slow pages."),
+        *("Log files are in `var/`.", "Cache: one file for each user.", "Fix confirmed.", "GET /users gives a list."),
+        *("Run 4 PASS, Run 5 PASS.", "Always run it first.", "Never wrap these calls.", "Must fix or delete."),
+    ],
+)
+def test_a_status_a_description_or_a_fragment_is_no_rule(summary):
+    assert proposed("", summaries=[summary])["cautions"] == ["no-usable-advice"]
+
+
+@pytest.mark.parametrize(
+    "summary",
+    [
+        *("Check the lock is free.", "Keep files that are in use.", "Use: `make test`", "Always test in phase 2."),
+        *("Run both linters.", "Also run the linter.", "In this repo, use pnpm.", "Set these flags: `-a`, `-b`."),
+        *("Must import the client lazily.", "Try to avoid global state.", "Tests *must* use the fake clock."),
+    ],
+)
+def test_a_plain_order_that_looks_like_one_of_those_still_is(summary):
+    assert proposed("", summaries=[summary])["cautions"] == []
+
+
+def test_saying_what_to_do_beats_only_forbidding():
+    forbids, tells = "Old type errors remain; don't expect a pass.", "Old type errors remain; check for any new ones."
+    for summaries in ([forbids, tells], [tells, forbids]):
+        assert proposed("", "", summaries=summaries)["suggested_rule"] == tells
+
+
+def test_a_reason_is_not_the_diary_of_a_plan():
+    assert proposed(GOOD, summaries=["The tests failed in phase 12 on a stale schema."])["why"] == ""
