@@ -66,7 +66,7 @@ _SAYS_WHEN = re.compile(
     r"|始终|一律|统一|每次|所有|之前|时[，,先]|前[，,先]|后[，,先]|必ず|항상"
 )
 _TELLS_OF_A_FIX = re.compile(
-    r"[\W\d_]*(?:[a-z]{4,}ly )?(?:(?!(?:need|seed|feed|proceed|embed|speed|nested|shared|generated)\b)[a-z]+ed\b"
+    r"[\W\d_]*(?:\w{4,}ly |already )?(?:(?!(?:need|seed|feed|proceed|embed|speed|nested|shared|generated)\b)[a-z]+ed\b"
     r"|(?:ran|made|wrote|rewrote|built|rebuilt|kept|took|done|now|commit `?[0-9a-f]{7}|i|we [a-z]+ed)\b|已)"
 )
 _ON_A_KIND = re.compile(
@@ -79,7 +79,8 @@ _REPAIR = re.compile(r"[\W\d_]*(?:fixed|resolved|added|implemented|switched|repl
 _SAYS_NOTHING = re.compile(
     r"[\W_]*(?:(?:none|n/?a|tbd|todo|unknown|pending|nothing)\W*$|(?:none|no (?:further |code )?\w+) (?:is |are )?"
     r"(?:needed|required)|(?:see|same as|as) (?:above|below|details|\W?[a-z]+-\d)"
-    r"|(?:无|暂无|同上|见上|无需\w{0,4})\W*$)"
+    r"|(?:[\[<][^\]>]*[\]>]|no[t ][\w ]{1,20} yet|(?:needs?|under|requires) (?:\w+ )?investigati\w+"
+    r"|无|暂无|同上|见上|无需\w{0,4})\W*$)"
 )
 # Where the work stood when the lesson was written: a day, a numbered step of a plan, or a tally.
 _STATUS = re.compile(

@@ -166,9 +166,8 @@ def _topic(opening: str, order: str) -> str:
     """The label that a lesson opens with, as in "Uploads: ...", if it may be the subject of the order."""
     label = clauses(opening)[0]
     is_a_label = label.rstrip("* ").endswith((":", "：")) and len(label) <= _LONGEST_TOPIC
-    if not is_a_label or is_story(label) or kind_of(label).is_status or _ANNOUNCES.match(opening):
-        return ""
-    return label if leans_back(order) or len(label.split()) > 2 else ""
+    is_diary = is_story(label) or kind_of(label).is_status or _ANNOUNCES.match(opening)
+    return label if is_a_label and not is_diary and (leans_back(order) or len(label.split()) > 2) else ""
 
 
 def _pieces(prose: str, whole: bool) -> list[_Piece]:

@@ -196,7 +196,7 @@ def _is_usable(wording: _Wording) -> bool:
     if wording.part == "advice":
         return kind.orders or not (kind.tells_of_a_fix or leans_back(wording.text))
     # What it points back to has to be in its reason.
-    return kind.orders and not kind.tells_of_a_fix and (not leans_back(wording.text) or any(_reasons(wording)))
+    return kind.orders and not kind.tells_of_a_repair and (not leans_back(wording.text) or any(_reasons(wording)))
 
 
 def _worth(wording: _Wording) -> float:

@@ -229,6 +229,9 @@ def test_the_order_is_taken_out_of_the_story(lesson, rule):
         ("Update the README.", False),
         ("I reran the job and it passed.", False),
         ("Should have checked the schema.", False),
+        *[(advice, False) for advice in ("[If known, what might resolve this]", "<what to do next time>")],
+        *[(advice, False) for advice in ("No fix yet.", "Already fixed.", "Needs further investigation.")],
+        ("[CI] Pin the image [always]", True),
     ],
 )
 def test_work_to_be_done_once_is_no_rule(advice, is_usable):
