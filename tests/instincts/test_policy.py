@@ -99,6 +99,9 @@ HARMLESS = [
 ]
 
 HELD = [
+    ("bundle exec rubocop", ODD, "bundle exec rubocop --auto-gen-config"),
+    ("npx eslint .", ODD, "npx eslint . --write-config"),
+    ("mypy src", ODD, "mypy src --no-config"),
     # The command may do anything.
     *(("git push", ODD, f"git push {rest}") for rest in ("-uf origin main", "--mirror", "--force-with-lease")),
     ("git pull", ODD, "git pull -X theirs"),

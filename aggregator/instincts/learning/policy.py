@@ -325,6 +325,8 @@ def _may_add(setting: _Setting, job: str, cause: Cause, is_verdict: bool) -> boo
         return False
     says_how = bool(words & (_MANNER | _COMFORTS) or any(map(_SOMEWHERE.search, words)))
     is_a_switch = value is None or value.lower() in ("1", "true", "yes", "on")
+    if job == "judge" and is_a_switch and words & _CHOOSING:
+        return False  # with no value it chooses nothing, and may rewrite what the check goes by
     is_free = job == "read" or (job == "make" and (not is_a_switch or bool(words & _SWITCHES)))
     return says_how or (not is_verdict and (is_free or bool(words & _CHOOSING)))
 
