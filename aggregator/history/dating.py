@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
 
+from aggregator.history.marks import changed
 from aggregator.history.repository import Revision
 from aggregator.history.tracks import Track
 from aggregator.model import Entry, earliest, latest
@@ -28,7 +28,7 @@ class Dating:
         # A First-Seen or Last-Seen of its own stands.
         seen = [moment for moment in (entry.first_seen, entry.last_seen) if moment and moment != entry.logged]
         seen.append(committed)
-        return replace(entry, logged=committed, precise=False, first_seen=earliest(seen), last_seen=latest(seen))
+        return changed(entry, logged=committed, precise=False, first_seen=earliest(seen), last_seen=latest(seen))
 
     def _has_a_good_date(self, entry: Entry, track: Track) -> bool:
         """A date may fit the commit that added the lesson, or the one that put this date on it."""

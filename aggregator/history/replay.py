@@ -2,19 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import fields, replace
-from operator import attrgetter
+from dataclasses import replace
 
 from aggregator.history.credit import credit
 from aggregator.history.dating import Dating
 from aggregator.history.heirs import without_heirs, without_kept_words
-from aggregator.history.marks import Difference, Mark, Numbers, mark
+from aggregator.history.marks import Difference, Mark, Numbers, changed, mark
 from aggregator.history.repository import Change, Revision
 from aggregator.history.timeline import Step, TaskNames
 from aggregator.history.tracks import Effect, Leaving, Track, Tracks
 from aggregator.model import Entry, Gone, LogFile, Moment
-
-_ALL_VALUES = attrgetter(*(field.name for field in fields(Entry)))
 
 
 class Replay:
@@ -90,7 +87,7 @@ class Replay:
                 return entry
             own = entry.reference
             former_ids = tuple(each for each in track.ids if each != own and holders.get(each, track) is track)
-            return dating.dated(_changed(entry, commits=tuple(track.commits), former_ids=former_ids), track)
+            return dating.dated(changed(entry, commits=tuple(track.commits), former_ids=former_ids), track)
 
         pairs = zip(logs, of_logs, strict=True)
         today = [replace(log, entries=tuple(map(traced, log.entries, tracks))) for log, tracks in pairs]
@@ -104,12 +101,4 @@ class Replay:
 def _as_gone(track: Track) -> Entry:
     """A lesson that no commit removed was lost when two lines of history were synced."""
     how, when = track.left or ("overwritten", None)
-    return replace(track.latest.entry, gone=Gone(track.latest.commit, how == "overwritten", when))
-
-
-def _changed(entry: Entry, **values: object) -> Entry:
-    """What `replace` gives, in a fifth of its time. Every entry of a scan passes through here."""
-    copy = Entry(*_ALL_VALUES(entry))
-    for name, value in values.items():
-        setattr(copy, name, value)
-    return copy
+    return changed(track.latest.entry, gone=Gone(track.latest.commit, how == "overwritten", when))

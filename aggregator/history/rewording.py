@@ -218,10 +218,8 @@ def _candidates(removed: Sequence[Wording], added: Sequence[Wording]) -> Iterato
             holders[sign].append(old)
     for new in added:
         by_sign = {old: None for sign in signs(new.entry) for old in holders[sign][:_MOST_HOLDERS]}
-        by_terms: Counter[Wording] = Counter()
-        for term in (new.place, *sorted(new.terms)):
-            if len(holders[term]) <= _MOST_HOLDERS:
-                by_terms.update(holders[term])
+        held = (holders.get(term, ()) for term in (new.place, *sorted(new.terms)))
+        by_terms = Counter(old for olds in held if len(olds) <= _MOST_HOLDERS for old in olds)
         for old in by_sign | dict(by_terms.most_common(_CANDIDATES)):
             yield old, new
 

@@ -4,11 +4,10 @@ import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
-from aggregator.history.marks import Difference, Edit, Numbers, Written, mark
+from aggregator.history.marks import Difference, Edit, Numbers, Written, changed, mark
 from aggregator.history.texts import common_length
 from aggregator.lessons.decoding import clean, decode
 from aggregator.lessons.reader import Lesson, read_lesson, split_log
@@ -165,7 +164,7 @@ class LogVersions:
     def _written(self, entry: Entry) -> Written:
         """A twin gets the ID that a scan of this version gives it."""
         number = self._numbers.add(entry)
-        return Written(replace(entry, id=f"{entry.id}-{number + 1}") if number else entry, number)
+        return Written(changed(entry, id=f"{entry.id}-{number + 1}") if number else entry, number)
 
 
 def _text_of(data: bytes) -> str:
@@ -209,9 +208,9 @@ def _windows(old: str, starts: Sequence[int], new: str) -> Iterator[_Window]:
         differs = starts[settled] + common_length(old, starts[settled], new, starts[settled] + shift)
         if differs == len(old) == len(new) - shift:
             return
-        changed = bisect_right(starts, differs) - 1
-        first = max(changed - _MARGIN, settled)
-        resumes, step, found = changed, 1, -1
+        touched = bisect_right(starts, differs) - 1
+        first = max(touched - _MARGIN, settled)
+        resumes, step, found = touched, 1, -1
         while found < 0 and resumes + 2 * _MARGIN <= count:
             found = new.find(old[starts[resumes] : starts[resumes + 2 * _MARGIN]], differs + shift)
             if found < 0:
@@ -238,7 +237,7 @@ def _changed_runs(
             line += text.count("\n", counted, position)
             counted = position
             entry, at = piece.entry, line + piece.before.count("\n")
-            runs[place][1].append(entry if entry.line == at else replace(entry, line=at))
+            runs[place][1].append(entry if entry.line == at else changed(entry, line=at))
         position += len(piece.text)
     return (runs[place] for place in sorted(runs))
 
