@@ -18,7 +18,7 @@ _FENCE = re.compile(r"(?:`{3,}|~{3,})\s*([\w+#-]*)(.*)")
 _WORDS = r"(?=[^\s*_])(?:[^*_]|(?<=[^\W_])_(?=[^\W_])){1,500}?(?<=[^\s*_\\])"
 # Each piece of emphasis that has words in it and stands free; or else a run of text with a `*` or an outer `_`.
 _MARKED = re.compile(
-    rf"(?<![*\\/])\*\*(?P<bold>{_WORDS}|[^*]{{1,500}}?\w)\*\*(?![*/])"
+    rf"(?<![*\\/])\*\*(?P<bold>{_WORDS}|(?=\S)[^*]{{1,500}}?(?:\w|[:.!?)](?=\*\*(?!\S))))\*\*(?![*/])"
     rf"|(?<![^\s(\"])(?P<mark>[*_])(?![./])(?P<stressed>{_WORDS})(?P=mark)(?![^\s)\".,:;!?])"
     rf"|(?<![^\s(\"])__(?=[^_]+ )(?P<underlined>{_WORDS})__(?![^\s)\".,:;!?])"
     r"|(?P<escaped>\\.|https?://\S+)"
