@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from aggregator.analysis.agenda import Agenda, make_agenda
-from aggregator.analysis.findings import analyse
+from aggregator.analysis.analyse import analyse
 from aggregator.analysis.likeness import find_groups
 from aggregator.analysis.model import Analysis
 from aggregator.errors import UserError
@@ -42,7 +42,7 @@ class Result:
             return build(self.agenda, self.run_id, self.trigger)
 
     @property
-    def findings(self) -> Analysis:
+    def analysis(self) -> Analysis:
         return self.agenda.analysis
 
     @property

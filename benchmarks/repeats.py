@@ -90,7 +90,7 @@ def score(groups: Groups, truth: Groups, borderline: Groups) -> Score:
 def scores_by_threshold(folder: Path) -> dict[int, Score]:
     labels = json.loads((folder / "repeats.json").read_text("utf-8"))
     truth = [repeat["entries"] for repeat in labels["repeats"]]
-    entries = [occurrence.entry for occurrence in aggregator.scan(folder).findings.occurrences]
+    entries = [occurrence.entry for occurrence in aggregator.scan(folder).analysis.occurrences]
     places = [entry.location.removeprefix(".learnings/") for entry in entries]
     scores = {}
     for threshold in THRESHOLDS:

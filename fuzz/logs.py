@@ -69,7 +69,7 @@ def check_views(result: Result) -> None:
     report = formats.to_yaml(result.document)
     assert yaml.load(report, yaml.CSafeLoader) == json.loads(formats.to_json(result.document))
     texts = [report, markdown.render(agenda), terminal.render(agenda, Console())]
-    texts += [explain.render(problem, agenda, Console()) for problem in list(result.findings.problems.values())[:3]]
+    texts += [explain.render(problem, agenda, Console()) for problem in list(result.analysis.problems.values())[:3]]
     for text in texts:
         assert not CONTROL.search(text) and not WORKFLOW_COMMAND.search(text), text
         text.encode()
@@ -90,8 +90,8 @@ def check_patch(change: Callable[[], Changes], files: dict[str, bytes]) -> None:
 
 def first_key(result: Result) -> str:
     """Return a problem's key or, where there is none, the IDs of the first entries."""
-    if result.findings.problems:
-        return next(iter(result.findings.problems))
+    if result.analysis.problems:
+        return next(iter(result.analysis.problems))
     entries = [entry for file in result.agenda.scan.files for entry in file.entries]
     return ",".join(entry.id for entry in entries[:3])
 

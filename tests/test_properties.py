@@ -122,5 +122,7 @@ def test_a_read_only_workspace_is_enough(seed, here, cli):
         path.chmod(0o555)
     before = snapshot()
     assert scan(cache_path="../cache") == expected
-    assert [cli(*words)[0] for words in (["report"], ["keys"], ["promote", "a", "--rule=Go."], ["dismiss", "a"])] == [0] * 4
+    assert [cli(*words)[0] for words in (["report"], ["keys"], ["promote", "a", "--rule=Go."], ["dismiss", "a"])] == [
+        0
+    ] * 4
     assert snapshot() == before

@@ -82,7 +82,7 @@ def _view(result: pipeline.Result, name: str, console: Console) -> str:
 
 
 def _lint(arguments: Namespace) -> int:
-    found = _scan(arguments).findings.diagnostics
+    found = _scan(arguments).analysis.diagnostics
     write(inert("".join(f"{each.location}: {each.code} {each.message}\n" for each in found)).encode())
     return int(any(each.code not in _PASS_LINT for each in found))
 

@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 
 from aggregator.analysis.agenda import make_agenda
-from aggregator.analysis.findings import analyse
+from aggregator.analysis.analyse import analyse
 from aggregator.analysis.likeness.groups import Group
 from aggregator.model import LogFile, Origin, Scan
 from aggregator.settings import Settings

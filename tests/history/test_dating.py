@@ -29,7 +29,7 @@ def journal(written, topic="list"):
 
 def days(**options):
     """The day of each occurrence, in the order of the logs."""
-    occurrences = run(**{"lineage": "git", **options}).findings.occurrences
+    occurrences = run(**{"lineage": "git", **options}).analysis.occurrences
     entries = sorted((each.entry for each in occurrences), key=lambda each: (each.path, each.line))
     return [each.last_seen and iso_day(each.last_seen.day) for each in entries]
 

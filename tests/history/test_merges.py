@@ -81,7 +81,7 @@ def test_any_other_merge_is_one_task(subject, task):
 
 def test_an_entry_knows_the_commit_that_wrote_it_and_not_the_merge():
     written = merge_two_commits("Merge pull request #4 from x/other")
-    occurrences = run(lineage="git").findings.occurrences
+    occurrences = run(lineage="git").analysis.occurrences
     assert [each.entry.commits[0].id for each in occurrences] == written
 
 

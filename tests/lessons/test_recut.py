@@ -23,13 +23,13 @@ LOGS = {
 
 
 def lines_with(status, **options):
-    return sorted(each.entry.line for each in run(**options).findings.occurrences if each.status == status)
+    return sorted(each.entry.line for each in run(**options).analysis.occurrences if each.status == status)
 
 
 @pytest.mark.parametrize(("path", "text", "stored", "lines"), LOGS.values(), ids=LOGS)
 def test_a_lesson_that_is_cut_anew_keeps_its_decision(path, text, stored, lines):
     write(text, path=path)
-    assert stored not in [each.entry.id for each in run().findings.occurrences]
+    assert stored not in [each.entry.id for each in run().analysis.occurrences]
     assert lines_with("wont_fix", dismissed=["L-0123abcd"]) == []
     assert lines_with("wont_fix", dismissed=[stored]) == lines
     write(f"<!-- tracker:a.b source:{stored} promoted:2026-03-20 -->\n- {A}\n", path="AGENTS.md")
@@ -41,7 +41,7 @@ def test_a_key_that_was_recorded_with_its_remark_keeps_its_decision():
     assert lines_with("wont_fix", dismissed=["a.b - again"]) == [1]
     write(entry("LRN-20260301-001", key="a.b - again", status="promoted", advice=A))
     write(f"<!-- tracker:a.b%20-%20again source:LRN-20260301-001 promoted:2026-03-20 -->\n- {A}\n", path="AGENTS.md")
-    assert {key: each.outcome.verdict for key, each in run().findings.problems.items()} == {"a.b": "too_early"}
+    assert {key: each.outcome.verdict for key, each in run().analysis.problems.items()} == {"a.b": "too_early"}
 
 
 def test_a_key_of_several_words_is_pointed_out_and_passes_lint(capfd):

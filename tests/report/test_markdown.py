@@ -13,7 +13,7 @@ import pytest
 from cmarkgfm.cmark import Options
 
 from aggregator.analysis.agenda import make_agenda
-from aggregator.analysis.findings import analyse
+from aggregator.analysis.analyse import analyse
 from aggregator.analysis.likeness.groups import Group
 from aggregator.model import (
     CheckHit,
