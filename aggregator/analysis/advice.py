@@ -20,10 +20,10 @@ VERBS = TO_DO_VERBS | _words("""
     cache calculate call capture cast catch chain check choose clamp clear clone close coerce combine commit compare
     compute configure confirm construct convert copy count cross-check debounce declare decode deduplicate default
     defer define delegate delete deploy derive describe detect disable discard double-check drop edit emit enable
-    encode enforce ensure escape exclude execute expect export expose fail favor favour fetch filter find flush follow
-    format gate generate get give grep guard handle hoist ignore import include initialise initialize inject insert
-    inspect install instantiate invoke isolate iterate keep kill launch leave let limit list load locate lock log
-    maintain make map mark match measure memoize merge mirror mock name normalise normalize offload omit open pair
+    encode enforce ensure escape exclude execute expect export expose fail favor favour fetch filter find flip flush
+    follow format gate generate get give grep guard handle hoist ignore import include initialise initialize inject
+    insert inspect install instantiate invoke isolate iterate keep kill launch leave let limit list load locate lock
+    log maintain make map mark match measure memoize merge mirror mock name normalise normalize offload omit open pair
     parse pass patch persist pick pin place point poll precompute prefix prepare prepend preserve prevent print probe
     provide publish pull push put query quote raise re-read re-run read rebase rebuild recheck record refresh
     regenerate register reject reload rely remember remind render report reproduce require rerun reserve reset resolve

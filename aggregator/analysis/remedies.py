@@ -13,6 +13,9 @@ from aggregator.analysis.occurrences import last_promotion
 from aggregator.analysis.wording import propose
 from aggregator.model import Entry
 
+# A description may have a "never" somewhere in it, but a rule gives its order within this many characters.
+_OPENING_OF_A_RULE = 120
+
 
 class Remedies:
     """Chooses a key's rule from all its entries, open or closed, so that no option of a scan changes it."""
@@ -61,7 +64,7 @@ def went_against(existing: ExistingRule, entries: Sequence[Entry]) -> bool:
         return False
     if existing.tracked:
         return True
-    is_a_rule = bool(existing.rule.trackers) or kind_of(existing.rule.text).orders
+    is_a_rule = bool(existing.rule.trackers) or kind_of(existing.rule.text[:_OPENING_OF_A_RULE]).orders
     return is_a_rule and tell_of_mistakes(entries)
 
 

@@ -101,7 +101,7 @@ def _wording(root: Path, problem: Problem, own_words: str) -> tuple[str, list[st
         found = f"{existing.rule.location} {verb} this rule already, so no other words are written"
         return _as_written(root, existing), [f'{found}: "{shorten(existing.rule.text, 400)}"']
     if not problem.members or needs_own_words(problem.remedy):
-        raise NeedsChoice("none of the lessons has advice that would make a rule", "rule")
+        raise NeedsChoice("no advice that would make a rule was recognised in the lessons", "rule")
     proposal = problem.remedy.proposal
     text = copied_rule(root, proposal)
     # The report saw only the start of long advice, so the whole is searched here.

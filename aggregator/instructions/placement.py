@@ -73,6 +73,8 @@ class Placement:
         chosen += self._choose(self._shared, [rule for rule in standing if rule.path not in unshared], work, chosen)
         if self._here:
             chosen += self._choose(self._here, standing, work, chosen)
+        for path in chosen:
+            self._refuse_namesake(path)
         return tuple(dict.fromkeys(chosen))
 
     def reaches_all(self, standing: Sequence[Rule], work: Collection[str]) -> bool:
@@ -137,6 +139,16 @@ class Placement:
             raise NeedsChoice(f"git ignores {needed}, so no clone would get the rule", "into")
         served.difference_update(*(file.always for file in new if file.path in made))
         return [*made, *(_fewest(existing, served) or [])]
+
+    def _refuse_namesake(self, path: str) -> None:
+        """Two files whose names differ only in case cannot both be checked out on macOS or Windows."""
+        file = self._folder.root / path
+        if file.exists():
+            return
+        for other in sorted(file.parent.glob("*")):
+            if other.name.lower() == file.name.lower():
+                cause = f"a new {path} would collide with {other.name} on macOS and Windows, so rename that file"
+                raise NeedsChoice(cause, "into")
 
     def _new_files(self, files: Sequence[InstructionFile]) -> list[InstructionFile]:
         """The files that could be made, less one that git ignores or that would hide another from Codex."""

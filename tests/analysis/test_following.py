@@ -225,8 +225,9 @@ def test_a_recent_lesson_against_a_hand_written_rule_is_news(day, as_of, is_news
         assert ("CLAUDE.md:4" in cli("report", "--as-of", f"2026-{as_of}", "--format", view)[1]) == is_news
 
 
-def test_a_fact_that_an_instruction_file_also_states_is_no_news():
-    fact = "The importer is a Python service that reads each supplier's spreadsheet from the `inbox` bucket."
+@pytest.mark.parametrize("more", ["", " It stores the rows in the `staging` table, but never the failed ones."])
+def test_a_fact_that_an_instruction_file_also_states_is_no_news(more):
+    fact = f"The importer is a Python service that reads each supplier's spreadsheet from the `inbox` bucket.{more}"
     write(f"# Project\n\n{fact}\n", path="CLAUDE.md")
     commit(day="2026-03-10")
     write(f"# Lessons\n\n- {fact}\n", path="tasks/lessons.md")

@@ -213,3 +213,10 @@ def test_a_rule_that_was_typed_over_or_struck_out_is_gone_though_its_why_stays(p
     write(Path("AGENTS.md").read_text().replace(RULE, typed), path="AGENTS.md")
     assert "Why: The tests failed" in Path("AGENTS.md").read_text()
     assert pattern(scan())["rule_outcome"] == "not_found"
+
+
+def test_no_file_is_made_whose_name_differs_from_another_only_in_case(cli):
+    write("# Rules\n", path="agents.md")
+    write(entry("LRN-20260301-001", advice=RULE))
+    code, patch, said = cli("promote", "a.b")
+    assert (code, patch, "collide with agents.md" in said) == (2, "", True)

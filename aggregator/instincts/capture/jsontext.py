@@ -1,4 +1,4 @@
-"""JSON for the hook's path. It uses the compiled core of `json` without the package, which is a tenth of a hook's time."""
+"""JSON for the hook. It uses only the compiled core of `json`, since the package takes a tenth of a hook's time."""
 
 import _json
 
