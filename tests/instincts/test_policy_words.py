@@ -26,12 +26,12 @@ WORDS = [
     (
         "pytest --{}",
         True,
-        "all band bin cache cfg buildvcs cgo color incremental telemetry colour concurrency config configuration "
-        "daemon display emit encoding experimental features file fix fork forked forks headless heap import isolate "
-        "jobs lang lc loader locale manifest memory mode numprocesses offline pager parallel parallelism pool port "
-        "preload progress project race require sequential serial serially settings space tags target tb threads "
-        "timeout timezone toolchain tz utf8 verbose watch workers write",
+        "all band cache cfg buildvcs cgo color incremental telemetry colour concurrency daemon display emit encoding "
+        "experimental features fix fork forked forks headless heap import isolate jobs lang lc loader locale memory "
+        "mode numprocesses offline pager parallel parallelism pool port preload progress race require sequential "
+        "serial serially settings space tb threads timeout timezone toolchain tz utf8 verbose watch workers write",
     ),
+    ("pytest --{}=some", True, "bin config configuration file manifest project tags target"),
     ("pytest --{}=localhost", True, "dsn host uri url"),
     ("frob build --{}", True, "build clean debug json local minify recursive release sourcemap"),
     (
