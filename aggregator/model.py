@@ -13,11 +13,16 @@ from aggregator.review.model import Review
 PRIORITIES = ("critical", "high", "medium", "low")
 TERMINAL_STATUSES = ("promoted", "promoted_to_skill", "resolved", "wont_fix")
 PROMOTED_STATUSES = ("promoted", "promoted_to_skill")
+# These end one entry, and say nothing of the other entries with its key.
+ENDS_ONE_ENTRY = ("superseded", "retired")
+# An entry with one of these needs no further decision. A resolved one still does.
+DECIDED_STATUSES = (*PROMOTED_STATUSES, "wont_fix", *ENDS_ONE_ENTRY)
 GAP_TYPES = ("knowledge_gap", "tool_gap", "skill_gap", "ambiguity", "reasoning_failure")
 MAX_ENTRIES = 100_000
 # The pattern of an ID with a date in it, such as ERR-20260301-001.
 DATED_ID = r"[A-Z]{2,5}-\d{8}-[A-Z\d]{1,40}"
-_EPOCH = date(1970, 1, 1).toordinal() * 86_400
+# Added to a Unix time, it gives the instant of a `Moment`.
+UNIX_EPOCH = date(1970, 1, 1).toordinal() * 86_400
 
 # Told, now and then, what a long run is doing.
 Progress = Callable[[str], None]
@@ -91,7 +96,7 @@ class Commit(NamedTuple):
     @property
     def instant(self) -> int:
         """Its time, counted as a `Moment` counts it."""
-        return _EPOCH + self.time
+        return UNIX_EPOCH + self.time
 
 
 class Gone(NamedTuple):

@@ -172,7 +172,7 @@ class Problem:
     """
 
     key: str  # empty for lessons that a person names one by one, and that have none
-    kind: str  # where it stands: one of `standing.KINDS`
+    kind: str  # where it stands: ready, came_back, repeat, approaching, possible, stale, watching or closed
     basis: str  # what that rests on: "key", "review" or "likeness"
     tally: Tally  # whichever of the two counts gives it that kind
     occurrences: tuple[Occurrence, ...]  # those that show it, oldest first

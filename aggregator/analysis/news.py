@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from aggregator.analysis.model import Analysis, ExistingRule, Occurrence, Problem
 from aggregator.analysis.remedies import went_against
-from aggregator.model import PROMOTED_STATUSES, CheckRecord, Upkeep
+from aggregator.model import DECIDED_STATUSES, CheckRecord, Upkeep
 from aggregator.text import plural
 
-_ANSWERED = (*PROMOTED_STATUSES, "wont_fix", "superseded", "retired")
 _MANY_EXCUSES = 3
 
 
@@ -26,7 +25,7 @@ def find_breaches(analysis: Analysis, findings: Iterable[Problem], first_day: in
     breaches = []
     for lesson in reversed(analysis.occurrences):
         entry = lesson.entry
-        if not entry.last_seen or entry.last_seen.day < first_day or lesson.status in _ANSWERED:
+        if not entry.last_seen or entry.last_seen.day < first_day or lesson.status in DECIDED_STATUSES:
             continue
         rule = _rule_for(lesson, analysis)
         if rule and entry.place not in shown and went_against(rule, [entry]):

@@ -5,10 +5,17 @@ from dataclasses import replace
 from datetime import date
 
 from aggregator.analysis.model import Event, Occurrence
-from aggregator.model import PRIORITIES, PROMOTED_STATUSES, TERMINAL_STATUSES, Commit, Entry, Moment, latest
+from aggregator.model import (
+    ENDS_ONE_ENTRY,
+    PRIORITIES,
+    PROMOTED_STATUSES,
+    TERMINAL_STATUSES,
+    Commit,
+    Entry,
+    Moment,
+    latest,
+)
 
-# These statuses end one entry, and say nothing of the other entries with its key.
-ENDS_ONE_ENTRY = ("superseded", "retired")
 _LAST_DAY = date.max.toordinal()
 
 

@@ -9,8 +9,6 @@ from aggregator.analysis.likeness.notes import gives_an_order, names_a_mistake
 from aggregator.analysis.lookalikes import Lookalikes
 from aggregator.analysis.model import Criteria, Occurrence, Outcome, Tally, highest_priority
 
-# Most pressing first.
-KINDS = ("ready", "came_back", "repeat", "approaching", "possible", "stale", "watching", "closed")
 _MOST_DAYS_OF_AN_INCIDENT = 3  # on which its lessons may be dated
 
 

@@ -16,7 +16,7 @@ from aggregator.analysis.opposites import are_opposite
 from aggregator.analysis.stories import is_story, reverses, tells_of_harm
 from aggregator.instructions.paths import home_folder, needed_paths
 from aggregator.masking import MASK
-from aggregator.model import Entry
+from aggregator.model import ENDS_ONE_ENTRY, Entry
 
 CONFLICTING_ADVICE = "conflicting-advice"
 NO_USABLE_ADVICE = "no-usable-advice"
@@ -29,7 +29,6 @@ _MOST_COMPARED = 8  # wordings that are checked against each other
 _READ = 400  # characters of each part of an entry
 _LONGEST_WHY = 220
 _LONG = 320  # characters, past which a rule is worth less the longer it is
-_WITHDRAWN = ("superseded", "retired")
 _WORTH_OF_PART = {"rule": 3.0, "advice": 1.0, "summary": 0.7, "details": 0.5, "title": 0.4}
 _DIARY = re.compile(r"\b(?:I(?!/)|[Mm]y|me|[Yy]esterday)\b|#\d+\b|^\W*[Uu]ser\W*:")
 _NARRATOR = re.compile(r"^I ([a-z])")  # whoever reads the rule is another
@@ -127,12 +126,12 @@ def needs_own_words(remedy: Remedy) -> bool:
 
 def _standing(entries: Sequence[Entry]) -> list[Entry]:
     """The entries whose advice nobody has taken back, in them or in a later copy. Dismissed ones are a last resort."""
-    withdrawn = [entry for entry in entries if entry.withdrawn or entry.status in _WITHDRAWN]
+    withdrawn = [entry for entry in entries if entry.withdrawn or entry.status in ENDS_ONE_ENTRY]
     taken_back = {entry.advice: entry for entry in sorted(withdrawn, key=lambda each: each.order) if entry.advice}
     standing = [
         entry
         for entry in entries
-        if not (entry.withdrawn or entry.status in _WITHDRAWN)
+        if not (entry.withdrawn or entry.status in ENDS_ONE_ENTRY)
         and (entry.advice not in taken_back or _is_later(entry, taken_back[entry.advice]))
     ]
     return [entry for entry in standing if entry.status != "wont_fix"] or standing

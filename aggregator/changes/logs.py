@@ -13,11 +13,9 @@ from aggregator.changes.model import Changes
 from aggregator.errors import UserError
 from aggregator.lessons import values
 from aggregator.lessons.edits import EntryEdit, edit_entries
-from aggregator.model import PROMOTED_STATUSES, Entry
+from aggregator.model import DECIDED_STATUSES, ENDS_ONE_ENTRY, Entry
 
 _LONGEST_KEY = 200
-_ENDED = ("superseded", "retired")
-_DECIDED = (*PROMOTED_STATUSES, "wont_fix", *_ENDED)
 
 
 def records_of(occurrences: Iterable[Occurrence]) -> list[Entry]:
@@ -28,11 +26,11 @@ def records_of(occurrences: Iterable[Occurrence]) -> list[Entry]:
 def to_close(occurrences: Iterable[Occurrence], status: str) -> list[Entry]:
     """The records that a decision gives its status. Earlier decisions stand, unless this one reverses them all."""
     records = records_of(occurrences)
-    if undecided := [record for record in records if record.status not in _DECIDED]:
+    if undecided := [record for record in records if record.status not in DECIDED_STATUSES]:
         return undecided
     if any(record.status == status for record in records):
         return []
-    return [record for record in records if record.status not in _ENDED]
+    return [record for record in records if record.status not in ENDS_ONE_ENTRY]
 
 
 def with_key(occurrences: Iterable[Occurrence], key: str) -> dict[Entry, EntryEdit]:

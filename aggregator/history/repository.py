@@ -12,7 +12,7 @@ from typing import IO, NamedTuple
 from aggregator import git
 from aggregator.git import GitError
 from aggregator.lessons.files import MAX_FILE_BYTES
-from aggregator.model import Moment, Progress
+from aggregator.model import UNIX_EPOCH, Moment, Progress
 
 MAX_COMMITS = 500_000
 _MAX_MOVES = 5
@@ -27,7 +27,6 @@ _RENAMES = ("diff-tree", "--stdin", "--no-commit-id", "-r", "-z", "-M", "-l1000"
 _REVERT = re.compile(r"\W*(?:\w+(?:\(\S*\))?!?: *)?(?:revert(?:s|ed|ing)?|undo|roll ?back|back ?out)\b", re.IGNORECASE)
 _REVERTED_COMMIT = re.compile(r"This reverts commit ([0-9a-f]{40,64})")
 _SECONDS_IN_A_DAY = 86_400
-_EPOCH = date(1970, 1, 1).toordinal() * _SECONDS_IN_A_DAY
 
 # Gives the content of the object with this name.
 ReadObject = Callable[[str], bytes]
@@ -201,7 +200,7 @@ def _moment(day: str, unix_time: str) -> Moment | None:
     """None where the clock was plainly wrong."""
     if len(day) != len("YYYY-MM-DD") or not "1971" < day < "3000":
         return None
-    ordinal, instant = date.fromisoformat(day).toordinal(), _EPOCH + int(unix_time)
+    ordinal, instant = date.fromisoformat(day).toordinal(), UNIX_EPOCH + int(unix_time)
     if abs(instant // _SECONDS_IN_A_DAY - ordinal) > 1:
         return None
     return Moment(ordinal, instant)

@@ -5,7 +5,7 @@ from datetime import date, datetime
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from aggregator.model import Moment
+from aggregator.model import UNIX_EPOCH, Moment
 
 YEARS = range(1900, 3000)
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -31,7 +31,6 @@ _TIME = re.compile(
     re.IGNORECASE,
 )
 _ISO_TIME = re.compile(r"20\d\d-\d\d-\d\dT(?!24)\d\d:\d\d:\d\d(?:Z|[-+][01]\d:[0-5]\d)")
-_EPOCH = date(1970, 1, 1).toordinal() * 86400
 _YEAR = re.compile(r"\d{4}")
 
 
@@ -62,7 +61,7 @@ def _iso(text: str) -> Dated | None:
         time = datetime.fromisoformat(text)
     except ValueError:
         return None
-    moment = Moment(time.toordinal(), int(time.timestamp()) + _EPOCH)
+    moment = Moment(time.toordinal(), int(time.timestamp()) + UNIX_EPOCH)
     return Dated(moment, bool(time.hour or time.minute or time.second), 0, len(text))
 
 
