@@ -160,6 +160,8 @@ class Entry:
     former_ids: tuple[str, ...] = ()  # the IDs that its earlier wordings had, oldest first
     withdrawn: bool = False  # its author struck its advice out, or called it superseded or obsolete
     restates: bool = False  # it stands in a list that sums up the log's other lessons, so it is no new occasion
+    heading: str = ""  # the innermost heading, list label or tag over it, such as "Gotchas", less any date
+    work: str = ""  # the title of the story, milestone or session whose record holds it
     supersedes: tuple[str, ...] = ()  # the IDs, titles or file names of the entries that it replaces
 
     @property

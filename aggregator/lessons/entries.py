@@ -37,7 +37,7 @@ def make_entry(lesson: Lesson, parts: Parts, complain: Complain) -> Entry:
     first_seen, last_seen = reader.seen(logged)
     tags = withdrawal.tags_of(lesson)
     parts = without_values(parts, tags)
-    attributes = _masked_texts(parts, fields)
+    attributes = _masked_texts(lesson, parts, fields)
     # Most entries have few of the fields, so only those that are there are looked at.
     for name in fields.keys() & _SIMPLE_FIELDS.keys():
         attribute, read = _SIMPLE_FIELDS[name]
@@ -115,9 +115,11 @@ def _prose_of(parts: Parts) -> dict[str, tuple[str, int]]:
     return texts
 
 
-def _masked_texts(parts: Parts, fields: Fields) -> dict[str, Any]:
+def _masked_texts(lesson: Lesson, parts: Parts, fields: Fields) -> dict[str, Any]:
     """The attributes that are free text or lists of it, each masked and on one line."""
     texts = _prose_of(parts)
+    if lesson.heading or lesson.work:
+        texts.update(heading=(lesson.heading, 80), work=(lesson.work, 80))
     if handoff := [fields[name][0].value for name in ("promoted-to", "promotion-target", "promoted") if name in fields]:
         texts["handoff"] = (" ".join(handoff), 200)
     lists = [name for name in _LIST_FIELDS if name in fields]

@@ -12,7 +12,15 @@ from aggregator.lessons.lists import is_a_list, lists_in
 from aggregator.lessons.log import NOTES, Above, Aside, Lesson, Log, Reason
 from aggregator.lessons.sections import Section
 from aggregator.lessons.titles import is_placeholder, leading_date, read_title, without_leading_date, word_count
-from aggregator.lessons.topics import names_lessons, other_text, reports_checks, reports_work, split_tag, tags_a_lesson
+from aggregator.lessons.topics import (
+    is_lesson_tag,
+    names_lessons,
+    other_text,
+    reports_checks,
+    reports_work,
+    split_tag,
+    tags_a_lesson,
+)
 from aggregator.markdown import Block
 
 _FEWEST_WORDS = 3
@@ -88,6 +96,7 @@ def plain_items(section: Section, date: Dated | None, recurring: frozenset[str])
 
 
 def _under(topic: Section, above: Above) -> Above:
+    above = above._replace(heading=topic.title.words or above.heading)
     if names_lessons(topic.text):
         return above._replace(unwanted=None, listed=True)
     if (reason := other_text(topic.text)) and not above.listed:
@@ -99,7 +108,10 @@ def _judged(run: _Run, log: Log, above: Above) -> Lesson | Aside:
     start = run.first.start
     if reason := _why_no_lesson(log.lines[start : min(run.end, start + 20)], above):
         return Aside(start, run.end, reason)
-    return above._replace(date=run.date).lesson(log, LIST, start, run.end)
+    opening = without_leading_date(markdown.without_marker(log.lines[start]))
+    tag, rest = split_tag(opening)
+    heading = opening.removesuffix(rest).strip("*_[]:：—–- ") if rest and is_lesson_tag(tag) else above.heading
+    return above._replace(date=run.date, heading=heading).lesson(log, LIST, start, run.end)
 
 
 def _why_no_lesson(lines: list[str], above: Above) -> Reason | None:
@@ -158,7 +170,7 @@ class _Grouper:
         self.section = section
         self.date = above.date
         self.among_notes = above.unwanted in NOTES
-        self.takes_prose = above.listed and not section.of_kind("item") and is_a_list(section)
+        self.takes_prose = above.listed and not section.of_kind("item") and (is_a_list(section) or section.lists_prose)
         self.recurring = recurring
         self.run: _Run | None = None
 
@@ -188,12 +200,15 @@ class _Grouper:
         if block.kind in ("fence", "quote"):
             return True
         if run.first.kind == "paragraph":
-            return block.kind == "item" or not self._opens_with_title(block)
+            return block.kind == "item" or not self._opens_with_title(block) or self._is_a_part(run, block)
         follows_at_once = block.kind == "item" and block.start == run.end
         return follows_at_once and self._is_numbered(run.first) and not self._is_numbered(block)
 
+    def _is_a_part(self, run: _Run, block: Block) -> bool:
+        return self.section.is_titled_part(block) and not self.section.is_titled_part(run.first)
+
     def _label_goes_on(self, run: _Run, block: Block, label: Label) -> bool:
-        if label.name in run.labels:
+        if label.name in run.labels or (run.labels == {"pattern"} and label.name == "gotcha"):
             return False
         if label.role in ("problem", "context") or label.name == "date":
             return run.first.kind != block.kind or (bool(run.labels) and not run.has_advice)

@@ -15,6 +15,9 @@ from aggregator.lessons.topics import is_lesson_tag, split_tag, without_lesson_t
 from aggregator.lessons.vocabulary import words
 
 _TICKET = re.compile(r"\W*(?:#\d|[A-Z]+-\d|https?://)")
+# A label may have a number or a topic after it, and other marks for its colon.
+_AFTER_A_LABEL = re.compile(r"^([^:：|(\[]{2,19}?)(?: [|/→·] | \d+\. | ?[(\[][^)\]]{1,20}[)\]](?::| [—–-]) )")
+_CALLS_FOR_ATTENTION = ("note", "tip", "warning", "caution", "important", "critical", "reminder", "feedback")
 # Lengths in words.
 _SHORT_PARAGRAPH = 8
 _LONGEST_SETTING = 12
@@ -81,7 +84,7 @@ class Heads(NamedTuple):
     body: Body
 
 
-def parts_from(heads: Heads, found: list[Stretch], summary: Passage, advice: Passage) -> Parts:
+def parts_from(log: Log, heads: Heads, found: list[Stretch], summary: Passage, advice: Passage) -> Parts:
     """The lesson's parts, where all that is neither summary nor advice is its details.
 
     Users have stored IDs that were made from the identity. So it goes by the title and the passages as they are given
@@ -89,7 +92,7 @@ def parts_from(heads: Heads, found: list[Stretch], summary: Passage, advice: Pas
     """
     error = first_with_role(found, "error")
     identity = "\n".join([heads.title, text_of(summary or advice or _rest(found, error))])
-    summary, advice = find_advice(found, summary, advice)
+    summary, advice = find_advice(log, found, summary, advice)
     summary = _past_a_setting(found, summary)
     details = _rest(found, summary, advice, error)
     heads = heads._replace(title=title_less_label(heads.title))
@@ -118,7 +121,7 @@ def title_less_label(title: str) -> str:
     """A title less the label before it, as in "Lesson — Close the ledger first". A label alone is no title."""
     if not title:
         return ""
-    tag, rest = split_tag(title.replace(" | ", ": ", 1) if " | " in title[:20] else title)
-    if rest and (role_of(tag) in TELLING_ROLES or tag in ("note", "tip")):
+    tag, rest = split_tag(_AFTER_A_LABEL.sub(r"\1: ", title))
+    if rest and (role_of(tag) in TELLING_ROLES or tag in _CALLS_FOR_ATTENTION):
         return rest
     return "" if is_lesson_tag(words(title)) else without_lesson_tag(title)

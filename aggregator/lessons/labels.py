@@ -47,14 +47,23 @@ FIELD = "field"  # the role of a name such as Date or Pattern-Key
 ADVICE_ROLES = ("rule", "fix")
 TELLING_ROLES = frozenset({"problem", "error", "learning", "pattern", "cause", "rule", "fix"})
 
-# These name advice too, but a lesson is not cut at them unless they are in bold or are a subheading.
+# A lesson's ID is made from the text that the rows above point to, so a new word for advice goes into these patterns.
+_NAMES_A_RULE = re.compile(
+    r"(?:self )?(?:rule|regeln?|reglas?|règle|regras?|regol[ae]|правил[оа]|zasada|regu[łl]a|kural|quy t[ắa]c)"
+    r"(?: \d+| added| of thumb| (?:for|to|für|para|pour|per|на|для|na) .*)?"
+    r"|prevent(?:ion|ive|ative)? \w+|(?:future|corrective|recommended) actions?|(?:to |how to )avoid.*|avoid by"
+    r"|(?:what (?:to |i )?(?:will |should )?)?do (?:\w+ )?(?:differently|instead|next time)|instead do"
+    r"|(?:what )?(?:i )?should have(?: done)?|from now on|in (?:the )?future|instruction|countermeasures?"
+    r"|(?:\w+ )?(?:en su lugar|à la place|stattdessen|em vez disso|invece|вместо этого)(?: \w+)?"
+    r"|(?:c[oó]mo|comment|come|как) (?:[eé]vit|prev|prév|aplic|избежать|применять)\w*(?: \w+)?"
+    r"|à retenir|aktion|действие|(?:下次|今后|今後|以后|次回|再発防止|다음부터)\w{0,4}|改[进進]\w{0,2}"
+)
 _NAMES_ADVICE = re.compile(
     r"(?:\w+ )?(?:instructions?|advice|suggestions?|recommend\w+|actions?|tips?|principle|practice|policy|convention"
-    r"|mitigation|remediation|countermeasures?|prevention|rules?|application|fix)(?: items?| of thumb| for .*)?"
+    r"|mitigation|remediation|prevention|rules?|application|fix)(?: items?| pattern| for .*)?"
     r"|(?:correct|right|better|proper|recommended|preferred|safe) \w+|(?:what to|how to) (?!reproduce)\w+.*"
-    r"|do this.*|do differently|remember|avoid|from now on|in (?:the )?future"
-    r"|zasada|regu[łl]a|rozwi[ąa]zanie|wniosek|kural|quy t[ắa]c|ma(?:ss|ß)nahme|empfehlung|consejo|instrucci[oó]n"
-    r"|\w{0,4}(?:做法|措施|行动|行動|方針|方针|対応|조치)"
+    r"|do this.*|remember|avoid|rozwi[ąa]zanie|wniosek|ma(?:ss|ß)nahme|empfehlung|korrektur|consejo|instrucci[oó]n"
+    r"|\w{0,4}(?:做法|措施|行动|行動|方針|方针|対応|対処|修复方案|조치)"
 )
 
 # Words that leave a label's meaning as it is, as in "The Problem" and "Prevention Strategies".
@@ -104,7 +113,12 @@ def role_of(name: str) -> str:
 
 def names_advice(name: str) -> bool:
     """Whether a label that has no role, such as Instruction or Better approach, says that advice follows."""
-    return _NAMES_ADVICE.fullmatch(words(name)) is not None
+    return names_a_rule(name) or _NAMES_ADVICE.fullmatch(words(name)) is not None
+
+
+def names_a_rule(name: str) -> bool:
+    """Whether such a label, as "Do differently" does, says that the advice is for next time."""
+    return _NAMES_A_RULE.fullmatch(words(name.partition("(")[0])) is not None
 
 
 def _role_of_compound(name: str) -> str:
@@ -144,6 +158,14 @@ def labels_amid(line: str, start: int) -> list[Label]:
         if role_of(name) in TELLING_ROLES and line.count("`", 0, match.start()) % 2 == 0:
             labels.append(Label(name.casefold(), role_of(name), match.start(), match.end()))
     return labels
+
+
+def bare_labels(line: str) -> list[Label]:
+    """Any few words and a colon that open a line or a sentence of it outside inline code, whether known or not."""
+    first = _AT_LINE_START.match(line)
+    matches = [*filter(None, [first]), *_AMID_LINE.finditer(line, first.end() if first else 0, _LONGEST_LINE)]
+    outside = (match for match in matches if line.count("`", 0, match.start()) % 2 == 0)
+    return [Label(match["marked"] or match["bare"], "", match.start(), match.end()) for match in outside]
 
 
 def heading_label(text: str) -> tuple[str, str]:

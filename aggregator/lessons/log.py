@@ -115,6 +115,8 @@ class Lesson(NamedTuple):
     withdrawn: bool = False  # it stands under a heading such as "Superseded"
     restates: bool = False  # it stands under a heading such as "Top Lessons"
     dateline: Dated | None = None  # of the record that it is in; it stands where nothing else gives a date
+    heading: str = ""  # as on an `Entry`
+    work: str = ""  # the same
 
     def parts(self) -> "Parts":
         """What its form finds in it."""
@@ -137,7 +139,7 @@ class Lesson(NamedTuple):
         is_whole = log.is_whole_line(self.start) and log.ends_line(self.end - 1)
         shared = () if is_whole else tuple(log.lines[self.start : self.end])
         moments = tuple(date and date.moment for date in (self.date_above, self.dateline))
-        return self.form.name, moments, self.columns, self.withdrawn, self.restates, shared
+        return self.form.name, moments, self.columns, self.withdrawn, self.restates, self.heading, self.work, shared
 
 
 class Reason(Enum):
@@ -188,9 +190,12 @@ class Above(NamedTuple):
     withdrawn: bool = False
     restates: bool = False
     dateline: Dated | None = None
+    heading: str = ""
+    work: str = ""
 
     def lesson(self, log: Log, form: "Form", start: int, end: int, columns: tuple[str, ...] = ()) -> Lesson:
-        return Lesson(log, form, start, end, self.date, columns, self.withdrawn, self.restates, self.dateline)
+        traits = (self.withdrawn, self.restates, self.dateline, self.heading, self.work)
+        return Lesson(log, form, start, end, self.date, columns, *traits)
 
 
 class Parts(NamedTuple):

@@ -4,7 +4,9 @@ import re
 from itertools import islice
 
 from aggregator.lessons.dates import find_date
+from aggregator.lessons.fields import text_of
 from aggregator.lessons.log import Log, Reason
+from aggregator.lessons.stretches import stretches
 from aggregator.lessons.topics import names_lessons
 from aggregator.lessons.vocabulary import words
 from aggregator.markdown import LIST_MARKER
@@ -28,10 +30,12 @@ _TROUBLE = re.compile(
     r"\b(?:gotchas?|traps?|pitfalls?|bugs?|defects?|fail\w*|breaks?|broke\w*|crash\w*|leaks?|drift\w*|recur\w*|mistakes?"
     r"|wrong|stale|race|must|never|always|lessons?|workaround|silently|anti pattern|false positive)\b"
 )
+_FAILURE = re.compile(r"\b(?:failed|broke|crashed|bit us|wrong(?:ly)?|silently|forgot|wasted)\b", re.IGNORECASE)
 _PROMPT_NAME = re.compile(r"(?:\w+ ){0,3}(?:prompt|persona|instructions)|prompt \w+")
 _ADDRESSES_AN_AGENT = re.compile(
-    r"\W*(?:[Yy]ou(?: are|['’]re) (?:\W{0,3}[A-Z]|(?:an?|the) )"
-    r"|Your (?:mission|role|job|task) is\b|Act as an? |你是一)"
+    r"\W*(?:[Yy]ou(?: are|['’]re) (?:\W{0,3}[A-Z]|(?:\w+, )?(?:an?|the) )|As \W?[A-Z]\w+\W?, your? "
+    r"|Your (?:mission|role|job|task|goal)(?: is\b|:)|Act as an? |你是一"
+    r"|Persona\W*:|(?i:(?:system|agent) prompt|(?:your )?(?:mission|persona))\W*$)"
 )
 _PROGRESS = re.compile(r"(?:\w+ ){0,4}progress(?: log| report| notes)?(?: \d+)*")
 _RETROSPECTIVE = re.compile(r"\b(?:retros?|retrospectives?|(?:work|dev|session) ?log)\b")
@@ -47,7 +51,7 @@ def why_no_log(log: Log) -> Reason | None:
     match values.get("type"):
         case "feedback":
             return None
-        case "project" if _TROUBLE.search(words(f"{name} {values.get('description', '')[:1000]}")):
+        case "project" if _TROUBLE.search(words(f"{name} {values.get('description', '')[:1000]}")) or _went_wrong(log):
             return None
         case "user" | "project" | "reference":
             return Reason.MEMORY
@@ -59,6 +63,12 @@ def why_no_log(log: Log) -> Reason | None:
     return _kind_of_guide(f"{name} {title}") if _is_named_as_a_guide(name, title) and name != "memory" else None
 
 
+def _went_wrong(log: Log) -> bool:
+    """Whether a memory's Why tells of a failure."""
+    found = stretches(log, log.document.body_start, len(log.lines))
+    return any(_FAILURE.search(text_of(each.passage[:4])) for each in found if each.role == "cause")
+
+
 def _kind_of_guide(name: str) -> Reason:
     if "template" in name or "example" in name:
         return Reason.TEMPLATE
@@ -68,7 +78,7 @@ def _kind_of_guide(name: str) -> Reason:
 def _is_a_prompt(log: Log, name: str, values: dict[str, str]) -> bool:
     if has_log_name(log) and ".jules" not in log.folders:
         return False
-    if "prompts" in log.folders[-1:]:
+    if "prompts" in log.folders[-1:] or log.stem.endswith(".agent"):
         return True
     if "name" in values and not values.keys().isdisjoint(("tools", "allowed tools", "model")):
         return True

@@ -120,7 +120,8 @@ class _Outline:
                 yield from cut_items(replace(section, blocks=appended), above, self.recurring)
         else:
             children = section.children
-            above = above._replace(date=section.title.date or above.date)
+            heading = section.title.words if section.text != above.work else ""
+            above = above._replace(date=section.title.date or above.date, heading=heading or above.heading)
             if above.unwanted and section.blocks and not (section in self.tops and section.children):
                 yield Aside(section.start, section.blocks[-1].end, above.unwanted)
             if section in self.indexes:

@@ -10,9 +10,18 @@ from itertools import islice, pairwise
 
 from aggregator import markdown
 from aggregator.errors import UserError
-from aggregator.lessons.labels import FIELD, TELLING_ROLES, Label, heading_label, label_at_start, names_advice, role_of
+from aggregator.lessons.labels import (
+    ADVICE_ROLES,
+    FIELD,
+    TELLING_ROLES,
+    Label,
+    heading_label,
+    label_at_start,
+    names_advice,
+    role_of,
+)
 from aggregator.lessons.log import Lesson, Log, Reason
-from aggregator.lessons.titles import Title, leading_date, read_title
+from aggregator.lessons.titles import OTHER_MARKER, Title, leading_date, read_title
 from aggregator.lessons.topics import names_lessons, other_text, split_tag, tags_a_lesson
 from aggregator.markdown import Block
 
@@ -74,6 +83,13 @@ class Section:
             del tags[0]
         return tags[0] if len(tags) > 1 and len(set(tags)) == 1 and role_of(tags[0]) != FIELD else ""
 
+    @property
+    def lists_prose(self) -> bool:
+        """Whether a heading such as "Key Lessons" stands over nothing but several plain paragraphs."""
+        texts = [block for block in self.blocks if block.kind not in ("rule", "fence")]
+        is_plain = all(block.kind == "paragraph" for block in texts) and not (self.labels or self.children)
+        return self.level > 1 and len(texts) > 1 and is_plain and names_lessons(self.text)
+
     def of_kind(self, kind: str) -> list[Block]:
         return [block for block in self.blocks if block.kind == kind]
 
@@ -88,6 +104,10 @@ class Section:
             return label
         return None
 
+    def is_titled_part(self, block: Block) -> bool:
+        """Whether a block's bold opening, as in "**Cause 2 — the pool is small.**", is that of a part of a lesson."""
+        return role_of(split_tag(markdown.without_bold(self.opening(block)[:100]))[0]) in ("cause", *ADVICE_ROLES)
+
     def has_telling_label(self, block: Block) -> bool:
         """Whether one of a block's first lines opens with a label such as Mistake or Rule."""
         lines = self.log.lines[block.start : min(block.end, block.start + 10)]
@@ -101,7 +121,9 @@ class Section:
 
 
 def _tag_of(text: str) -> str:
-    """The name or the emoji that a text opens with, or ""."""
+    """The name, the emoji or the home-made bullet that a text opens with, or ""."""
+    if OTHER_MARKER.match(text):
+        return "•"
     return split_tag(text)[0] or (text[0] if text and unicodedata.category(text[0]) == "So" else "")
 
 
@@ -184,7 +206,7 @@ def _inner_starts(log: Log, block: Block) -> Iterator[int]:
     """
     opening = log.lines[block.start]
     is_dated = block.kind == "paragraph" and leading_date(opening)
-    tag = split_tag(opening)[0]
+    tag = _tag_of(opening) if block.kind == "paragraph" else split_tag(opening)[0]
     follows_name = block.kind == "paragraph" and _names_a_list(opening)
     for at in range(block.start + 1, block.end):
         line = log.lines[at]
@@ -192,7 +214,7 @@ def _inner_starts(log: Log, block: Block) -> Iterator[int]:
             yield at
         elif line[:1].strip() and at not in log.document.fenced:
             is_name = _names_a_list(line)
-            if is_name or follows_name or (tag and split_tag(line)[0] == tag):
+            if is_name or follows_name or (tag and _tag_of(line) == tag):
                 yield at
             follows_name = is_name
 

@@ -55,8 +55,14 @@ class Selection:
     def within(self, section: Section, above: Above) -> Above:
         """What holds for the text of a section, given what holds around it."""
         if self._is_work_log and topics.names_a_roll_up(section.text):
-            above = above._replace(restates=True)
+            above = above._replace(restates=True, work="")
+        elif section not in self._tops and self._is_a_piece_of_work(section):
+            above = above._replace(work=section.text, heading="")
         return self._by_kind(section, above)
+
+    def _is_a_piece_of_work(self, section: Section) -> bool:
+        is_dated_work = self._is_work_log and section.title.date is not None
+        return section in self.records or is_dated_work or records.names_a_piece_of_work(section)
 
     def _by_kind(self, section: Section, above: Above) -> Above:
         if section in self.records:
@@ -87,4 +93,9 @@ def _gives_tips_on_entries(section: Section) -> bool:
 
 def _other_text(section: Section) -> Reason | None:
     """A heading with a date or a number is a lesson's, even if it reads "Format"."""
-    return None if section.title.date or section.title.numbered else topics.other_text(section.text)
+    if section.title.date or section.title.numbered:
+        return None
+    is_a_list = not (section.children or section.of_kind("paragraph"))
+    listed = (block for block in section.blocks if is_a_list and block.kind in ("item", "row"))
+    items = [" ".join([section.opening(each), *section.log.lines[each.start + 1 : each.end]]) for each in listed]
+    return topics.other_text(section.text) or topics.likely_other_text(section.text, items)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from enum import Enum
+from itertools import pairwise
 
 from aggregator import markdown
 from aggregator.lessons.labels import FIELD, TELLING_ROLES, heading_label, label_at_start
@@ -33,7 +34,7 @@ class Shape(Enum):
 
 def shape_of(section: Section, recurring: frozenset[str]) -> Shape:
     """What the section looks like by itself. `recurring` are the log's own labels, which have no known role."""
-    if is_crowded(section) or section.repeated_tag:
+    if is_crowded(section) or section.repeated_tag or section.lists_prose or _holds_titled_lessons(section):
         return Shape.TOPIC
     if has_parts(section):
         return Shape.LESSON
@@ -46,6 +47,21 @@ def shape_of(section: Section, recurring: frozenset[str]) -> Shape:
     if not all(_is_a_field(section, item) for item in section.of_kind("item")):
         return _shape_with_bullets(section)
     return _shape_of_prose(section)
+
+
+def _holds_titled_lessons(section: Section) -> bool:
+    """Whether it opens with a bold title, and many such paragraphs have advice of their own below them."""
+    starts = [
+        block.start
+        for block in section.of_kind("paragraph")
+        if word_count(markdown.bold_lead(section.opening(block))[0]) > _LONGEST_TOPIC
+        and not (block in section.labels or section.is_titled_part(block))
+    ]
+    if len(starts) < 2 or starts[0] != section.blocks[0].start:
+        return False
+    spans = pairwise([*starts, section.blocks[-1].end])
+    advised = sum(_has_advice_below(section, Block("paragraph", *span)) for span in spans)
+    return advised * (2 if is_specific(section) else 3) > len(starts)
 
 
 def _is_a_field(section: Section, item: Block) -> bool:

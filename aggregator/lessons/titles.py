@@ -8,6 +8,8 @@ from aggregator import markdown
 from aggregator.lessons.dates import Dated, find_date
 from aggregator.lessons.log import split_id
 
+# What people type for a bullet or a number, and Markdown does not know as one.
+OTHER_MARKER = re.compile(r"(?:[–—·▪‣]|[a-z][.)]|\(\d{1,2}\)) |・|\d{1,2}、|（\d{1,2}）")
 _LONGEST_DATELINE = 8  # words
 _EDGE = " \t:：|—–-·,"
 _OWN_ID = re.compile(r"\[?(L[A-Z]{0,5}-\d{1,5})\]?(?=[\s:：]|$)")

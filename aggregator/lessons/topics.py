@@ -41,6 +41,17 @@ _OTHER_TEXT = {
         r"(?: (?:and|do|de|del) .*)?|notas d.*|用户偏好|决策记录"
     ),
 }
+# These may as well be topics of lessons, so the text under them has to bear them out.
+_LIKELY_OTHER_TEXT = {
+    Reason.WORK: re.compile(
+        r"(?:\w+ )?(?:shipped|done|completed|implemented|delivered|changes|files|commits|status|progress|summary)"
+        r"|(?:shipped|completed|implemented|new) \w+|features(?: \w+)?|stat(?:istic)?s|metrics"
+    ),
+    Reason.LEDGER: re.compile(r"(?:\w+ )?(?:tickets|prs|pull requests|stories)(?: \w+ed)?|processed(?: \w+)?|reviewed"),
+    Reason.TO_DO: re.compile(r"future (?:\w+ments|work|ideas|features)|roadmap|ideas"),
+    Reason.INDEX: re.compile(r"(?:\w+ )?(?:resources|links)|quick reference|further reading"),
+    Reason.PREFERENCES: re.compile(r"(?:tech(?:nology)? )?stack|project (?:overview|structure|info\w*)"),
+}
 _WITHDRAWN = re.compile(
     r"(?:superseded|obsolete|deprecated|outdated|withdrawn|no longer (?:valid|true|relevant|applies|applicable))"
     r"(?: (?:lessons|learnings|entries|rules|advice))?"
@@ -64,11 +75,12 @@ _REPORT_OF_WORK = re.compile(
     r"(?:✅ ?|\[x\] )?(?:Added|Implemented|Created|Updated|Built|Shipped|Verified|Completed|Refactored) [^:]"
 )
 # With one of these words, a sentence about the work also draws a lesson from it.
-_DRAWS_A_LESSON = re.compile(
+_WARNS = re.compile(
     r"\b(?:always|never|must|should|need\w*|don.?t|not|instead|because|since|so|but|without|before|after|only|when|if"
-    r"|fail\w*|br[eo]a?k\w*|wrong\w*|forgot|miss\w*|caus\w+|avoid|prevent|bug|error|crash\w*)\b|[→—;]|->|\. \w",
+    r"|fail\w*|br[eo]a?k\w*|wrong\w*|forgot|miss\w*|caus\w+|avoid|prevent|bug|error|crash\w*)\b",
     re.IGNORECASE,
 )
+_DRAWS_A_LESSON = re.compile(rf"{_WARNS.pattern}|[→—;]|->|\. \w", re.IGNORECASE)
 _REPORT_OF_CHECKS = re.compile(
     r"\W*(?:all |total:? )?(?:[\d/]+ (?:\w+ ){0,2})?(?:tests?|typecheck|lint|build|checks)(?:(?:,| and| \+)? \w+){0,3}?"
     r" (?:pass(?:es|ed|ing)?|(?:are |is )?green)(?: after \w+(?: \w+)?| with no [\w ]{1,20}| cleanly| now)?"
@@ -99,6 +111,15 @@ def other_text(text: str) -> Reason | None:
     """The kind of text under a heading or a label such as "Files changed" or "How to use", which is no lesson."""
     name = _name(text)
     return next((reason for reason, names in _OTHER_TEXT.items() if names.fullmatch(name)), None)
+
+
+def likely_other_text(heading: str, items: list[str]) -> Reason | None:
+    """The kind of text under a heading such as "Files" or "Done", unless its items draw lessons."""
+    name = _name(heading)
+    reason = next((reason for reason, names in _LIKELY_OTHER_TEXT.items() if names.fullmatch(name)), None)
+    if not (reason and items):
+        return None
+    return None if any(opens_an_order(item) or _WARNS.search(item, 0, 1000) for item in items) else reason
 
 
 def reports_work(text: str) -> bool:

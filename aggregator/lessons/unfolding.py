@@ -21,6 +21,7 @@ _GLUED = (
     r"#(?<=[.!?。]#) (?=\S)",
     r"#(?<=[.!?。] #)#{1,3} (?=\[?(?:[A-Z]{2,5}-)?\d{4})",
     r"-(?<=[.!?。]-) (?=\*\*\w|\[?\d{4}-\d\d-\d\d)",
+    r"-(?<=[^\s\d>-]-)(?<!\\n-) (?=\[?\d{4}-\d\d-\d\d[\]:])",
 )
 _SIGNS = [re.compile(sign) for sign in (*_GLUED, r"\\n")]
 _CODE_OR_GLUED = re.compile("|".join([_CODE, *_GLUED]))

@@ -236,3 +236,20 @@ def test_the_patterns_that_a_loop_gathers_restate_its_lessons():
     text = f"## Codebase Patterns\n- {A}\n" + story(f"- Learnings:\n  - {A}")
     assert [entry.restates for entry in read(text, PROGRESS).entries] == [True, False]
     assert [entry.restates for entry in read(f"## Codebase Patterns\n- {A}", LESSONS).entries] == [False]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "heading", "work"),
+    [
+        (LESSONS, f"# Log\n## Corrections\n- {A}", "Corrections", ""),
+        (LESSONS, f"# Log\n## Testing\n### 2026-03-01\n- {A}", "Testing", ""),
+        (LESSONS, f"# Log\n## Testing\n### Seed first\n**Rule:** {A}", "Testing", ""),
+        ("progress.txt", f"## Codebase Patterns\n- {A}", "Codebase Patterns", ""),
+        ("progress.txt", f"## 2026-03-01 - US-3\n- **Learnings:**\n  - {A}", "Learnings", "2026-03-01 - US-3"),
+        ("progress.txt", f"## US-3\n- Learnings:\n  - Gotcha: {A}", "Gotcha", "US-3"),
+        ("RETRO.md", f"# Retro\n## Milestone: v2\n### Key Lessons\n1. {A}", "Key Lessons", "Milestone: v2"),
+    ],
+)
+def test_a_lesson_knows_its_heading_and_its_piece_of_work(path, text, heading, work):
+    (entry,) = read(text, path).entries
+    assert (entry.heading, entry.work) == (heading, work)

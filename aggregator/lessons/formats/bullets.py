@@ -11,7 +11,14 @@ from aggregator.lessons.formats.form import Form
 from aggregator.lessons.labels import FIELD, label_at_start
 from aggregator.lessons.log import Lesson, Parts, split_id
 from aggregator.lessons.stretches import LEAD, MAX_LINES, Stretch, stretches
-from aggregator.lessons.titles import leading_date, read_title, split_own_id, trailing_date, without_leading_date
+from aggregator.lessons.titles import (
+    OTHER_MARKER,
+    leading_date,
+    read_title,
+    split_own_id,
+    trailing_date,
+    without_leading_date,
+)
 
 _REST_OF_BRACKETS = re.compile(r"^[^\[\]]{1,80}\]:?\s*")  # such as a tag beside the date
 
@@ -29,7 +36,7 @@ class Bullets(Form):
         advice = labelled.advice_in(found, summary)
         if lead and not advice and len(found) > 1:
             summary = lead = _whole_item(lesson, opening)
-            advice = find_advice(found, found[0].passage, [])[1]
+            advice = find_advice(log, found, found[0].passage, [])[1]
             found = []
         heads = labelled.Heads(
             id=split_id(written[:100])[0],
@@ -37,10 +44,12 @@ class Bullets(Form):
             date=leading_date(written) or _date_at_the_end(lesson) or lesson.date_above,
             body=labelled.fields_in(log, lesson.start, lesson.end),
         )
-        parts = labelled.parts_from(heads, found, summary, advice)
+        parts = labelled.parts_from(log, heads, found, summary, advice)
         if written.startswith("[") and opening != written:
             first = [(at, _REST_OF_BRACKETS.sub("", text)) for at, text in parts.summary[:1]]
             parts = parts._replace(summary=first + parts.summary[1:])
+        if marker := OTHER_MARKER.match(text_of(parts.summary[:1])):
+            parts = parts._replace(summary=[(lesson.start, parts.summary[0][1][marker.end() :]), *parts.summary[1:]])
         return _with_own_id(parts, opening)._replace(summary_advises=True)
 
 

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from aggregator.lessons import vocabulary
-from aggregator.lessons.advice import advice_of_entry
+from aggregator.lessons.advice import advice_of_entry, is_an_account
 from aggregator.lessons.dates import Dated, find_date
 from aggregator.lessons.entries import entry_kind
 from aggregator.lessons.field_edits import edit_fields
@@ -48,9 +48,11 @@ class Entries(Form):
         )
         if not (entry_id or summary):
             return _as_journal(lesson, parts)
-        if advice or parts.rule or not parts.details:
+        if parts.rule or not (parts.details or body.sections.get("prevention")):
             return parts
-        advice = advice_of_entry(stretches(lesson.log, heading.end, lesson.end), summary)
+        if advice and advice is not body.sections.get("fix") and not is_an_account(advice):
+            return parts
+        advice = advice_of_entry(lesson.log, stretches(lesson.log, heading.end, lesson.end), summary) or advice
         taken = {at for at, _ in advice}
         return parts._replace(advice=advice, details=[line for line in parts.details if line[0] not in taken])
 

@@ -26,7 +26,7 @@ class Journal(Form):
         date = title.date or opening_date or lesson.date_above
         heads = labelled.Heads(title.id, words, date, labelled.fields_in(log, heading.end, lesson.end))
         summary = labelled.first_paragraph(log, account)
-        return labelled.parts_from(heads, found, summary, labelled.advice_in(found, account))
+        return labelled.parts_from(log, heads, found, summary, labelled.advice_in(found, account))
 
 
 def _take_dateline(found: list[Stretch]) -> Dated | None:

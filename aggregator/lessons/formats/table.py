@@ -35,7 +35,7 @@ class Table(Form):
         date = leading_date(cells[0]) or lesson.date_above
         account = labelled.account_of(found)
         heads = labelled.Heads(split_id(cells[0][:100])[0], "", date, body)
-        return labelled.parts_from(heads, found, account, labelled.advice_in(found, account))
+        return labelled.parts_from(lesson.log, heads, found, account, labelled.advice_in(found, account))
 
 
 @lru_cache(maxsize=64)

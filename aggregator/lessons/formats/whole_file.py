@@ -39,7 +39,9 @@ class WholeFile(Form):
             body=_fields(log, start, lesson.end),
         )
         summary = labelled.first_paragraph(log, account)
-        return labelled.parts_from(heads, found, summary, labelled.advice_in(found, account))._replace(whole_file=True)
+        return labelled.parts_from(log, heads, found, summary, labelled.advice_in(found, account))._replace(
+            whole_file=True
+        )
 
 
 def _title(log: Log, values: dict[str, str]) -> Title:
