@@ -4,8 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from aggregator.analysis.likeness.groups import TYPICAL
-from aggregator.analysis.likeness.notes import gives_an_order, names_a_mistake
 from aggregator.analysis.model import Analysis, Problem, highest_priority, spans_repositories
 from aggregator.analysis.news import Breach, ailing_checks, find_breaches
 from aggregator.analysis.standing import occasions
@@ -175,14 +173,7 @@ def _surest(problem: Problem) -> tuple[object, ...]:
     """A key goes before likeness, and advice before none. Then the weight of the evidence decides."""
     counted = problem.tally
     is_a_guess = problem.basis == "likeness"
-    weight = occasions(counted) * (_sureness(problem) if is_a_guess else 1)
+    weight = problem.sureness if is_a_guess else occasions(counted)
     sizes = (-weight, -counted.recurrences, -(counted.last_seen or 0))
     is_wordless = is_a_guess and problem.kind == "repeat" and needs_own_words(problem.remedy)
     return not spans_repositories(counted.occurrences), is_a_guess, is_wordless, sizes, problem.key
-
-
-def _sureness(problem: Problem) -> float:
-    """A likeness counts in full where each lesson names a mistake and says what to do, and by half for either."""
-    entries = [each.entry for each in problem.tally.occurrences[:TYPICAL]]
-    signs = sum(names_a_mistake(entry) + gives_an_order(entry) for entry in entries)
-    return problem.strength * signs / (2 * max(len(entries), 1))

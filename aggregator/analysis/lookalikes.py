@@ -21,9 +21,7 @@ class Lookalikes(NamedTuple):
     occurrences: tuple[Occurrence, ...]
     shared_terms: tuple[str, ...] = ()
     reads_alike: bool = False  # otherwise only their key joins them
-    is_strong: bool = False
-    is_broad: bool = False
-    in_long_log: bool = False
+    log_size: int = 0
     strength: float = 0  # the likeness of the closest match among them, as a percentage
 
 
@@ -57,9 +55,7 @@ def find_lookalikes(
             occurrences=tuple(occurrences[at] for at in sorted(places)),
             shared_terms=tuple(terms),
             reads_alike=True,
-            is_strong=any(group.is_strong for group in alike),
-            is_broad=any(group.is_broad for group in alike),
-            in_long_log=all(group.in_long_log for group in alike),
+            log_size=min(group.log_size for group in alike),
             strength=max(group.likeness for group in alike),
         )
     return found

@@ -185,6 +185,7 @@ class Problem:
     is_reviewed: bool  # a review gave it its key
     shared_terms: tuple[str, ...]
     strength: float  # how alike its lessons read, as a percentage; 0 where only a key joins them
+    sureness: int  # the points that they earn by that
     remedy: Remedy
     outcome: Outcome | None  # of its latest promotion
 

@@ -11,7 +11,7 @@ from aggregator.analysis.occurrences import close, events_of
 from aggregator.analysis.outcomes import Outcomes
 from aggregator.analysis.past import still_counting
 from aggregator.analysis.remedies import Remedies
-from aggregator.analysis.standing import Evidence, breaks, kind_of, verdict_on
+from aggregator.analysis.standing import Evidence, breaks, kind_of, sureness, verdict_on
 from aggregator.analysis.windows import tally
 
 _MOST_TERMS = 6
@@ -51,7 +51,8 @@ class Problems:
             remedy = self.remedies.find(key, lessons, loose, loose_closings)
         outcome = self.outcomes.find(key, lessons, remedy.existing)
         verdict = verdict_on(strict, self.criteria) if keyed or outcome else ""
-        kind, counted = kind_of(Evidence(key, members, group, verdict, strict, loose, is_repeat, is_reviewed, outcome))
+        known = Evidence(key, members, group, verdict, strict, loose, is_repeat, is_reviewed, outcome)
+        kind, counted = kind_of(known)
         shown = counted.occurrences
         if kind == "came_back":
             shown = _joined(shown, breaks(outcome))
@@ -70,6 +71,7 @@ class Problems:
             is_reviewed=is_reviewed,
             shared_terms=group.shared_terms[:_MOST_TERMS] or (key,),
             strength=group.strength,
+            sureness=sureness(known, loose.occurrences),
             remedy=remedy,
             outcome=outcome,
         )
@@ -106,6 +108,7 @@ class Problems:
             is_reviewed=False,
             shared_terms=(),
             strength=0,
+            sureness=0,
             remedy=self.remedies.find(key, lessons, counted, closings),
             outcome=None,
         )

@@ -7,9 +7,9 @@ from aggregator.analysis.advice import kind_of
 from aggregator.analysis.closings import Closings
 from aggregator.analysis.coverage import Coverage
 from aggregator.analysis.gaps import gap_type
-from aggregator.analysis.likeness.notes import tell_of_mistakes
 from aggregator.analysis.model import ExistingRule, Occurrence, Problem, Proposal, Remedy, Tally
 from aggregator.analysis.occurrences import last_promotion
+from aggregator.analysis.trouble import tell_of_mistakes
 from aggregator.analysis.wording import propose
 from aggregator.model import Entry
 

@@ -69,7 +69,8 @@ def _rises_after(boundary: Boundary, entry: Entry, tasks: Tasks) -> list[Sightin
 
 
 def _goes_by_commits(entry: Entry) -> bool:
-    return bool(entry.commits) and not (entry.tasks or entry.sessions)
+    """A summary of other lessons proves no task of its own, whichever commit wrote it."""
+    return bool(entry.commits) and not (entry.tasks or entry.sessions or entry.work or entry.restates)
 
 
 def _spread(count: int, span: Span, tasks: list[str]) -> list[Sighting]:

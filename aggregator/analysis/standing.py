@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from aggregator.analysis.closings import MOST_DAYS_IN_A_COMMIT
-from aggregator.analysis.likeness.groups import RESTATED, STRONG_LIKENESS, STRONG_SIZE
-from aggregator.analysis.likeness.notes import gives_an_order, names_a_mistake
 from aggregator.analysis.lookalikes import Lookalikes
 from aggregator.analysis.model import Criteria, Occurrence, Outcome, Tally, highest_priority
+from aggregator.analysis.sureness import SURE, signs_of
 
 _MOST_DAYS_OF_AN_INCIDENT = 3  # on which its lessons may be dated
 
@@ -60,6 +59,14 @@ def kind_of(known: Evidence) -> tuple[str, Tally]:
     return ("watching" if strict.live else "closed"), strict
 
 
+def sureness(known: Evidence, lessons: Sequence[Occurrence]) -> int:
+    """The points that these lessons earn by reading alike."""
+    group = known.group
+    if len(lessons) < 2 or not group.reads_alike:
+        return 0
+    return signs_of([each.entry for each in lessons], known.loose, group.strength, group.log_size).points
+
+
 def breaks(outcome: Outcome | None) -> list[Occurrence]:
     """The lessons that broke a rule, closed ones too."""
     if not outcome:
@@ -106,18 +113,7 @@ def _came_back(known: Evidence) -> bool:
 
 def _is_strong(known: Evidence, lessons: Sequence[Occurrence]) -> bool:
     """Whether these lessons are surely one problem."""
-    group, entries = known.group, [each.entry for each in lessons]
-    if all(known.key in entry.keys for entry in entries):
-        return True
-    if not group.is_strong or len(entries) < 2:
-        return False
-    if len(entries) < STRONG_SIZE and group.strength < STRONG_LIKENESS:
-        return group.is_broad and all(map(names_a_mistake, entries))
-    if not group.in_long_log or any(entry.keys or names_a_mistake(entry) for entry in entries):
-        return True
-    # With no mistake in it, this is a subject of the log, unless one order is given again and again.
-    is_insistent = occasions(known.loose) >= STRONG_SIZE or group.strength >= RESTATED
-    return is_insistent and all(map(gives_an_order, entries))
+    return all(known.key in each.entry.keys for each in lessons) or sureness(known, lessons) >= SURE
 
 
 def _was_imported(counted: Tally) -> bool:

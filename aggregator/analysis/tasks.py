@@ -40,7 +40,7 @@ class Tasks:
                 tasks.append(self._spellings[task.casefold()])
             else:
                 tasks.append(self._of_session(session))
-        return tasks or [""]
+        return tasks or [entry.work]
 
     def committed(self, commit: Commit) -> str:
         """The task of a commit. Its scope is shown only where the name alone would stand for two tasks."""

@@ -26,9 +26,9 @@ def kind_of_group(entries, likeness):
 @pytest.mark.parametrize(
     ("lessons", "likeness", "kind"),
     [
-        ([("01", "a"), ("01", "b")], 37.5, "repeat"),
-        ([("01", "a"), ("01", "b")], 37.4, "possible"),
-        ([("01", "a"), ("01", "b"), ("01", "b")], 25, "repeat"),
+        ([("01", "a"), ("01", "b")], 25, "repeat"),
+        ([("01", "a"), ("01", "b")], 19, "possible"),
+        ([("01", "a"), ("01", "b"), ("01", "b")], 19, "repeat"),
         ([("01", "a"), ("09", "a"), ("20", "a")], 90, "possible"),
         ([("01", ""), ("02", "")], 90, "repeat"),
         ([("01", "a"), ("02", "")], 90, "repeat"),
@@ -36,7 +36,7 @@ def kind_of_group(entries, likeness):
     ],
 )
 def test_a_likeness_leads_only_if_it_is_strong_and_spans_occasions(lessons, likeness, kind):
-    entries = [entry(f"LRN-202603{day}-00{n}", key="", task_id=task) for n, (day, task) in enumerate(lessons)]
+    entries = [entry(f"ERR-202603{day}-00{n}", key="", task_id=task) for n, (day, task) in enumerate(lessons)]
     assert kind_of_group(entries, likeness) == kind
 
 

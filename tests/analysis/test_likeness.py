@@ -427,36 +427,6 @@ def test_a_group_says_how_alike_its_entries_are():
     [reworded] = find_groups(log(first, *drafts(OTHERS), second))
     assert copies.likeness == 100
     assert 25 < reworded.likeness < 75
-    assert [reworded._replace(likeness=each).is_strong for each in (37.4, 37.5)] == [False, True]
-    assert reworded._replace(members=(0, 1, 2), likeness=20).is_strong
-
-
-def progress(*texts):
-    return log(*(Entry("progress.txt", 1, "", "LRN", "", text, "", free_form=True) for text in texts), *drafts(OTHERS))
-
-
-@pytest.mark.parametrize(
-    ("opening", "is_strong"),
-    [
-        ("", False),
-        ("Forgot this: ", True),
-        ("Always check it: ", True),
-        ("Это так: ", True),
-    ],
-)
-def test_notes_that_share_a_subject_are_no_strong_match_but_lessons_are(opening, is_strong):
-    notes = (
-        "The toast component sits in the app shell, with a timer for dismissal",
-        "Each toast component has a dismissal timer and a fixed position",
-        "A timer in the toast component handles dismissal of ephemeral messages",
-    )
-    [group] = find_groups(progress(*(opening + note for note in notes)))
-    assert (group.members, group.is_strong) == ((0, 1, 2), is_strong)
-
-
-def test_a_note_that_is_restated_is_a_strong_match():
-    [group] = find_groups(progress("Tweet links have a status path", "All tweet links have a status path"))
-    assert (group.of_notes, group.is_strong) == (True, True)
 
 
 def test_exported_instincts_with_different_keys_stay_apart_even_through_a_third_entry():

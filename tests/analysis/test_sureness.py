@@ -5,7 +5,7 @@ import random
 import pytest
 
 from aggregator.analysis.likeness import find_groups
-from aggregator.analysis.likeness.notes import names_a_mistake
+from aggregator.analysis.trouble import says_again, trouble
 from aggregator.model import Entry
 from tests.logbook import commit, git, scan, write
 
@@ -39,55 +39,109 @@ def findings(texts, log_size):
     return [len(finding["entries"]) for finding in report["findings"]]
 
 
+def lesson(text, **fields):
+    return Entry(LOG, 1, "", "LRN", "", text, "", free_form=True, **fields)
+
+
 @pytest.mark.parametrize(
-    ("text", "is_named"),
+    ("text", "points"),
     [
-        ("The build failed on a cold cache", True),
-        ("The traceability table was not updated", True),
-        ("The checkboxes are still open", True),
-        ("`verify` throws on odd input", True),
-        ("Сборка упала", True),
-        ("No failures in the first pass, and zero type errors", False),
-        ("The ID is a Guid, not a string", False),
-        ("Use a set instead of a list to prevent doubles", False),
-        ("Checked the totals against the manifest", False),
+        ("The ID is a Guid", 0),
+        ("The totals come from `failing_rows()`", 0),
+        ("No failures in the first pass, and zero type errors", 0),
+        ("No migration needed for the new view", 0),
+        ("The gate is fail-closed", 0),
+        ("A set instead of a list", 0),
+        ("The list may be empty", 1),
+        ("The list is empty after a reset", 1),
+        ("The ID is a Guid, not a string", 2),
+        ("The sandbox is read-only by design", 3),
+        ("The job ran twice, and the owner saw it", 2),
+        ("Сборка упала", 2),
+        ("Pin the image", 2),
+        ("`verify` throws on odd input", 3),
+        ("The parser requires a trailing comma", 3),
+        ("构建失败", 5),
+        ("The build failed on a cold cache", 5),
+        ("Always pin the image, or the build doesn\u2019t start and is slow", 8),
     ],
 )
-def test_a_mistake_is_named_outright(text, is_named):
-    assert names_a_mistake(Entry(LOG, 1, "", "LRN", "", text, "", free_form=True)) == is_named
+def test_a_lesson_earns_points_for_each_sign_of_trouble(text, points):
+    assert trouble(lesson(text)) == points
 
 
-@pytest.mark.parametrize(("log_size", "sizes"), [(30, [3]), (31, [])])
-def test_in_a_long_log_a_mere_hint_of_harm_makes_no_finding(log_size, sizes):
-    assert findings([f"No cache: {text}" for text in BOARD], log_size) == sizes
+@pytest.mark.parametrize(
+    "heading",
+    [
+        *("What Was Inefficient", "Do-Not-Repeat", "Corrections", "Gotchas encountered", "Patterns That Don't Work"),
+        *("Common pitfalls", "What went wrong", "Mistakes", "Anti-patterns", "Traps", "Known failures", "Bugs", "踩坑"),
+    ],
+)
+def test_a_list_of_mistakes_vouches_for_its_lessons(heading):
+    assert trouble(lesson("The ID is a Guid", heading=heading)) == 8
 
 
-def test_one_lesson_that_names_the_mistake_is_enough():
-    assert findings([f"No cache: {BOARD[0]}", f"No cache: {BOARD[1]}", f"It crashed: {BOARD[2]}"], 40) == [3]
+@pytest.mark.parametrize("heading", ["Patterns That Work", "Key Learnings", "Bootstrapping"])
+def test_another_list_does_not(heading):
+    assert trouble(lesson("The ID is a Guid", heading=heading)) == 0
 
 
-def test_in_a_long_log_a_restated_fact_is_no_finding_but_a_restated_order_is():
-    fact = "removing an application cascades to its contacts and interviews"
-    assert findings([fact, f"{fact} too, in storage"], 40) == []
-    assert findings([f"Remember that {fact}", f"Always note that {fact} too, in storage"], 40) == [2]
+@pytest.mark.parametrize(("fields", "points"), [({"error": "EPIPE"}, 8), ({"advice": "A Guid"}, 3)])
+def test_so_does_an_error_and_in_part_advice(fields, points):
+    assert trouble(lesson("The ID is a Guid", **fields)) == points
 
 
-@pytest.mark.parametrize(("times", "sizes"), [(2, []), (3, [3])])
-def test_in_a_long_log_an_order_in_other_words_needs_three_occasions(times, sizes):
-    orders = (
-        "Always install packages with pnpm in this workspace, since the lockfile belongs to it",
-        "Use pnpm to install workspace packages when adding a dependency for the docs site",
-        "Run pnpm for every install of packages in the workspace, as the owner asked",
+@pytest.mark.parametrize(
+    ("text", "is_marked"),
+    [
+        *[(text, True) for text in ("It hung again", "Still red", "For the 3rd time", "The same bug", "再次失败")],
+        *[(text, False) for text in ("It hung against the proxy", "The same file", "Call `again()`")],
+    ],
+)
+def test_authors_mark_a_recurrence(text, is_marked):
+    assert says_again(lesson(text)) == is_marked
+
+
+@pytest.mark.parametrize(("opening", "sizes"), [("", []), ("It crashed, and must not: ", [3])])
+def test_notes_that_share_a_subject_are_no_finding_but_mistakes_are(opening, sizes):
+    assert findings([opening + text for text in BOARD], 40) == sizes
+
+
+@pytest.mark.parametrize(("log_size", "sizes"), [(10, [2]), (200, [])])
+def test_a_long_log_needs_more_evidence(log_size, sizes):
+    assert findings(["Pin each action to a commit if it is new", "Pin each action to a commit hash"], log_size) == sizes
+
+
+@pytest.mark.parametrize(("second_list", "count"), [("", 1), ("## Key Learnings\n\n", 0)])
+def test_a_lesson_that_turns_up_in_another_list_is_taken_for_a_copy(second_list, count):
+    others = (f"- 2026-02-01: {text}\n" for text in unrelated(40))
+    texts = ("Always pin each action to a commit", "Always pin each new action to a commit hash")
+    first, second = (f"- 2026-03-0{day}: {text}\n\n" for day, text in enumerate(texts, 1))
+    write("# Lessons\n\n## Notes\n\n", *others, first, second_list, second, path=LOG)
+    report = scan()
+    assert (len(report["repeats"]), len(report["findings"])) == (1, count)
+
+
+def test_two_stories_in_one_commit_are_two_tasks():
+    git("init")
+    stories = (
+        f"## 2026-03-02 - US-00{n}\n- Added a page\n- **Learnings for future iterations:**\n  - {text}\n  - {other}\n"
+        for n, (text, other) in enumerate(zip(PRINTER, unrelated(2), strict=True), 1)
     )
-    assert findings(orders[:times], 40) == sizes
+    write(*stories, path="progress.txt")
+    commit(day="2026-03-02")
+    report = scan()
+    assert len(report["findings"]) == 1
+    assert report["repeats"][0]["tasks"] == ["2026-03-02 - US-001", "2026-03-02 - US-002"]
 
 
-@pytest.mark.parametrize(("harm", "sizes"), [("broke", [2]), ("shaped", [])])
-def test_two_long_accounts_of_a_mistake_that_agree_in_many_words_are_a_finding(harm, sizes):
-    shared = "legacy modules remained after the pipeline refactor, whose lazy imports hid dead callers from audits"
-    own = unrelated(50)[-6:]
-    texts = [f"Remember what {harm} it: {shared} {' '.join(half)}" for half in (own[:3], own[3:])]
-    assert findings(texts, 10) == sizes
+def test_one_job_that_fails_in_two_ways_gives_two_groups():
+    ways = ["push github connection reset"] * 6 + ["powershell rejected ampersand operator"] * 2
+    own, others = unrelated(8), unrelated(50)[10:]
+    entries = []
+    for at, way in enumerate(ways):
+        entries += map(lesson, (f"nightly sync job {way} {own[at][:34]}", *others[5 * at : 5 * at + 5]))
+    assert [len(group.members) for group in find_groups(entries)] == [6, 2]
 
 
 @pytest.mark.parametrize(("free_form", "groups"), [(True, [(2, 5)]), (False, [])])
@@ -114,4 +168,5 @@ def test_a_summary_from_a_later_task_does_not_make_one_story_a_repeat():
     write(summary, story, path="progress.txt")
     commit(day="2026-03-09")
     report = scan()
-    assert ([len(group["entries"]) for group in report["repeats"]], report["findings"]) == ([3], [])
+    (repeat,) = report["repeats"]
+    assert (len(repeat["entries"]), repeat["distinct_tasks"], report["findings"]) == (3, 1, [])

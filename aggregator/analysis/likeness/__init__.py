@@ -9,14 +9,11 @@ from aggregator.analysis.likeness.groups import TYPICAL, Group
 from aggregator.analysis.likeness.joining import THRESHOLD, join_across, join_within
 from aggregator.analysis.likeness.links import LARGE_LOG
 from aggregator.analysis.likeness.naming import name_of, shared_words
-from aggregator.analysis.likeness.notes import are_notes
-from aggregator.analysis.likeness.profiles import PERCENT, Profile, is_broad, likeness, profiles_of
+from aggregator.analysis.likeness.profiles import PERCENT, Profile, likeness, profiles_of
 from aggregator.analysis.likeness.reading import Vocabulary, read
 from aggregator.model import Entry
 
 __all__ = ["THRESHOLD", "find_groups"]
-
-_LONG_LOG = 30  # entries, among which some will share a subject
 
 
 class _Member(NamedTuple):
@@ -86,7 +83,5 @@ def _described(members: Sequence[_Member], log_size: int) -> Group:
         shared_terms=shared_words(entries, profiles),
         name=name_of(members[0].entry, members[1].entry),
         likeness=10 * sum(pairs) // (len(pairs) * PERCENT) / 10,
-        of_notes=are_notes(entries),
-        in_long_log=log_size > _LONG_LOG,
-        is_broad=len(members) == 2 and is_broad(*profiles),
+        log_size=log_size,
     )

@@ -20,7 +20,8 @@ NEIGHBOURS = 3  # on each side
 NEIGHBOURS_FACTOR = 1.1
 MAX_NEIGHBOURS_LIKENESS = 12  # beyond this, the neighbours are probably the same mistake
 
-# A large group is not there by chance, so each member past the first takes a share off the threshold for joining it.
+# A large group is not there by chance, so each member past the first takes a share off the threshold for a lone entry.
+# Two groups get no such help: one job that fails in two ways gives two groups with many words in common.
 EASING, MAX_EASING = 0.04, 0.2
 STATED_SHARE = 0.25  # of a link's likeness; the words of a template or a stock heading are in no statement
 SAMPLE = 3  # members that stand for a group
@@ -120,8 +121,8 @@ def _is_alike_enough(link: Link, groups: _Groups, least: float) -> bool:
     ends = (link.earlier, link.later)
     topics = sum(groups.profiles[at].reading.is_topic for at in ends)
     needed = least + TOPIC * PERCENT * topics / 2
-    size = max(len(groups.of[at]) for at in ends)
-    share = 1 - min(EASING * (size - 1), MAX_EASING)
+    smaller, size = sorted(len(groups.of[at]) for at in ends)
+    share = 1 - min(EASING * (size - 1), MAX_EASING) if smaller == 1 else 1
     found = link.likeness
     if size > 1 and found >= needed * share:
         found = min(found, int(groups.mean_likeness(link)))

@@ -1,0 +1,73 @@
+"""Tells lessons of trouble from notes on how a project is built. Many logs hold both, and restate both."""
+
+import re
+from collections.abc import Sequence
+
+from aggregator.analysis.advice import kind_of
+from aggregator.analysis.stories import is_story
+from aggregator.model import Entry
+
+CERTAIN = 8  # points
+
+_READ = 400  # characters of each part
+_LIST_OF_MISTAKES = re.compile(
+    r"mistake|correction|gotcha|pitfall|\btraps?\b|inefficien|failure|\bbugs\b|anti.?pattern|went (?:wrong|badly)"
+    r"|n[o'’]?t.(?:work|repeat)|踩坑"
+)
+_CODE = re.compile(r"`[^`]*`")
+_ALL_IS_WELL = re.compile(
+    r"\b(?:no|zero|0|without) (?:[\w-]+ ){0,2}?(?:fail|error|problem|bug|issue|regress|br(?:eak|oke))\w*"
+    r"|\b(?:no|not|don't|doesn't) need\w*|\bno [\w -]{1,30} (?:needed|required)"
+)
+_HARM = re.compile(
+    r"\b(?:fail(?![- ](?:closed|safe|fast))|br(?:eak|oke)|crash|leak|slow|caus(?:e[sd]|ing)|vulnerab|inject|bypass"
+    r"|drift|wrong|miss(?:ed|ing)|stale|los[et]s?\b|corrupt|invalid\b|incorrect|unnecessar|redundant|violat|reject"
+    r"|hang|hung|forg[eo]t|confus|silent|unsafe|insecure|overhead|bottleneck|timed out|lack|unable|problem|bugs?\b"
+    r"|mistak|gotcha|mismatch|inconsisten|throws?\b|expensive|errors\b|deprecated|unavailable|insufficient|regress"
+    r"|flak|complain|flags\b|warn|blocked|issues|debt|fixed|too \w|prevents?\b|to avoid)"
+    r"|[a-z]error\b|失败|错误|导致|无法|报错|エラー|失敗"
+)
+# What a lesson's words show, and the points for each.
+_SIGNS = (
+    (_HARM, 3),
+    (re.compile(r"\b(?:must|require[sd]?|needs?|otherwise|explicitly|always)\b|必"), 3),
+    (re.compile(r"\b(?:not|never|avoid|instead(?! of)|cannot|has no)\b|n't\b|不要|不能|ない"), 2),
+    (re.compile(r"\b(?:environment|sandbox|windows|macos|locally|installed)\b"), 2),
+    (re.compile(r"\b(?:may|can|even|actual(?:ly)?|but|despite|although|only)\b"), 1),
+    (re.compile(r"\b(?:when|before|after|if)\b"), 1),
+    # The other signs are mostly English, so their absence says less of a text in another language.
+    (re.compile(r"[^\x00-\x7f\W\d]"), 2),
+)
+_ADVICE, _STORY, _ORDER = 3, 2, 2
+_AGAIN = re.compile(
+    r"\b(?:again|still|also|as well|recurr\w+|repeat(?:ed|ing|edly)|pre-?existing|(?:second|third|fourth|\d\w\w) time"
+    r"|same (?:mistake|issue|bug|problem|class|trap))\b|再次|又"
+)
+
+
+def trouble(entry: Entry) -> int:
+    """How plainly a lesson tells of a mistake or warns against one, from 0 to `CERTAIN`."""
+    if entry.error or entry.kind == "ERR" or entry.category == "correction":
+        return CERTAIN
+    if _LIST_OF_MISTAKES.search(entry.heading.lower()):
+        return CERTAIN
+    prose = _ALL_IS_WELL.sub(" ", _prose(entry))
+    points = sum(points for sign, points in _SIGNS if sign.search(prose))
+    points += _ADVICE * bool(entry.advice or entry.rule or not entry.free_form)
+    points += _STORY * is_story(entry.summary) + _ORDER * kind_of(entry.summary).orders
+    return min(points, CERTAIN)
+
+
+def tell_of_mistakes(entries: Sequence[Entry]) -> bool:
+    """Whether half of these entries show some sign that something went wrong, or can."""
+    return 2 * sum(trouble(entry) > 1 for entry in entries) >= len(entries)
+
+
+def says_again(entry: Entry) -> bool:
+    """Whether a lesson has a word by which authors mark a recurrence, such as "again" or "still"."""
+    return bool(_AGAIN.search(_prose(entry)))
+
+
+def _prose(entry: Entry) -> str:
+    parts = dict.fromkeys(part[:_READ] for part in (entry.title, entry.summary, entry.details, entry.advice))
+    return _CODE.sub(" ", " ".join(parts)).lower().replace("’", "'")
