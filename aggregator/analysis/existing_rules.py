@@ -7,14 +7,23 @@ the project's rules have counts for more. docs/instructions.md has the method an
 import math
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from heapq import nsmallest
 from itertools import chain, pairwise
+from statistics import fmean
 
 from aggregator import markdown
 from aggregator.analysis.advice import kind_of
 from aggregator.analysis.likeness.words import stem, terms
-from aggregator.analysis.opposites import are_opposite, as_meant, makes_an_exception
+from aggregator.analysis.opposites import (
+    are_opposite,
+    as_meant,
+    chooses_otherwise,
+    contradicts,
+    makes_an_exception,
+    subject,
+)
 from aggregator.model import DATED_ID, Entry, Rule
 
 RULES_HEADING = "Learned Rules"
@@ -38,6 +47,8 @@ _FOREIGN_WEIGHT = 0.2
 # What the score is worth for a line that only names something, and the most terms that such a line has outside code.
 _REFERENCE_SHARE = 0.6
 _MOST_TERMS_OF_A_REFERENCE = 6
+_OPENING = 200  # characters
+_SHARE_OF_A_DESCRIPTION = 0.6
 _MOST_RULES_WITH_A_TERM = 40
 _MOST_ENTRIES_OF_A_GROUP = 25
 _MOST_CANDIDATES = 3
@@ -59,15 +70,18 @@ class RuleIndex:
 
     def for_entry(self, entry: Entry) -> Rule | None:
         """The rule that covers an entry, if one does."""
-        return self.for_group([entry])
+        return next(self._covering([entry]), None)
 
     def for_group(self, entries: Sequence[Entry]) -> Rule | None:
-        """The rule that covers the entries of a pattern or a repeat on average, if one does."""
+        """The rule that covers a problem's entries on average. It takes a new rule's place, so it must say as much."""
+        return next((rule for rule in self._covering(entries) if _gives_the_advice(rule, entries)), None)
+
+    def _covering(self, entries: Sequence[Entry]) -> Iterator[Rule]:
         found = []
         for name in sorted({entry.repository for entry in entries} & self._repositories.keys()):
             own = sorted((entry for entry in entries if entry.repository == name), key=lambda entry: entry.order)
             found += self._repositories[name].covering(own[-_MOST_ENTRIES_OF_A_GROUP:], self._threshold)
-        return max(found, key=lambda scored: scored[0], default=(0, None))[1]
+        return (rule for _, rule in sorted(found, key=lambda scored: -scored[0]))
 
 
 def without_why(rule: str) -> str:
@@ -80,6 +94,12 @@ def is_learned(rule: Rule) -> bool:
     return RULES_HEADING.lower() in rule.heading.lower()
 
 
+def is_an_order(rule: Rule) -> bool:
+    """Whether a rule tells the agent what to do. A description may have a "never" too, but not near its start."""
+    kind = kind_of(as_meant(rule.text, rule.heading)[:_OPENING])
+    return bool(rule.trackers) or is_learned(rule) or kind.orders or kind.says_when
+
+
 def is_in_force(rule: Rule) -> bool:
     """Whether a rule's order is not struck out, or has new words in place of those that are."""
     order = without_why(rule.text)
@@ -90,6 +110,16 @@ def telling_terms(text: str) -> list[str]:
     """A text's terms less the everyday ones, unless it has no others."""
     found = terms(text)
     return [term for term in found if term not in _EVERYDAY] or found
+
+
+def contrary_rule(advice: str, rules: Iterable[Rule]) -> Rule | None:
+    """The first of the rules that goes against some advice."""
+    own = set(terms(advice))
+    for rule in rules:
+        order = markdown.without_struck(without_why(rule.text))
+        if len(own.intersection(terms(order))) > 1 and contradicts(advice, as_meant(order, rule.heading)):
+            return rule
+    return None
 
 
 def is_unrelated(rule: Rule, key: str, entries: Sequence[Entry]) -> bool:
@@ -136,11 +166,13 @@ class _Rules:
                 totals[place] += score
             if entry.id in self.citing:
                 totals[self.citing[entry.id]] += threshold
-        enough = [place for place, total in totals.items() if total >= threshold * len(entries)]
-        best = sorted(enough, key=lambda place: (-totals[place], place))[:_MOST_CANDIDATES]
+        best = nsmallest(_MOST_CANDIDATES, totals, key=lambda place: (-totals[place], place))
         scored = [(totals[place] / len(entries), self.rules[place]) for place in best]
         return [
-            (score, rule) for score, rule in scored if not (_is_opposed(rule, entries) or _is_a_sibling(rule, entries))
+            (score, rule)
+            for score, rule in scored
+            if score >= threshold or (2 * score >= threshold and _restates(rule, entries))
+            if not (_is_opposed(rule, entries) or _is_a_sibling(rule, entries))
         ]
 
     def _scores(self, entry: Entry) -> Mapping[int, float]:
@@ -213,6 +245,23 @@ def _terms_of_chunk(chunk: str) -> list[str]:
     return terms(chunk)
 
 
+def _restates(rule: Rule, entries: Sequence[Entry]) -> bool:
+    """Whether a rule has nearly the words of each entry's advice. Two short orders have too few to score well."""
+    said = subject(rule.text)
+    return all(len(own & said) >= max(2, len(own | said) * 2 / 3) for own in map(subject, map(_advice, entries)))
+
+
+def _gives_the_advice(rule: Rule, entries: Sequence[Entry]) -> bool:
+    """Whether a rule is more than a line on the same subject: it gives an order, or has most of the advice's words."""
+    if is_an_order(rule) or not {entry.id for entry in entries}.isdisjoint(_DATED_ID.findall(rule.text)):
+        return True
+    said = set(terms(rule.text))
+    advice = [set(terms(_advice(entry) or entry.summary)) for entry in entries[-_MOST_ENTRIES_OF_A_GROUP:]]
+    if rule.text.isascii():  # it can share only the names of a lesson in another script
+        advice = [set(filter(str.isascii, own)) for own in advice]
+    return fmean(len(own & said) / max(len(own), 1) for own in advice) >= _SHARE_OF_A_DESCRIPTION
+
+
 def _is_a_sibling(rule: Rule, entries: Sequence[Entry]) -> bool:
     """Whether the rule is tracked for a like key, as `lint.md022` is to `lint.md032`, and lacks what differs."""
     keys = {key for entry in entries for key in entry.keys}
@@ -230,7 +279,9 @@ def _is_opposed(rule: Rule, entries: Sequence[Entry]) -> bool:
         return True
     advice = list(filter(None, map(_advice, entries)))
     meant = as_meant(markdown.without_struck(rule.text), rule.heading)
-    opposed = sum(are_opposite(text, meant) for text in advice)
+    opposed = sum(
+        any(differ(text, meant) for differ in (are_opposite, contradicts, chooses_otherwise)) for text in advice
+    )
     return opposed > 0 and 2 * opposed >= len(advice)
 
 

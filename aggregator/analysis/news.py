@@ -4,9 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from aggregator.analysis.advice import kind_of
+from aggregator.analysis.likeness.notes import names_a_mistake
 from aggregator.analysis.model import Analysis, ExistingRule, Occurrence, Problem
 from aggregator.analysis.remedies import went_against
-from aggregator.model import DECIDED_STATUSES, CheckRecord, Upkeep
+from aggregator.analysis.stories import is_story, tells_of_harm
+from aggregator.model import DECIDED_STATUSES, CheckRecord, Entry, Upkeep
 from aggregator.text import plural
 
 _MANY_EXCUSES = 3
@@ -28,7 +31,7 @@ def find_breaches(analysis: Analysis, findings: Iterable[Problem], first_day: in
         if not entry.last_seen or entry.last_seen.day < first_day or lesson.status in DECIDED_STATUSES:
             continue
         rule = _rule_for(lesson, analysis)
-        if rule and entry.place not in shown and went_against(rule, [entry]):
+        if rule and entry.place not in shown and went_against(rule, [entry]) and _tells_of_an_incident(entry):
             breaches.append(Breach(lesson, rule))
     return tuple(breaches)
 
@@ -60,6 +63,14 @@ def ailing_checks(checks: Iterable[CheckRecord], today: int) -> Iterator[Upkeep]
         else:
             continue
         yield Upkeep(code, check.path, 1, message, repository=check.repository)
+
+
+def _tells_of_an_incident(entry: Entry) -> bool:
+    """A lesson that only repeats a rule, or states a fact near it, does not show that anybody broke it."""
+    if entry.error or entry.kind == "ERR" or entry.keys:
+        return True
+    is_an_account = is_story(entry.summary) or bool(entry.advice and not kind_of(entry.summary).orders)
+    return is_an_account and tells_of_harm(f"{entry.title} {entry.summary}") and names_a_mistake(entry)
 
 
 def _rule_for(lesson: Occurrence, analysis: Analysis) -> ExistingRule | None:

@@ -1,5 +1,6 @@
 """Writes a rule where the agents read it. `promote`, `enforce` and `pos-instincts share` all end here."""
 
+import os
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
@@ -75,6 +76,7 @@ def write_rule(
     }
     notes = [f"This takes the place of the earlier wording at {each.location}." for each in outdated if each.text]
     notes += [note for path in new if new[path] != old[path] for note in placement.warnings(path, new[path])]
+    notes += placement.pointers(lacking)
     return Changes(
         files=tuple(file for file in files.values() if file.new != file.old),
         notes=tuple(notes),
@@ -109,6 +111,8 @@ def find_rule(root: Path, rules: Sequence[Rule], location: str) -> Rule:
 
 def checked_into(root: Path, path: str) -> str:
     """The real path of a file that a person has named for rules, if it is fit for them."""
+    if not Path(os.path.realpath(root / path)).is_relative_to(os.path.realpath(root)):
+        raise UserError(f"rules cannot go into {path[:80]!r}, which is outside the project; name a file below its root")
     real = real_path(root, path)
     if not (is_text_file(real) and real.isprintable()) or real == RETIRED_FILE:
         raise UserError(f"rules cannot go into {path[:80]!r}; name a Markdown or text file, such as docs/rules.md")

@@ -10,10 +10,11 @@ import yaml
 from aggregator.analysis.agenda import Agenda
 from aggregator.analysis.model import Problem
 from aggregator.analysis.wording import needs_own_words
+from aggregator.changes.promote import rule_against
 from aggregator.github import shown
 from aggregator.github.decisions import COMMAND, DISMISS, PROMOTE, RETIRE, Decision, box
 from aggregator.github.runner import Runner
-from aggregator.model import Upkeep
+from aggregator.model import Rule, Upkeep
 from aggregator.report import escaping
 from aggregator.report.steps import Steps
 from aggregator.text import printable, shorten
@@ -49,7 +50,8 @@ class Writer:
         self._is_unheard = boxes is Boxes.UNHEARD
 
     def decide(self, problem: Problem) -> str:
-        lines = [box(Decision(PROMOTE, problem.key, shown=shown.of_problem(problem)), _to_promote(problem))]
+        label = _to_promote(problem, rule_against(self._agenda, problem))
+        lines = [box(Decision(PROMOTE, problem.key, shown=shown.of_problem(problem)), label)]
         if problem.occurrences:
             lines.append(box(Decision(DISMISS, problem.key), "**Dismiss:** close the entries with no new rule"))
         elif problem.remedy.existing and problem.remedy.existing.tracked:  # only its check speaks of it
@@ -72,14 +74,17 @@ class Writer:
         return "\n".join(lines)
 
 
-def _to_promote(problem: Problem) -> str:
+def _to_promote(problem: Problem, contrary: Rule | None) -> str:
+    command = escaping.code(f"{COMMAND} promote {shorten(printable(problem.key), 200)}")
     if problem.is_broken and problem.remedy.existing:
         does = "keep that rule, close any entries, and watch it afresh"
     elif problem.remedy.existing:
         does = "link the entries to that rule, and close them"
     elif not problem.members or needs_own_words(problem.remedy):
-        command = escaping.code(f"{COMMAND} promote {shorten(printable(problem.key), 200)}")
         does = f"the lessons have no usable advice, so a tick adds nothing; comment {command} with your own rule below"
+    elif contrary:
+        cause = f"this rule seems to go against {escaping.code(contrary.location)}"
+        does = f"{cause}, so a tick adds nothing; correct that one, or comment {command} with your own rule below"
     elif problem.kind in ("approaching", "stale"):
         does = "add this rule all the same"
     else:

@@ -11,9 +11,11 @@ _ADDED = re.compile(
       \ *>                                                       # a quotation
     | On\ (?=.*({_WHEN.pattern})).*(\n(?!On\ ).*)?\bwrote:       # its introduction, where GitHub took the rest out
     | --\ ?$ | —\ *$                                             # a signature, or the foot of a notification
+    | (?i:(many\ )?thanks|thank\ you|cheers|((best|kind)\ )?regards|best)[,.!]?\ *$  # a greeting above a name
     | (Sent\ (from|with|via)|Get\ Outlook\ for)\ .{{1,60}}$      # a phone's signature
     | _{{8,}}\ *$ | -{{3,}}[^-\n]+-{{3,}}\ *$                    # the line above a message with no quotation marks
-    | \S+\ ?[:：](?=.*[\w*]@[\w*]+\.[a-z*]).*(\n\S+\ ?[:：].*){{2}}  # its sender, and two more headers
+    | \S+\ ?[:：](?=.*[\w*]@[\w*]+\.[a-z*]|.*\n.*\b20\d\d\b.*\d:\d\d)  # its sender, by an address or the date below,
+      .*(\n\S+\ ?[:：].*){{2}}                                    # and two more headers
     """,
     re.MULTILINE | re.VERBOSE,
 )

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from aggregator.instructions.folder import Folder
 
-_SAYS_GENERATED = re.compile(r"auto-?generated|generated (?:by|from|file|with)|built from", re.IGNORECASE)
-_SAYS_HANDS_OFF = re.compile(r"(?:do not|don't|never) (?:edit|modify|change)|overwritten", re.IGNORECASE)
+_SAYS_GENERATED = re.compile(r"@generated|auto-?generated|generated (?:by|from|file|with)|built from", re.IGNORECASE)
+_SAYS_HANDS_OFF = re.compile(r"@generated|(?:do not|don't|never) (?:edit|modify|change)|overwritten", re.IGNORECASE)
 _IS_A_NOTICE = re.compile(
     r"this (?:file|document) (?:is|was) (?:\w+[ -]?)?(?:generated|built)|^\W*(?:auto-?)?generated (?:by|from|file\b)",
     re.IGNORECASE,
@@ -102,10 +103,10 @@ def _by_own_word(folder: Folder, path: str) -> list[Build]:
     first_text = min((block.start for block in source.blocks if block.kind != "heading"), default=source.line_count)
     on_top = [comment for comment in source.document.comments if comment.start < first_text]
     said = " ".join(comment.text for comment in on_top if not source.is_generated(comment.start))
-    opening = next((block for block in source.blocks if block.start == first_text), None)
-    if opening and opening.kind in ("paragraph", "quote") and not source.is_generated(opening.start):
-        notice = " ".join(source.document.lines[opening.start : opening.end])[:_LONGEST_NOTICE]
-        said += f" {notice}" if _IS_A_NOTICE.search(notice) and _SAYS_HANDS_OFF.search(notice) else ""
+    for block in takewhile(lambda block: block.start <= first_text, source.blocks):
+        if block.kind in ("heading", "paragraph", "quote") and not source.is_generated(block.start):
+            notice = " ".join(source.document.lines[block.start : block.end])[:_LONGEST_NOTICE]
+            said += f" {notice}" if _IS_A_NOTICE.search(notice) and _SAYS_HANDS_OFF.search(notice) else ""
     if not _SAYS_GENERATED.search(said):
         return []
     names = (place for name in _TEXT_FILE.findall(said)[:_MOST_SAMPLES] for place in _from_root_or_beside(path, name))

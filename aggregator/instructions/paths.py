@@ -14,8 +14,11 @@ _PATH = re.compile(
 )
 _EXTENSION = re.compile(r"\w\.[A-Za-z]\w{0,7}$")
 _PLACEHOLDER = re.compile(r"\.\.|(?<![A-Za-z])(?:foo|xxx+|yyyy\w*|nnn+|path/to)(?![A-Za-z])", re.IGNORECASE)
-_BARE_NAME = re.compile(
+# What may be a path, where git's history can tell: a name with no folder, or a path with no extension.
+_LOOSE_PATH = re.compile(
     r"(?<=`)[\w-][\w.-]{0,100}\.[A-Za-z]\w{0,7}(?=`)"
+    r"|(?<=`)(?:[A-Z]\w{1,30}file|\.[a-z][\w-]{1,30})(?=`)"
+    r"|(?:(?<![^\s(`])|(?<=`/)|(?<=\(/))(?:[\w-][\w.-]{0,100}+/){1,20}+[\w.-]{0,100}+(?<!\.)(?![*?<{$/\\…@%[])"
     r"|(?<![^\s(@])[\w-][\w./-]{0,100}\.(?:md|txt|sh|json|toml|ya?ml)(?![\w/]|\.\w)",
     re.ASCII,
 )
@@ -25,12 +28,12 @@ _PATH_IN_A_LIST = r"(?:\S+/\S+ (?:and |or )?)*"
 # "Create a/b.md" and "write it to a/b.md" make a file. "Add a case to a/b.py" and "create it with a/b.sh" need one.
 _NEED_NOT_EXIST_BEFORE = re.compile(
     r"(?:\b(?:(?:re-?)?(?:creat|generat|introduc|writ|delet|remov|produc|restor)(?:e|es|ed|ing)|add(?:s|ed|ing)?"
-    r"|touch|mkdir(?: -p)?|scaffold|drop|no|old|former|instead of|rather than)"
+    r"|touch|mkdir(?: -p)?|scaffold|drop|no|avoid|old|former|instead of|rather than)"
     r"(?: (?!(?:to|in|into|with|from|by|of|for|using|via|on|run|see|and|then)\b)[\w-]+){0,4}"
     r"(?: (?:at|as|called|named))?"
     r"|\b(?:writ(?:e|es|ten)|save[ds]?|output|dump|export|extract|move|copy|rename|redirect|generate[ds]?|put|store)"
     r"\b[^,]{0,80} (?:to|into|as|in|under)(?: a new \w+)?"
-    r"|\b(?:cp|mv|ln -s) \S+|>|\s-o|--out(?:put|file|dir)?|\btee"
+    r"|\b(?:an?|new)|\b(?:cp|mv|ln -s) \S+|>|\s-o|--out(?:put|file|dir)?|\btee"
     r"|\b(?:never|not|n't) (?:use|commit|import|edit|reference|bring back))[\s:=]+" + _PATH_IN_A_LIST + r"[`'\"./]*$"
     r"|(?:创建|新建|新增|生成|写入|保存到|删除)[^，]{0,12}$",
     re.IGNORECASE,
@@ -43,7 +46,8 @@ _NEED_NOT_EXIST_AFTER = re.compile(
 )
 # The accounts of containers and runners, and the names that stand for any person's, are nobody's.
 _HOME = re.compile(
-    r"(?<![\w.:/-])(?:(?:/(?:mnt/|cygdrive/)?[a-z]|[A-Za-z]:|file://)?[\\/]+Users|(?:/var|/usr|/export)?/home)[\\/]+"
+    r"(?<![\w./-])(?:(?:(?:/(?:mnt/|cygdrive/)?[a-z]|[A-Za-z]:|file://)?[\\/]+(?:Users|Documents and Settings)"
+    r"|(?:/var|/usr|/export)?/home)[\\/]+|(?<!~)~(?=[a-z][\w.-]*/))"
     r"(?!(?i:user(?:name)?|you|me|name|runner|node|vscode|app|linuxbrew|shared|public|default)\b(?![.-]))\w[\w.-]*"
 )
 # What is under these comes and goes with a build or an install.
@@ -70,7 +74,7 @@ def needed_paths(text: str, *, of_a_rule: bool = False) -> tuple[str, ...]:
     """
     needed, spared = [], set()
     for sentence in _SENTENCE_END.split(text):
-        for path in (*named_paths(sentence), *(_BARE_NAME.findall(sentence) if of_a_rule else ())):
+        for path in (*named_paths(sentence), *(_LOOSE_PATH.findall(sentence) if of_a_rule else ())):
             before, _, after = sentence.partition(path)
             is_a_home = of_a_rule and path.endswith("/") and _PUTS_IN.search(before[-_NEAR:])
             if (not is_a_home and _NEED_NOT_EXIST_BEFORE.search(before[-_NEAR:])) or _NEED_NOT_EXIST_AFTER.match(after):

@@ -16,6 +16,7 @@ from aggregator.instructions.agents import (
     COPILOT_FILE,
     COPILOT_IDE,
     CURSOR,
+    GEMINI,
     PERSONAL_FILE,
     InstructionFile,
     codex_bytes,
@@ -118,6 +119,13 @@ class Placement:
         for agent, advised in ADVISED_LINES.items():
             if agent in readers and lines > advised:
                 yield f"{path} would have {lines:,} lines, and under {advised} are advised for {agent}"
+
+    def pointers(self, paths: Sequence[str]) -> Iterator[str]:
+        """A line for each of these files that takes its own copy although it refers to AGENTS.md, which does too."""
+        for path, agent in (("CLAUDE.md", CLAUDE), ("GEMINI.md", GEMINI)):
+            if {path, DEFAULT_FILE}.issubset(paths) and re.search(r"(?<![@/])AGENTS\.md", self._folder.text(path)):
+                cause = f"{path} gets its own copy, since {agent} does not load a file that is only mentioned"
+                yield f"{cause}; to keep each rule once, first add the line '@{DEFAULT_FILE}' to it"
 
     def _choose(
         self, files: Sequence[InstructionFile], standing: Sequence[Rule], work: Collection[str], chosen: Sequence[str]

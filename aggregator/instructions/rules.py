@@ -26,12 +26,13 @@ _LINES_IN_A_PART = 4
 _MOST_PLACES = 2_000
 _NAMES_IN_ANY_FOLDER = ("AGENTS.override.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md")
 _IMPORT_HOPS_BY_NAME = {"CLAUDE.md": IMPORT_HOPS[CLAUDE], "GEMINI.md": IMPORT_HOPS[GEMINI]}
+_LOOP_LOG = "progress.txt"
 _MARKDOWN_FILE = re.compile(r"[\w./-]{1,200}\.mdc?\b")
 _SENTENCE_ENDS = tuple(".!?。！？；")
 
 
 def read_rules(
-    root: Path, entries: Iterable[Entry] = (), log: Callable[[str], None] = silent, into: Iterable[str] = ()
+    root: Path, entries: Iterable[Entry] = (), log: Callable[[str], None] = silent, into: Sequence[str] = ()
 ) -> tuple[Rule, ...]:
     """Every rule in the root's instruction files, in those that the entries lead to and in `into`, by path and line.
 
@@ -40,6 +41,10 @@ def read_rules(
     folder = Folder(root, log)
     entries = list(entries)
     paths = {file.path for file in find_files(folder)}
+    # Below the root, the file beside a loop's log is the loop's prompt. Its steps are no rules for the project.
+    loops = {entry.path.removesuffix(_LOOP_LOG) for entry in entries if entry.path.endswith(f"/{_LOOP_LOG}")}
+    prompts = {loop + name for loop in loops for name in _NAMES_IN_ANY_FOLDER if _LOOP_LOG in folder.text(loop + name)}
+    prompts -= {*paths, *into}
     paths.update(path for build in find_builds(folder, sorted(paths)) for path in build.sources)
     for name in ("TOOLS.md", *into, *_promoted_to(entries), *_files_near(root, entries)):
         hops = _IMPORT_HOPS_BY_NAME.get(name.rpartition("/")[2], 0)
@@ -49,7 +54,7 @@ def read_rules(
     rules: list[Rule] = []
     for path in sorted(paths):
         if source := folder.source(path):
-            rules += rules_in(source, printable(path))
+            rules += [rule for rule in rules_in(source, printable(path)) if rule.trackers or path not in prompts]
         if len(rules) > MAX_RULES:
             log(f"the rules from {rules[MAX_RULES].location} on were not read: the limit is {MAX_RULES:,} rules")
             break

@@ -1,13 +1,15 @@
 """What wants tidying in the instruction files. That a rule's mistake has not been seen lately is no reason."""
 
 import os
+import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 from pathlib import Path, PurePosixPath
 
 from aggregator import git
-from aggregator.analysis.existing_rules import without_why
+from aggregator.analysis.existing_rules import is_an_order, is_learned, without_why
+from aggregator.analysis.opposites import are_opposite, as_meant, sides
 from aggregator.instructions.agents import ADVISED_LINES, CODEX, InstructionFile, codex_bytes, find_files
 from aggregator.instructions.fingerprints import wording
 from aggregator.instructions.folder import Folder
@@ -19,7 +21,10 @@ from aggregator.model import Rule, Upkeep, silent
 from aggregator.text import printable
 
 _NEAR = 0.9  # of a limit
-_SHORTEST_TWIN = 16  # letters; shorter lines, such as "Example:", are rightly repeated
+_WORDS_OF_A_SENTENCE = 8
+_PART_OF_A_WHOLE = re.compile(r"\s|\||[-*+] \[.\]")  # nested, a row or a checkbox
+# What terms leave out, and may be all that two rules differ in.
+_EXACT = re.compile(r"`[^`]+`|\d+|\b(?:[b-z]|only|or|if|unless|on|off|over|under|more|may|up|down|out)\b|[<>=+#]")
 _MOST_OF_A_KIND = 50
 
 
@@ -33,21 +38,22 @@ def find_upkeep(root: Path, rules: Sequence[Rule], with_history: bool) -> tuple[
     own = _removable(folder, [rule for rule in rules if rule.text and rule.path not in built])
     found = list(_with_deleted_paths(folder, own))[:_MOST_OF_A_KIND] if with_history else []
     named = {each.location for each in found}
-    found += [each for each in _twice(own, files) if each.location not in named][:_MOST_OF_A_KIND]
+    whole = {rule: line for rule, line in own.items() if _stands_alone(rule, line)}
+    found += [each for each in _twice(whole, files) if each.location not in named][:_MOST_OF_A_KIND]
     return (*found, *_near_limits(folder, files))
 
 
-def _removable(folder: Folder, rules: Sequence[Rule]) -> list[Rule]:
-    """Those that are neither code, which may be an example, nor in a block that a tool rewrites."""
-    lines: set[tuple[str, int]] = set()
+def _removable(folder: Folder, rules: Sequence[Rule]) -> dict[Rule, str]:
+    """The first line of each rule that is neither code, which may be an example, nor rewritten by a tool."""
+    lines: dict[tuple[str, int], str] = {}
     for path in {rule.path for rule in rules}:
         if source := folder.source(path):
             prose = (each.rule.line for each in placed_rules(source, path) if each.block and each.block.kind != "fence")
-            lines.update((path, line) for line in prose if not source.is_generated(line - 1))
-    return [rule for rule in rules if (rule.path, rule.line) in lines]
+            lines |= {(path, at): source.document.lines[at - 1] for at in prose if not source.is_generated(at - 1)}
+    return {rule: lines[rule.path, rule.line] for rule in rules if (rule.path, rule.line) in lines}
 
 
-def _with_deleted_paths(folder: Folder, rules: Sequence[Rule]) -> Iterator[Upkeep]:
+def _with_deleted_paths(folder: Folder, rules: Iterable[Rule]) -> Iterator[Upkeep]:
     """A path may be written from the root or from the rule's own folder. One that never existed may be an example."""
     absent: dict[tuple[Rule, str], set[str]] = {}
     for rule in rules:
@@ -94,15 +100,34 @@ def _with_folders(paths: Sequence[str]) -> set[str]:
     return found
 
 
-def _twice(rules: Sequence[Rule], files: Sequence[InstructionFile]) -> Iterator[Upkeep]:
+def _stands_alone(rule: Rule, first_line: str) -> bool:
+    """Whether it is an order or a whole sentence. A row, a label or a detail is rightly repeated."""
+    text = rule.text.rstrip("*")
+    if rule.trackers or is_learned(rule):
+        return True
+    is_a_sentence = text.endswith((".", "。")) or len(text.split()) >= _WORDS_OF_A_SENTENCE
+    return not (_PART_OF_A_WHOLE.match(first_line) or text.endswith((":", "："))) and (
+        is_a_sentence or is_an_order(rule)
+    )
+
+
+def _meaning(rule: Rule) -> Hashable:
+    """What two rules share that differ only in layout, in the order of their words, or in words such as "always"."""
+    order = as_meant(without_why(rule.text), rule.heading)
+    wanted, ruled_out = sides(order)
+    exact = frozenset(_EXACT.findall(order.lower()))
+    return (frozenset(wanted), frozenset(ruled_out), exact) if len(wanted | ruled_out) > 1 else wording(order)
+
+
+def _twice(first_lines: Mapping[Rule, str], files: Sequence[InstructionFile]) -> Iterator[Upkeep]:
     """Each copy that no agent needs, since all that read it read another. A tracked or an earlier one stays."""
     readers = {file.path: file for file in files}
-    by_wording = defaultdict(list)
-    for rule in rules:
-        words = wording(rule.text)
-        if len(words.encode()) >= _SHORTEST_TWIN and not rule.text.rstrip("*").endswith((":", "：")):
-            by_wording[words].append(rule)
-    for copies in by_wording.values():
+    by_meaning = defaultdict(list)
+    for rule in first_lines:
+        by_meaning[_meaning(rule)].append(rule)
+    for copies in by_meaning.values():
+        if all(first_lines[rule][:1].isdigit() for rule in copies):  # the same step of several procedures
+            continue
         copies.sort(key=lambda rule: not rule.trackers)
         spare: dict[Rule, Rule] = {}
         for one, other in combinations(copies[:_MOST_OF_A_KIND], 2):
@@ -114,6 +139,8 @@ def _twice(rules: Sequence[Rule], files: Sequence[InstructionFile]) -> Iterator[
 
 
 def _makes_needless(kept: Rule, copy: Rule, files: dict[str, InstructionFile]) -> bool:
+    if are_opposite(*(as_meant(without_why(rule.text), rule.heading) for rule in (kept, copy))):
+        return False
     if kept.path == copy.path:
         return True
     return kept.path in files and copy.path in files and files[copy.path].agents <= files[kept.path].always

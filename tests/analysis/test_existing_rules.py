@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from aggregator.analysis.existing_rules import RuleIndex, is_unrelated
+from aggregator.analysis.existing_rules import RuleIndex, contrary_rule, is_unrelated
 from aggregator.model import Entry, Rule, Tracker
 
 OTHER_RULES = ["Keep commits small.", "Write in plain English.", "Ask before adding a dependency."]
@@ -41,6 +41,9 @@ def covering(texts, *entries):
         (MOCKS, "❌ Never mock the database in integration tests."),
         (PNPM, "Use pnpm, not npm."),
         (MOCKS, "Integration tests use a real database; never mock it."),
+        (MIGRATE, "Execute `make migrate` before the tests."),
+        (MIGRATE, "Do not run the tests until `make migrate` has run."),
+        (MIGRATE, "The tests need `make migrate` first."),
         (CHINESE, "测试前必须执行数据库迁移。"),
     ],
 )
@@ -74,6 +77,67 @@ def test_a_rule_that_says_the_same_is_found_in_a_tiny_file(lesson, rule, others)
 )
 def test_a_rule_that_says_the_opposite_or_something_else_is_not(lesson, rule, others):
     assert covering([*others, rule], entry(*lesson)) is None
+
+
+@pytest.mark.parametrize(
+    ("advice", "rule"),
+    [
+        ("Use the real database; do not mock it.", "Always mock the database."),
+        ("Always mock the database in tests.", "In tests, do not mock the database."),
+        (
+            "Skip lint, rely on `npm run build` for validation.",
+            "Verify changes with `npm run lint` and `npm run build`.",
+        ),
+        ("Squash commits when merging a pull request.", "When merging a pull request, never squash commits."),
+        ("Run the database tests with Docker.", "Run the database tests without Docker."),
+        ("Run `make migrate` before the tests.", "Run `make migrate` only when the tests have finished."),
+        ("Run `make migrate` before the tests.", "Omit `make migrate` before the tests."),
+        ("Start the server before the tests.", "Stop the server before the tests."),
+        ("Replace `moment` with `dayjs` in date code.", "Replace `dayjs` with `moment` in date code."),
+        ("Use `git merge` rather than `git rebase` on main.", "Use `git rebase` rather than `git merge` on main."),
+        ("Round refunds up to the nearest cent.", "Round refunds down to the nearest cent."),
+        ("Keep the dependency versions pinned.", "Keep the dependency versions unpinned."),
+    ],
+)
+def test_a_rule_that_nobody_could_obey_beside_the_advice_is_contrary(advice, rule):
+    assert covering([rule], entry("It failed.", advice)) is None
+    assert contrary_rule(advice, rules(*OTHER_RULES, rule)).text == rule
+
+
+@pytest.mark.parametrize(
+    ("advice", "rule"),
+    [
+        ("Do not mock the database in integration tests.", "Mock the database in unit tests."),
+        ("Never delete migration files.", "Delete temporary files."),
+        ("Don't edit generated files.", "Edit the schema, then rebuild the generated files."),
+        ("Never use `npm install`; use `npm ci`.", "Install with `npm ci`."),
+        ("Start the server before the tests.", "Stop the server after the tests."),
+        ("Run `make migrate` before the tests.", "Do not run the tests before `make migrate`."),
+        ("Run `make migrate` before the tests.", "~~Never run `make migrate` before the tests.~~"),
+        ("Do not ask the user.", "When the user asks for a review of the design, capture screenshots of each page."),
+    ],
+)
+def test_a_rule_that_can_be_obeyed_too_is_not_contrary(advice, rule):
+    assert contrary_rule(advice, rules(rule)) is None
+
+
+@pytest.mark.parametrize(
+    ("advice", "rule"),
+    [
+        ("Store timestamps in UTC.", "Store timestamps in local time."),
+        ("Set `retries` to 0 in the Playwright config.", "Set `retries` to 3 in the Playwright config."),
+        ("Use named exports for React components.", "Use default exports for React components."),
+        ("Use `uv run pytest` for the tests.", "Use `poetry run pytest` for the tests."),
+    ],
+)
+def test_a_rule_that_makes_another_choice_in_the_same_words_covers_nothing(advice, rule):
+    assert covering([rule], entry("It failed.", advice)) is None
+
+
+def test_a_description_of_the_same_subject_does_not_take_the_place_of_a_rule():
+    lesson = entry("Fire-and-forget: call the async function with no await, and add `.catch()` for logging.", "")
+    index = RuleIndex(rules(*OTHER_RULES, "The webhook processor is a fire-and-forget async function."))
+    assert (index.for_entry(lesson).line, index.for_group([lesson, lesson])) == (4, None)
 
 
 def test_a_line_that_only_names_the_same_command_covers_nothing():

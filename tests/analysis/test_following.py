@@ -234,3 +234,22 @@ def test_a_fact_that_an_instruction_file_also_states_is_no_news(more):
     commit(day="2026-03-20")
     report = scan()
     assert (any(each.get("existing_rule") for each in report["ungrouped"]), report["against_rules"]) == (True, [])
+
+
+@pytest.mark.parametrize(
+    ("lesson", "is_news"),
+    [
+        ("Always run `make migrate-test` before pytest, or it fails.", False),
+        ("I forgot to run `make migrate-test` before pytest, and it failed.", True),
+    ],
+)
+def test_a_lesson_that_only_repeats_a_rule_does_not_go_against_it(lesson, is_news):
+    write("# Rules\n\n- Run `make migrate-test` before pytest.\n", path="CLAUDE.md")
+    commit(day="2026-03-10")
+    write(f"# Lessons\n\n- {lesson}\n", path="tasks/lessons.md")
+    commit(day="2026-03-20")
+    report = scan()
+    assert (any("existing_rule" in each for each in report["ungrouped"]), bool(report["against_rules"])) == (
+        True,
+        is_news,
+    )

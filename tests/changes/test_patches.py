@@ -124,7 +124,7 @@ def test_where_no_patch_can_be_made_it_says_so(cli):
     [
         (["promote", "a.c"], "did you mean 'a.b'?"),
         (["keys", "--only", "zzz"], "no pattern or repeat has the key 'zzz'"),
-        (["promote", "a.b", "--into", "../AGENTS.md"], "outside the working directory"),
+        (["promote", "a.b", "--into", "../AGENTS.md"], "outside the project"),
         (["promote", "a.b", "--into", ".learnings"], "name a Markdown or text file"),
         (["promote", "a.b", "--into", ".learnings/LEARNINGS.md"], "is one of the logs"),
     ],

@@ -322,6 +322,12 @@ def test_a_home_folder_is_named_wherever_in_the_advice_it_stands(do):
     assert "/Users/robin, one person's home folder" in do("promote", "a.b")
 
 
+@pytest.mark.parametrize("home", ["~robin", "C:\\Documents and Settings\\robin", "/home/robin"])
+def test_a_home_folder_is_known_in_each_spelling(do, home):
+    log(f"Always run `PATH=/opt:{home}/bin make` before the tests.")
+    assert f"{home}, one person's home folder" in do("promote", "a.b")
+
+
 def test_dismissing_one_key_of_an_entry_leaves_its_other_key_open_and_says_what_it_was(do):
     file = write(*(entry(f"LRN-2026030{n}-001", f"Trouble {n}: #1", key="a.b, c.d", task_id=n) for n in (1, 2, 3)))
     before = file.read_text()

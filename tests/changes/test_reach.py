@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.logbook import apply, commit, entry, git, pattern, scan, write
+from tests.logbook import apply, commit, entry, git, pattern, run, scan, write
 
 AS_OF = ("--as-of", "2026-04-01")
 RULE = "Run `make migrate` before the tests."
@@ -190,21 +190,61 @@ def test_a_copy_for_a_new_agent_keeps_the_first_date(promote, cli):
 
 
 @pytest.mark.parametrize(
-    ("above", "copies"),
+    ("above", "is_refused"),
     [
-        ("## Never do these", 2),
-        ("## Don'ts", 2),
-        ("## Anti-patterns", 2),
-        ("**Never:**", 2),
-        ("Do not:", 2),
-        ("## Do's and don'ts", 1),
-        ("## Never forget", 1),
-        ("Never:\n\n- Force-push.\n\nAlways:", 1),
+        ("## Never do these", True),
+        ("## Don'ts", True),
+        ("## Anti-patterns", True),
+        ("**Never:**", True),
+        ("Do not:", True),
+        ("## Do's and don'ts", False),
+        ("## Never forget", False),
+        ("Never:\n\n- Force-push.\n\nAlways:", False),
     ],
 )
-def test_the_same_words_in_a_list_of_what_is_forbidden_are_not_the_rule(promote, above, copies):
-    promote({"AGENTS.md": f"# Rules\n\n{above}\n\n- Push to main.\n- {RULE}\n"})
-    assert Path("AGENTS.md").read_text().count(RULE) == copies
+def test_the_same_words_in_a_list_of_what_is_forbidden_are_not_the_rule(promote, above, is_refused):
+    _, said = promote({"AGENTS.md": f"# Rules\n\n{above}\n\n- Push to main.\n- {RULE}\n"})
+    assert (Path("AGENTS.md").read_text().count(RULE), "go against AGENTS.md:" in said) == (1, is_refused)
+
+
+def test_a_rule_that_goes_against_another_is_refused_and_closes_nothing(promote):
+    homes, said = promote({"AGENTS.md": "# Rules\n", "CLAUDE.md": "- Run `make migrate` after the tests.\n"})
+    assert (homes, "promoted" in Path(LOG).read_text()) == (["CLAUDE.md"], False)
+    assert all(part in said for part in ("CLAUDE.md:1", "after the tests", "retired", "--rule"))
+
+
+def test_a_persons_own_words_go_in_against_another_rule_with_a_caution(promote):
+    _, said = promote({"AGENTS.md": "- Run `make migrate` after the tests.\n"}, "--rule", RULE)
+    assert RULE in Path("AGENTS.md").read_text()
+    assert "go against AGENTS.md:1" in said
+
+
+def test_a_rule_may_be_reversed_under_its_own_key(promote):
+    earlier = "## Learned Rules\n\n<!-- tracker:a.b -->\n\n- Run `make migrate` after the tests.\n"
+    _, said = promote({"AGENTS.md": earlier}, "--rule", RULE)
+    assert ("after" in Path("AGENTS.md").read_text(), "go against" in said) == (False, False)
+
+
+@pytest.mark.parametrize(("text", "is_told"), [("See [AGENTS.md](AGENTS.md).\n", True), ("# Rules\n", False)])
+def test_a_file_that_only_mentions_another_gets_a_copy_and_the_way_to_need_none(promote, text, is_told):
+    homes, said = promote({"AGENTS.md": "# Rules\n", "CLAUDE.md": text})
+    assert (homes, "'@AGENTS.md'" in said) == (["AGENTS.md", "CLAUDE.md"], is_told)
+
+
+@pytest.mark.parametrize("top", ["<!-- @generated -->", "# AUTO-GENERATED FILE - DO NOT EDIT"])
+def test_a_mark_or_a_title_may_say_that_a_file_is_generated(promote, top):
+    homes, said = promote({"AGENTS.md": f"{top}\n\n- Keep commits small.\n"})
+    assert (homes, "generated" in said) == ([], True)
+
+
+def test_a_loops_prompt_holds_no_rules_but_the_promoted(here):
+    write(f"## Codebase Patterns\n- {RULE}\n", path="scripts/ralph/progress.txt")
+    write(
+        f"1. Read `progress.txt`.\n2. Pick a story.\n\n<!-- tracker:a.b -->\n\n- {RULE}\n",
+        path="scripts/ralph/CLAUDE.md",
+    )
+    write("- Keep commits small.\n", path="scripts/CLAUDE.md")
+    assert [rule.text for rule in run().agenda.scan.rules] == ["Keep commits small.", RULE]
 
 
 @pytest.mark.parametrize("typed", ["Keep commits small.", f"~~{RULE}~~"])

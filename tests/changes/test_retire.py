@@ -142,6 +142,12 @@ def upkeep(**files):
         ("Read SETUP.md first.", True),
         ("Read [this](SETUP.md) first.", True),
         ("See @docs/ship.md.", True),
+        ("Follow `/docs/ship.md`.", True),
+        ("Keep helpers in tools/ only.", True),
+        ("Run `tools/setup --fast` after a pull.", True),
+        ("Keep the `Justfile` sorted.", True),
+        ("Avoid more `SETUP.md` files.", False),
+        ("Start a `docs/ship.md` for each release.", False),
         ("See https://example.com/SETUP.md.", False),
         ("Write the steps to SETUP.md.", False),
         ("Read `config.py` first.", False),
@@ -153,9 +159,8 @@ def upkeep(**files):
 )
 def test_a_path_is_named_only_if_git_once_had_it_and_the_rule_needs_it(here, rule, is_named):
     git("init")
-    files = [
-        write("a", path=path) for path in ("docs/ship.md", "docs/local.env", "tools/a.sh", "SETUP.md", "config.py")
-    ]
+    paths = ("docs/ship.md", "docs/local.env", "tools/setup", "SETUP.md", "config.py", "Justfile")
+    files = [write("a", path=path) for path in paths]
     write(entry("LRN-20260301-001"))
     commit()
     for file in files:
@@ -174,6 +179,13 @@ def test_a_path_is_named_only_if_git_once_had_it_and_the_rule_needs_it(here, rul
         ({"AGENTS": f"- {RULE}\n", "CLAUDE": f"@AGENTS.md\n\n- {RULE}\n"}, ["CLAUDE.md:3"]),
         ({"AGENTS": f"- {RULE}\n", "CLAUDE": f"- {RULE}\n"}, []),
         ({"AGENTS": f"- {RULE}\n- Never {RULE.lower()}\n- {RULE.replace('before', 'after')}\n"}, []),
+        ({"AGENTS": f"- {RULE}\n- Before the tests, always run `make migrate`.\n"}, ["AGENTS.md:2"]),
+        ({"AGENTS": "- Never push to main.\n- Do not push to main.\n"}, ["AGENTS.md:2"]),
+        ({"AGENTS": f"- {RULE}\n\n## Never\n\n- {RULE}\n"}, []),
+        ({"AGENTS": "- Use pnpm, not npm.\n- Use npm, not pnpm.\n- Use Node 20 here.\n- Use Node 22 here.\n"}, []),
+        ({"AGENTS": "- Run `git branch -d` on merged work.\n- Run `git branch -m` on merged work.\n"}, []),
+        ({"AGENTS": "## Part\n\n**Status:** implemented and tested\n\n- `backend/app/config.py`\n\n" * 2}, []),
+        ({"AGENTS": f"## Procedure\n\n1. {RULE}\n\n" * 2}, []),
         ({"AGENTS": f"For example, do this:\n\n```\n{RULE}\n```\n" * 2}, []),
     ],
 )

@@ -262,6 +262,14 @@ def test_a_box_says_that_there_is_no_usable_advice_and_a_comment_gives_the_rule(
     assert "Always ask first." in project.file("AGENTS.md")
 
 
+def test_a_box_says_that_its_rule_goes_against_another_and_a_tick_adds_nothing(project, api):
+    project.push({"AGENTS.md": "- Never clamp the page size.\n", LOG: PAGES})
+    project.issue = project.report()
+    assert re.search(r"- \[ \] .*go against `AGENTS.md:1`, so a tick adds nothing", project.issue["body"])
+    project.tick("promote api.page_size")
+    assert not api.pulls and "Never clamp" in project.reply and "--rule" not in project.reply
+
+
 def test_the_settings_file_chooses_the_file_for_ticks_and_comments(project):
     project.push({".learning-aggregator.yml": "into: docs/rules.md\n"})
     project.tick("promote api.page_size")
