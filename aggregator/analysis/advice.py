@@ -33,6 +33,15 @@ VERBS = TO_DO_VERBS | _words("""
     utilize validate verify wait watch wrap write
 """)
 
+# These open a noun phrase as often as an order, as in "Scope creep" and "Patch regression".
+_NOUNS_TOO = _words("""
+    branch build cache commit default export file filter fix format gate guard import list lock log map match name
+    patch query record report review route scope search stage store surface sync test trace trigger
+""")
+_GOES_ON_AS_AN_ORDER = re.compile(
+    r"\W*$| (?:x|the|an?|all|any|both|each|every|it|them|this|that|only|one|or|your|up)\b"
+    r"|.* (?:before|after|when\w*|first|early|instead|not|with\w*|to|into|for|in|on|at|by|as|so|[a-z]+ly)\b"
+)
 _SENTENCE_END = re.compile(r"[.!?;](?:\s|$)|[。！？；：]|\s(?:[—–-]+|→|[-=]>)\s")
 _CONDITION = re.compile(
     r"[\W\d_]*(?:when|whenever|if|before|after|for|in|on|to|while|once|with|unless|inside|during)\b"
@@ -56,10 +65,16 @@ _OBLIGES = re.compile(
 # The same words where they only describe: "it never sends", "it is always empty", "they don't show", "no need to".
 _DESCRIBES = re.compile(
     r"\b(?:(?:is|are|was|were|had|would|could|it will|\w+ed but) (?:\w+ly )?(?:always|never)"
-    r"|(?:always|never) (?!embed)\w+(?:[^e]ed|[^su]s)|(?:must|should) have (?:been|[a-z]+ed|known|run|done|made|read)"
+    r"|(?:always|never) (?:\w+ly )?(?!embed)\w+(?:[^e]ed|[^su]s)"
+    r"|(?:must|should) have (?:been|[a-z]+ed|known|run|done|made|read)"
     r"|(?:they|that|which|no|\w*[^\Ws]s(?= do)) (?:do not|don't|needs? to)|(?:do not|don't) (?:affect|exist|need to)"
     r"|(?<!try )(?<!sure )(?<!best )to avoid)\b"
 )
+_STATEMENT = re.compile(
+    r"[\W\d_]*(?:(?:the|an?|this|these|it|there|for example|x(?= \w)|(?:\w+ly )?(?!bring)\w{2,}ing)\b"
+    r"|(?:(?!(?:th\w+|wh\w+|if|it|sure)\b)\S+ ){1,5}(?:is|are|was|were) )"
+)
+_CALLS_FOR = re.compile(r" (?:needs|requires|essential|crucial|necessary|required|mandatory)\b")
 _OPENS_FIRMLY = re.compile(r"[\W\d_]*(?:always|never|do not|don't|avoid|prefer)\b(?!-| [a-z]+[^e]ed\b)")
 _SAYS_WHEN = re.compile(
     r" (?:always|never|whenever|when|before|after|every|any|each|instead of|rather than|if|unless|immer|siempre)\b"
@@ -85,7 +100,8 @@ _SAYS_NOTHING = re.compile(
 # Where the work stood when the lesson was written: a day, a numbered step of a plan, or a tally.
 _STATUS = re.compile(
     r" (?:this (?:task|session|run|pr|time|case|turn|round|batch|story|phase|milestone)|for now|today|tomorrow"
-    r"|in (?:the )?next (?:milestone|sprint|phase|story)|(?:phase|plan|milestone|sprint|iteration|story) \d+|us-\d+"
+    r"|in (?:the )?next (?:milestone|sprint|phase|story)|(?:phase|plan|milestone|sprint|iteration|story) \d+"
+    r"|(?:us|bug)-\d+|[a-z]0\d\d?"
     r"|run \d+(?= x|:)|now (?:an? )?\d+|\d\d? (?:milestones|phases|sprints)|\d{4}-\d\d-\d\d)\b|本次|这次|本轮|暂时"
 )
 _TALLY = re.compile(r" +(?:(?:the \d+|two|three|four|five) (?!.* (?:must|should|is|are) )|(?:in )?v\d\S* (?:it|and) )")
@@ -118,8 +134,13 @@ class Kind:
         """Whether its very first words, or those after a condition, are an order."""
         if _CONDITION.match(self._text):
             return bool(self._verbs) or any(map(_OPENS_FIRMLY.match, self._text.split(", ")[1:]))
-        first = _FIRST_WORD.match(self._text)
-        return bool(_OPENS_FIRMLY.match(self._text) or (first and _is_a_verb(first[1])))
+        return bool(_OPENS_FIRMLY.match(self._text) or _opening_verb(_SENTENCE_END.split(self._text)[0]))
+
+    @property
+    def describes(self) -> bool:
+        """Whether each sentence opens as an English statement does, and not with a verb that we may not know."""
+        sentences = filter(None, map(str.strip, _SENTENCE_END.split(self._text)))
+        return all(map(_STATEMENT.match, sentences)) and not _CALLS_FOR.search(self._text)
 
     @property
     def says_when(self) -> bool:
@@ -169,9 +190,13 @@ def _opening_verbs(text: str) -> list[str]:
         first, *rest = sentence.strip().split(", ")
         goes_on = rest and (_CONDITION.match(first) or first.partition(" ")[0] in VERBS)
         clauses += [first, *(clause for clause in rest if goes_on or clause.startswith(("so ", "then ")))]
-    openers = [found[1] for clause in clauses if clause and (found := _FIRST_WORD.match(clause))]
-    return list(filter(_is_a_verb, openers))
+    return list(filter(None, map(_opening_verb, clauses)))
 
 
-def _is_a_verb(word: str) -> bool:
-    return word in VERBS or (word.endswith("ize") and not word.endswith("size"))
+def _opening_verb(clause: str) -> str:
+    """The verb with which a clause gives an order, or ""."""
+    found = _FIRST_WORD.match(clause)
+    word = found[1] if found else ""
+    if found and word in _NOUNS_TOO and not _GOES_ON_AS_AN_ORDER.match(clause, found.end()):
+        return ""
+    return word if word in VERBS or (word.endswith("ize") and not word.endswith("size")) else ""

@@ -11,7 +11,6 @@ from aggregator.analysis.stories import is_story
 # Characters, past which a rule keeps all its orders and no further facts.
 _ROOM, _ROOM_FOR_ADVICE = 380, 600
 _LONGEST_TOPIC = 80
-_MOST_REASONS = 3  # sentences
 _TERSE = 50  # characters; orders that are shorter may well have their subject in the headline
 _HIDDEN = "\N{OBJECT REPLACEMENT CHARACTER}"
 _CODE = re.compile(r"(`{1,3})(?!`).{1,600}?\1", re.DOTALL)
@@ -38,7 +37,8 @@ _ANNOUNCES = re.compile(
 )
 _ABOUT_THE_LOG = re.compile(
     r"\W*(?:(?:promot(?:e|ed)(?: this| it)?|(?:consider )?add(?:ing)? (?:this|it)) (?:to|into) \W?(?:agents|claude)\.md"
-    r"|see (?:also|above|below|entry|lesson|\[|\W?[a-z]+-\d)|(?:related|source|tags?|status|refs?|evidence)\W*:)",
+    r"|same (?:family|class|lesson|mistake) as|see (?:also|above|below|entry|lesson|\[|\W?[a-z]+-\d)"
+    r"|(?:related|source|tags?|status|refs?|evidence)\W*:)",
     re.IGNORECASE,
 )
 _SAME_IN_THE_PAST = re.compile(r"\W*(?:split|set|reset|put|read|re-read|let|cast)\b", re.IGNORECASE)
@@ -52,6 +52,12 @@ _LEANS_BACK = re.compile(
     r"|[^.,;:—]{0,32} th[eo]se(?! that| wh|[^.]*:)|[^.]{0,99} (?:either|too|as well)(?=\.))\b"
     r"(?! (?:repo|repository|project|codebase|workspace|environment)\b)",
     re.IGNORECASE,
+)
+_RECURRENCE = re.compile(r"\b(?:again|still|since v\d|recurr\w+)\b")
+# What a fix once gained says nothing of the next.
+_RESULT = re.compile(
+    r"\b(?:reduced|improved|eliminated|yielded) (?!motion)"
+    r"|^(?=.*\d ?(?:%|x\b|×|ms\b)).*\b(?:speed ?up|faster|reduc|improv|sav(?:es|ing))"
 )
 _IDEA = re.compile(r"\W*(?:Consider|Investigate|Explore|Revisit|TODO|If [^,]* (?:is|are) ever)\b[^;]*$")
 _EXPLAINS = re.compile(r"\W*(?:This|That|These|Those|It|They|There|The|An?) ")
@@ -93,9 +99,9 @@ def order_in(prose: str, *, whole: bool = False) -> str:
     """
     if "] " in prose and len(items := _cut(prose, _BOX)) > 1:
         prose = " ".join(as_sentence(_BOX.sub("", item).strip()) for item in items).strip()
-    pieces = _pieces(_PERSONA.sub("", _without_asides(prose)), whole)
+    pieces = _pieces(_PERSONA.sub("", without_asides(prose)), whole)
     orders = [at for at, piece in enumerate(pieces) if piece.role == "order"]
-    if not (orders or whole):
+    if not orders and (not whole or _is_an_account(pieces)):
         return ""
     # A suggestion for later stays only in advice that has nothing firmer.
     dropped = ("story",) if whole and not orders else ("story", "passing")
@@ -121,20 +127,23 @@ def order_in(prose: str, *, whole: bool = False) -> str:
     return _topic(pieces[0].text, order) + order if kept and kept[0] else order
 
 
-def reasons_in(summary: str, *, holds_the_rule: bool) -> list[str]:
-    """The parts of a summary that may say why: its story if the rule is taken from it, and otherwise its opening."""
-    prose = _without_asides(summary)
-    if holds_the_rule:
-        return [piece.text.strip() for piece in _pieces(prose, whole=True) if piece.role == "story"]
-    return sentences(prose)[:_MOST_REASONS]
+def _is_an_account(pieces: list[_Piece]) -> bool:
+    """Whether prose opens with what was done, and never goes on to say when that applies."""
+    lessons = (piece for piece in pieces if piece.role == "fact" and kind_of(piece.text).says_when)
+    return not pieces or (pieces[0].role == "story" and not any(lessons))
 
 
-def _without_asides(prose: str) -> str:
+def story_in(prose: str) -> list[str]:
+    """The sentences and clauses that tell what happened."""
+    return [piece.text.strip() for piece in _pieces(without_asides(prose), whole=True) if piece.role == "story"]
+
+
+def without_asides(prose: str) -> str:
     """The prose less each remark in brackets that belongs to the story, such as a date or "as I did twice"."""
     if "(" not in prose and "（" not in prose:
         return prose
     for aside in reversed(list(_ASIDE.finditer(_CODE.sub(_hidden, prose)))):
-        if is_story(aside[0]) or kind_of(aside[0]).is_one_off:
+        if is_story(aside[0]) or kind_of(aside[0]).is_one_off or _RECURRENCE.search(aside[0]):
             prose = prose[: aside.start()] + prose[aside.end() :]
     return prose
 
@@ -155,9 +164,11 @@ def full_stop(text: str) -> str:
 
 
 def _capitalised(text: str) -> str:
-    """The text with a capital, if its first word is a common one and so no name or command."""
+    """The text with a capital, if its first word is a common one or not English, and so no name or command."""
     words = text.lstrip("*")
-    if words.partition(" ")[0].rstrip(",") not in _OPENERS or _COMMAND.match(words):
+    first = words.partition(" ")[0].rstrip(",")
+    is_a_word = first in _OPENERS or (first.isalpha() and first.islower() and not first.isascii())
+    if not is_a_word or _COMMAND.match(words):
         return text
     return text.removesuffix(words) + words[0].upper() + words[1:]
 
@@ -185,7 +196,7 @@ def _pieces(prose: str, whole: bool) -> list[_Piece]:
         elif _IDEA.match(sentence) or (not orders and is_status(sentence)):
             pieces.append(_Piece(sentence, "passing"))
         elif not orders:
-            pieces.append(_Piece(sentence, "story" if is_story(sentence) else "fact"))
+            pieces.append(_Piece(sentence, "story" if is_story(sentence) or _RESULT.search(sentence) else "fact"))
         else:
             told = [at for at, part in enumerate(parts) if at not in orders and (is_story(part) or is_status(part))]
             start = max((at + 1 for at in told if at < orders[0]), default=0)

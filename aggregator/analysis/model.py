@@ -124,6 +124,9 @@ class Proposal(NamedTuple):
     other_wordings: tuple[str, ...] = ()
     cautions: tuple[str, ...] = ()  # codes
     missing_paths: tuple[str, ...] = ()
+    topic: frozenset[str] = (
+        frozenset()
+    )  # the terms that its lessons share; empty where all the advice is for the problem
 
 
 class ExistingRule(NamedTuple):

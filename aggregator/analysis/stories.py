@@ -28,6 +28,7 @@ _FILLERS = _words("also then just again")
 _WORD = re.compile(r"[a-z][a-z-]*(?:'t)?")
 _OCCASION = re.compile(
     r"(?:did not|should have [a-z]+ed|(?:second|third|fourth|last|this) time|per user request|bitten again)\b"
+    r"|\b(?:i|already) [a-z]+[^e]ed\b"
     r"|导致了|失败了|已修复|本次|这次|再次|[しっいれ]た[。、]"
 )
 _HEADS_A_STORY = re.compile(r"\W*(?:\d{4}-\d\d-\d\d|(?:mistake|what happened|what went wrong|incident|symptom)\W*:)")
@@ -35,13 +36,15 @@ _HEADS_A_STORY = re.compile(r"\W*(?:\d{4}-\d\d-\d\d|(?:mistake|what happened|wha
 _CITED = re.compile(r'`[^`]*`|"[^"]*"|“[^”]*”')
 _CONDITION = re.compile(r" (?:if|when|whenever|unless|once|after|before|until|whether) [^,]*")
 _PHRASE = re.compile(r"^ *\(.*\)$|:[* ]*$")  # an aside or a label, which may open as "locked rows" does
-_HARM = re.compile(
-    r"\b(?:fail|error|br(?:eak|oke)|crash|block|leak|slow|caus|prevent|vulnerab|inject|bypass|drift|wrong|miss|stale"
-    r"|los[ets]|corrupt|invalid|incorrect|unnecessar|redundant|violat|reject|hang|hung|kill|forg[eo]t|confus|silent"
-    r"|unsanit|unvalid|unsafe|insecure|expos|overhead|bottleneck|timed? ?out|lack|without|instead of|cannot|not\b|no\b"
-    r"|never|unable|problem|risk|traversal|spoof|exploit|delay|wast)"
-    r"|n['’]t\b|[a-z]error\b|失败|错误|导致|无法|报错|不存在|エラー|失敗"
+HARM = re.compile(
+    r"\b(?:fail(?![- ](?:closed|safe|fast))|br(?:eak|oke)|crash|leak|slow|caus(?:e[sd]|ing)|vulnerab|inject|bypass"
+    r"|drift|wrong|miss(?:ed|ing)|stale|los[et]s?\b|corrupt|invalid\b|incorrect|unnecessar|redundant|violat|reject"
+    r"|hang|hung|forg[eo]t|confus|silent|un(?:safe|sanit|valid|able|available)|insecure|overhead|bottleneck|timed out"
+    r"|lack|problem|bugs?\b|mistak|gotcha|mismatch|inconsisten|throws?\b|expensive|errors\b|deprecated|insufficient"
+    r"|regress|flak|complain|flags\b|warn|block(?:ed|s the)|issues|debt|too \w|risk|spoof|exploit|wast|defeat)"
+    r"|[a-z]error\b|失败|错误|导致|无法|报错|不存在|エラー|失敗"
 )
+_LACK = re.compile(r"\b(?:not|no|never|cannot|without|instead of|error|prevents)\b|n['’]t\b")
 _DECISION = r"(?:decision|policy|rule|advice|lesson|guidance|approach|convention|instruction|preference)s?"
 _EARLIER = rf"(?:earlier|previous|old|above) (?:\w+ )?(?:{_DECISION}|note|entry)"
 _UNDONE = r"(?:reversed|overturned|rescinded|withdrawn|retracted|no longer (?:applies|holds|stands|true|valid))"
@@ -82,7 +85,8 @@ def is_story(text: str) -> bool:
 
 def tells_of_harm(text: str) -> bool:
     """Whether the text says that something goes wrong, or went wrong."""
-    return bool(_HARM.search(text.lower()))
+    text = text.lower()
+    return bool(HARM.search(text) or _LACK.search(text))
 
 
 def reverses(text: str) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from aggregator.analysis.advice import kind_of
-from aggregator.analysis.stories import is_story
+from aggregator.analysis.stories import HARM, is_story
 from aggregator.model import Entry
 
 CERTAIN = 8  # points
@@ -19,18 +19,10 @@ _ALL_IS_WELL = re.compile(
     r"\b(?:no|zero|0|without) (?:[\w-]+ ){0,2}?(?:fail|error|problem|bug|issue|regress|br(?:eak|oke))\w*"
     r"|\b(?:no|not|don't|doesn't) need\w*|\bno [\w -]{1,30} (?:needed|required)"
 )
-_HARM = re.compile(
-    r"\b(?:fail(?![- ](?:closed|safe|fast))|br(?:eak|oke)|crash|leak|slow|caus(?:e[sd]|ing)|vulnerab|inject|bypass"
-    r"|drift|wrong|miss(?:ed|ing)|stale|los[et]s?\b|corrupt|invalid\b|incorrect|unnecessar|redundant|violat|reject"
-    r"|hang|hung|forg[eo]t|confus|silent|unsafe|insecure|overhead|bottleneck|timed out|lack|unable|problem|bugs?\b"
-    r"|mistak|gotcha|mismatch|inconsisten|throws?\b|expensive|errors\b|deprecated|unavailable|insufficient|regress"
-    r"|flak|complain|flags\b|warn|blocked|issues|debt|fixed|too \w|prevents?\b|to avoid)"
-    r"|[a-z]error\b|失败|错误|导致|无法|报错|エラー|失敗"
-)
 # What a lesson's words show, and the points for each.
 _SIGNS = (
-    (_HARM, 3),
-    (re.compile(r"\b(?:must|require[sd]?|needs?|otherwise|explicitly|always)\b|必"), 3),
+    (HARM, 3),
+    (re.compile(r"\b(?:must|require[sd]?|needs?|otherwise|explicitly|always|fixed|prevents?|to avoid)\b|必"), 3),
     (re.compile(r"\b(?:not|never|avoid|instead(?! of)|cannot|has no)\b|n't\b|不要|不能|ない"), 2),
     (re.compile(r"\b(?:environment|sandbox|windows|macos|locally|installed)\b"), 2),
     (re.compile(r"\b(?:may|can|even|actual(?:ly)?|but|despite|although|only)\b"), 1),

@@ -3,17 +3,18 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from aggregator.analysis.advice import kind_of
-from aggregator.analysis.distilling import as_sentence, clauses, leans_back, order_in, reasons_in, sentences
+from aggregator.analysis.distilling import leans_back, order_in, sentences
 from aggregator.analysis.likeness.words import terms
 from aggregator.analysis.merging import within
 from aggregator.analysis.model import Proposal, Remedy
 from aggregator.analysis.opposites import are_opposite
-from aggregator.analysis.stories import is_story, reverses, tells_of_harm
+from aggregator.analysis.reasons import reason_for
+from aggregator.analysis.stories import reverses
 from aggregator.instructions.paths import home_folder, needed_paths
 from aggregator.masking import MASK
 from aggregator.model import ENDS_ONE_ENTRY, Entry
@@ -27,15 +28,11 @@ LABELLED = ("rule", "advice")  # the parts that an author has called advice
 _MOST_ENTRIES = 24
 _MOST_COMPARED = 8  # wordings that are checked against each other
 _READ = 400  # characters of each part of an entry
-_LONGEST_WHY = 220
 _LONG = 320  # characters, past which a rule is worth less the longer it is
 _WORTH_OF_PART = {"rule": 3.0, "advice": 1.0, "summary": 0.7, "details": 0.5, "title": 0.4}
-_DIARY = re.compile(r"\b(?:I(?!/)|[Mm]y|me|[Yy]esterday)\b|#\d+\b|^\W*[Uu]ser\W*:")
-_NARRATOR = re.compile(r"^I ([a-z])")  # whoever reads the rule is another
 _CODE = re.compile(r"`[^`]+`")
 _CONTRAST = re.compile(r"\b(?:instead|rather than|no longer)\b")
 _OPENING_CONDITION = re.compile(r"(?:When|If|Before|After|For|In|While|During) [^,]{1,150},")
-_SEQUEL = re.compile(r", (?:which|so|but|because|allowing|causing|leading|resulting|making) ")
 
 
 class _Wording(NamedTuple):
@@ -56,6 +53,11 @@ class _Group:
                 own = _terms(entry.title) | _terms(entry.summary) | _terms(entry.rule) | _terms(entry.advice)
                 holders.update(own)
         self._weights = {term: (count - 1) ** 2 for term, count in holders.items() if count > 1}
+
+    @property
+    def topic(self) -> frozenset[str]:
+        """The terms that two entries or more hold."""
+        return frozenset(self._weights)
 
     def support(self, text: str) -> float:
         """How much of what the other entries share is in one entry's text, for its length."""
@@ -108,6 +110,7 @@ def propose(entries: Sequence[Entry], missing_paths: Collection[str]) -> Proposa
         REVERSED_ADVICE: usable and len(current) < len(standing),
         HOME_PATH: usable and home_folder(best.text),
     }
+    is_given_again = any(each.text == best.text and each.entry is not best.entry for each in others)
     return Proposal(
         text=best.text or next(iter(best.entry.keys), ""),
         source=best.entry,
@@ -116,6 +119,7 @@ def propose(entries: Sequence[Entry], missing_paths: Collection[str]) -> Proposa
         other_wordings=_others(best, others),
         cautions=tuple(code for code, applies in cautions.items() if applies),
         missing_paths=_missing(best, missing_paths),
+        topic=frozenset() if is_given_again else group.topic,
     )
 
 
@@ -193,9 +197,9 @@ def _is_usable(wording: _Wording) -> bool:
     if kind.says_nothing or is_to_do or wording.is_story or wording.entry.kind == "FEAT":
         return False
     if wording.part == "advice":
-        return kind.orders or not (kind.tells_of_a_fix or leans_back(wording.text))
+        return kind.orders or not (kind.tells_of_a_fix or kind.describes or leans_back(wording.text))
     # What it points back to has to be in its reason.
-    return kind.orders and not kind.tells_of_a_repair and (not leans_back(wording.text) or any(_reasons(wording)))
+    return kind.orders and not kind.tells_of_a_repair and (not leans_back(wording.text) or bool(_why(wording, ())))
 
 
 def _worth(wording: _Wording) -> float:
@@ -203,6 +207,7 @@ def _worth(wording: _Wording) -> float:
     kind, text = kind_of(wording.text), wording.text
     factors = (
         (kind.says_when, 1.25),
+        (kind.opens_with_order, 1.2),
         (not kind.orders, 0.7),
         (kind.only_forbids, 0.8),
         (kind.is_one_off, 0.6),
@@ -271,39 +276,9 @@ def _others(best: _Wording, ranked: Sequence[_Wording]) -> tuple[str, ...]:
 
 
 def _why(rule: _Wording, wordings: Sequence[_Wording]) -> str:
-    """A sentence on what went wrong, from the rule's own lesson or else from one that gives the same advice."""
+    """What went wrong, from the rule's own lesson or else from one that gives the same advice."""
     twins = [each for each in wordings if each is not rule and _terms(each.text) == _terms(rule.text)]
-    reasons = [reason for each in (rule, *twins) for reason in _reasons(each)]
-    if harm := next(filter(tells_of_harm, reasons), ""):
-        return harm
-    # Any other sentence at least names the rule's subject, unless it is only what was left of the rule's own story.
-    if reasons and (rule.part != "summary" or leans_back(rule.text)):
-        return reasons[0]
-    title = as_sentence(rule.entry.title) if rule.part in LABELLED and " " in rule.entry.title else ""
-    return title if tells_of_harm(title) and _is_a_reason(title, rule) else ""
-
-
-def _reasons(wording: _Wording) -> Iterator[str]:
-    """The sentences of a lesson's summary that could follow "Why:", each as whole as it can be."""
-    for at, sentence in enumerate(reasons_in(wording.entry.summary, holds_the_rule=wording.part == "summary")):
-        cuts = (sentence, clauses(sentence)[0], _SEQUEL.split(sentence)[0])
-        shorter = (as_sentence(_NARRATOR.sub(lambda match: match[1].upper(), cut.strip())) for cut in cuts)
-        reason = next((each for each in shorter if _is_a_reason(each, wording)), "")
-        if reason and (at == 0 or len(_terms(reason) & _terms(wording.text)) > 1):
-            yield reason
-
-
-def _is_a_reason(text: str, rule: _Wording) -> bool:
-    """Whether a sentence is brief, stands alone, is nobody's diary, and says something that the rule does not."""
-    is_cut = text.count("(") != text.count(")") or text.count("`") % 2 or text.endswith(("…", ":"))
-    is_a_name = text.isascii() and len(text.split()) < 4
-    if len(text) > _LONGEST_WHY or is_cut or is_a_name or leans_back(text):
-        return False
-    kind, own = kind_of(text), _terms(text)
-    if _is_damaged(text) or home_folder(text) or _DIARY.search(text) or kind.is_status:
-        return False
-    is_the_order = kind.orders and not is_story(text) and own & _terms(rule.text)
-    return len(own - _terms(rule.text)) > 1 and not (kind.tells_of_a_repair or is_the_order or text[:32] in rule.text)
+    return next(filter(None, (reason_for(each.text, each.entry, each.part) for each in (rule, *twins))), "")
 
 
 def _missing(wording: _Wording, missing_paths: Collection[str]) -> tuple[str, ...]:

@@ -9,10 +9,12 @@ from typing import NamedTuple
 from aggregator import markdown
 from aggregator.analysis.advice import kind_of
 from aggregator.analysis.distilling import as_sentence, order_in
+from aggregator.analysis.likeness.words import terms
 
 _LONGEST_CODE = 15  # lines; more is a template or a listing
 _BRIEF = 700  # characters; of a longer text that is not labelled as advice, only the first orders are kept
 _MOST_JOINED = 3  # items that read as well in one paragraph
+_MOST_TIPS = 2
 _BOX = re.compile(r"^\[[ xX]?\]\s+")
 # It would lead nowhere from another file, so only its words are kept. Code is matched in order to be passed over.
 _RELATIVE_LINK = re.compile(r"`[^`]*`|(?<![\w!\]])\[([^\[\]]{1,200})\]\((?!\w+:)[^()\s]{1,300}\)")
@@ -30,15 +32,16 @@ class _Part(NamedTuple):
         return self.kind not in ("paragraph", "fence")
 
 
-def excerpt(advice: str, title: str, *, whole: bool) -> str:
+def excerpt(advice: str, title: str, *, whole: bool, topic: frozenset[str] = frozenset()) -> str:
     """The instruction in some advice, opening with a line of prose. It is empty where none is found.
 
     `title` may lead a list that has no line of its own. With `whole`, what explains the orders stays too.
+    `topic` has the terms of the problem, by which a long list of tips is cut down.
     """
     sections = [_kept(section, whole) for section in _sections(advice)]
     parts = next((each for each in sections if _orders(each)), next(filter(None, sections), []) if whole else [])
     if parts and parts[0].kind != "paragraph":
-        parts = _with_lead(parts, title)
+        parts = _with_lead(_on_topic(parts, topic), title)
     lines = []
     for at, part in enumerate(parts):
         if at and not (part.is_item and parts[at - 1].is_item):
@@ -114,6 +117,16 @@ def _announces(text: str) -> bool:
 
 def _orders(parts: Sequence[_Part]) -> bool:
     return any(kind_of(part.text).orders for part in parts if part.kind != "fence")
+
+
+def _on_topic(parts: list[_Part], topic: frozenset[str]) -> list[_Part]:
+    """Of many tips with no line above them, the few that are about the problem. Numbered steps all stay."""
+    tips = list(takewhile(lambda part: part.kind == "-", parts))
+    shared = {tip: len(topic.intersection(terms(tip.text))) for tip in tips}
+    if len(tips) <= _MOST_JOINED or not any(shared.values()):
+        return parts
+    best = sorted(tips, key=shared.__getitem__, reverse=True)[:_MOST_TIPS]
+    return [tip for tip in tips if tip in best and shared[tip]]
 
 
 def _with_lead(parts: list[_Part], title: str) -> list[_Part]:

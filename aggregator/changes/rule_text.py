@@ -36,7 +36,10 @@ def copied_rule(root: Path, proposal: Proposal) -> str:
         fault = _fault(original) if len(original) > MAX_RULE_LENGTH else _fault_of_markup(original)
         if fault:
             raise NeedsChoice(f"the advice at {source.place} {fault}", "rule")
-        text = excerpt(original, _title(source), whole=proposal.part in LABELLED) or _as_reported(proposal, original)
+        # A whole document gives tips on all that it met. A shorter lesson keeps to one problem.
+        topic = proposal.topic if source.whole_file else frozenset()
+        text = excerpt(original, _title(source), whole=proposal.part in LABELLED, topic=topic)
+        text = text or _as_reported(proposal, original)
     if fault := _fault(text):
         raise NeedsChoice(f"the advice at {source.place} {fault}", "rule")
     return _with_why(_harmless(text), proposal.why)

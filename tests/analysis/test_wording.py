@@ -102,6 +102,14 @@ def test_advice_that_strays_to_another_problem_ranks_lower():
         ("I ran pytest on a stale schema and it failed", "Ran pytest on a stale schema and it failed."),
         (f"The tests failed on a stale schema, which {'very ' * 60}hurt.", "The tests failed on a stale schema."),
         ("The test database lives in a container.", "The test database lives in a container."),
+        ("The nightly job has three stages.", ""),
+        ("How the test database gets each migration, and which step fails.", ""),
+        ("I found that stale schemas break the test database.", "Stale schemas break the test database."),
+        (
+            "The schema is cached between runs. This breaks each new migration.",
+            "The schema is cached between runs. This breaks each new migration.",
+        ),
+        ("During M003, the tests failed on a stale schema.", ""),
         ("This broke the tests of the database.", ""),
         ("The tests failed in #412 on a stale schema.", ""),
         ("The tests failed in /home/robin/shop on a stale schema.", ""),
@@ -232,6 +240,12 @@ def test_the_order_is_taken_out_of_the_story(lesson, rule):
         *[(advice, False) for advice in ("[If known, what might resolve this]", "<what to do next time>")],
         *[(advice, False) for advice in ("No fix yet.", "Already fixed.", "Needs further investigation.")],
         ("[CI] Pin the image [always]", True),
+        ("Vendor each font that is in use.", True),
+        ("I pinned the image. For example, the runner is now on a digest.", False),
+        ("I pinned the image. When runners change often, a digest is essential.", True),
+        ("Using a digest ensures the same image.", False),
+        ("Digests are a consistent win.", False),
+        ("Building offline needs a digest.", True),
     ],
 )
 def test_work_to_be_done_once_is_no_rule(advice, is_usable):
@@ -348,6 +362,14 @@ def test_later_advice_that_puts_a_new_name_in_the_place_of_an_old_one_wins():
         ("Test every release. v2.0 and v2.1 had no test.", "Test every release."),
         ("Review each design before coding. Three sprints with rework.", "Review each design before coding."),
         ("Pin each action. Phase 4 pins only two.", "Pin each action."),
+        ("Pin each action (still unlearned since v1.5).", "Pin each action."),
+        ("Pin each action (see bug-008). Same family as the image rule below.", "Pin each action."),
+        ("Hoist each lookup. Hoisting in the tile loop reduced allocations.", "Hoist each lookup."),
+        ("Hoist each lookup. It gives a 2.5x speedup.", "Hoist each lookup."),
+        ("Debounce each search. The limit is 300 ms.", None),
+        ("Patch regression check - I called it twice; always reread the block.", "Always reread the block."),
+        ("The column already existed on orders — always list columns first", "Always list columns first."),
+        ("всегда проверять схему", "Всегда проверять схему"),
     ],
 )
 def test_a_rule_keeps_its_subject_and_substance_and_loses_its_diary(lesson, rule):
@@ -363,6 +385,7 @@ def test_a_rule_keeps_its_subject_and_substance_and_loses_its_diary(lesson, rule
         *("Old warnings remain but don't affect the build.", "The list is capped to avoid slow pages."),
         *("Log files are in `var/`.", "Cache: one file for each user.", "Fix confirmed.", "GET /users gives a list."),
         *("Run 4 PASS, Run 5 PASS.", "Always run it first.", "Never wrap these calls.", "Must fix or delete."),
+        *("Scope creep via inserted phases.", "The files are still never fully created.", "Stage 4 always failed."),
     ],
 )
 def test_a_status_a_description_or_a_fragment_is_no_rule(summary):
@@ -375,6 +398,7 @@ def test_a_status_a_description_or_a_fragment_is_no_rule(summary):
         *("Check the lock is free.", "Keep files that are in use.", "Use: `make test`", "Always test in phase 2."),
         *("Run both linters.", "Also run the linter.", "In this repo, use pnpm.", "Set these flags: `-a`, `-b`."),
         *("Must import the client lazily.", "Try to avoid global state.", "Tests *must* use the fake clock."),
+        *("Cache exchange rates for an hour.", "Test both themes.", "Commit early.", "Import `os` lazily."),
     ],
 )
 def test_a_plain_order_that_looks_like_one_of_those_still_is(summary):

@@ -310,6 +310,20 @@ def test_a_learning_is_the_rule_where_the_prevention_only_recounts_the_fix(do):
     assert text().endswith(f"- {learning}\n  Why: The upload followed any path in the report.\n")
 
 
+@pytest.mark.parametrize("is_given_again", [False, True])
+def test_of_a_documents_many_tips_the_rule_keeps_those_on_the_problem(is_given_again, do):
+    wanted = "Always read the backend route before you write a frontend call."
+    tips = f"- Keep labels short.\n- {wanted}\n- Sort names by locale.\n- Round refunds half up.\n"
+    Path("docs/solutions").mkdir(parents=True)
+    for name, advice in (("a", tips), ("b", tips if is_given_again else "Deleted the call.")):
+        Path(f"docs/solutions/{name}.md").write_text(
+            f"# Phantom call {name}\n\n## Problem\nA frontend call to a missing backend route failed in {name}.\n\n"
+            f"## Prevention\n{advice}"
+        )
+    do("promote", "docs/solutions/a.md:1,docs/solutions/b.md:1", "--key", "api.phantom")
+    assert (wanted in text(), "refunds" in text()) == (True, is_given_again)
+
+
 def test_with_no_usable_advice_only_own_words_will_do(cli, do):
     log("Fixed in commit 4be1a9c.")
     code, patch, said = cli("promote", "a.b")

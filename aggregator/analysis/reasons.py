@@ -1,0 +1,87 @@
+"""Finds the words that follow "Why:" in a rule: what went wrong, as the rule's own lesson tells it."""
+
+import re
+from collections.abc import Iterator
+
+from aggregator.analysis.advice import kind_of
+from aggregator.analysis.distilling import as_sentence, clauses, leans_back, sentences, story_in, without_asides
+from aggregator.analysis.likeness.words import terms
+from aggregator.analysis.stories import is_story, tells_of_harm
+from aggregator.instructions.paths import home_folder
+from aggregator.masking import MASK
+from aggregator.model import Entry
+
+_MOST_SENTENCES = 4  # of each part of a lesson
+_LONGEST, _LONGEST_PAIR = 240, 340  # characters
+_TERSE = 50  # characters; a rule that is shorter may not name its subject
+_DIARY = re.compile(r"\b(?:I(?!/)|[Mm]y|me|[Yy]esterday)\b|#\d+\b|^\W*[Uu]ser\W*:")
+# Whoever reads the rule is not the one who found this out.
+_NARRATOR = re.compile(
+    r"^(?:(?:I |We )?(?:[Ff]ound|[Ii]dentified|[Dd]iscovered|[Nn]oticed|[Oo]bserved|[Ll]earned) that |I (?=[a-z]))"
+)
+_SEQUEL = re.compile(r", (?:which|so|but|because|allowing|causing|leading|resulting|making) ")
+_BARE_THIS = re.compile(r"\bthis(?: (?:is|can|could|will|would|by|to|[a-z]+[^su]s|[a-z]+ed)\b|[.,;])")
+_A_TOPIC = re.compile(r"(?:How|Where|What|Why|Which) ")
+
+
+def reason_for(rule: str, entry: Entry, part: str) -> str:
+    """What went wrong in a lesson whose rule comes from that part, or "" where no sentence of it says so plainly."""
+    found = list(_candidates(rule, entry, part))
+    for tells in (tells_of_harm, is_story):
+        if reason := next(filter(tells, found), ""):
+            return reason
+    # Harm has more words than we know. An opening that is on the rule's subject mostly tells of it.
+    opening = next(iter(found), "")
+    is_adrift = leans_back(rule) or len(rule) < _TERSE
+    is_on_the_subject = len(set(terms(opening)).intersection(terms(rule))) > 1
+    return opening if is_adrift or is_on_the_subject or entry.error else ""
+
+
+def _candidates(rule: str, entry: Entry, part: str) -> Iterator[str]:
+    """The sentences that could stand after the rule, each as whole as it can be."""
+    passages = [story_in(entry.summary) if part == "summary" else sentences(without_asides(entry.summary))]
+    if entry.free_form and part != "details" and entry.summary == entry.title:
+        passages.insert(0, sentences(without_asides(entry.details)))
+    own = set(terms(rule))
+    for passage in passages:
+        for at, sentence in enumerate(passage[:_MOST_SENTENCES]):
+            before = _cleaned(passage[at - 1]) if at else ""
+            cuts = map(_cleaned, (sentence, clauses(sentence)[0], _SEQUEL.split(sentence)[0]))
+            reason = next(filter(None, (_standing_alone(cut, before, rule) for cut in cuts)), "")
+            if reason and (at == 0 or len(own.intersection(terms(reason))) > 1):
+                yield reason
+
+
+def _cleaned(text: str) -> str:
+    text, is_cut = _NARRATOR.subn("", text.strip())
+    first, space, rest = text.partition(" ")
+    return as_sentence(f"{first.capitalize()}{space}{rest}" if is_cut and first.isalpha() and first.islower() else text)
+
+
+def _standing_alone(text: str, before: str, rule: str) -> str:
+    """The sentence, after the one before it if it points back at that; or "" where it is no fit reason."""
+    if not _is_fit(text, rule):
+        return ""
+    if not (leans_back(text) or (before and _BARE_THIS.search(text))):
+        return text
+    can_lead = _is_fit(before, rule) and not leans_back(before) and len(before) + len(text) < _LONGEST_PAIR
+    return f"{before} {text}" if can_lead else ""
+
+
+def _is_fit(text: str, rule: str) -> bool:
+    """Whether a sentence is brief and whole, is nobody's diary, and says something that the rule does not."""
+    is_cut = text.count("(") != text.count(")") or text.count("`") % 2 or text.endswith(("…", ":", "："))
+    is_a_name = (text.isascii() and len(text.split()) < 5) or _A_TOPIC.match(text)
+    if len(text) > _LONGEST or is_cut or is_a_name:
+        return False
+    kind, own, shared = kind_of(text), set(terms(text)), set(terms(rule))
+    if (
+        MASK in text
+        or "\N{REPLACEMENT CHARACTER}" in text
+        or home_folder(text)
+        or _DIARY.search(text)
+        or kind.is_status
+    ):
+        return False
+    is_the_order = kind.orders and not is_story(text) and own & shared
+    return len(own - shared) > 1 and not (kind.tells_of_a_repair or is_the_order or text[:32] in rule)
