@@ -77,11 +77,15 @@ class RuleIndex:
         return next((rule for rule in self._covering(entries) if _gives_the_advice(rule, entries)), None)
 
     def _covering(self, entries: Sequence[Entry]) -> Iterator[Rule]:
+        """The likely rules, best first, less those that say the opposite."""
         found = []
         for name in sorted({entry.repository for entry in entries} & self._repositories.keys()):
             own = sorted((entry for entry in entries if entry.repository == name), key=lambda entry: entry.order)
-            found += self._repositories[name].covering(own[-_MOST_ENTRIES_OF_A_GROUP:], self._threshold)
-        return (rule for _, rule in sorted(found, key=lambda scored: -scored[0]))
+            own = own[-_MOST_ENTRIES_OF_A_GROUP:]
+            found += [(score, rule, own) for score, rule in self._repositories[name].covering(own, self._threshold)]
+        for _, rule, own in sorted(found, key=lambda scored: -scored[0]):
+            if not (_is_opposed(rule, own) or _is_a_sibling(rule, own)):
+                yield rule
 
 
 def without_why(rule: str) -> str:
@@ -114,12 +118,18 @@ def telling_terms(text: str) -> list[str]:
 
 def contrary_rule(advice: str, rules: Iterable[Rule]) -> Rule | None:
     """The first of the rules that goes against some advice."""
-    own = set(terms(advice))
+    own = subject(advice)
     for rule in rules:
-        order = markdown.without_struck(without_why(rule.text))
-        if len(own.intersection(terms(order))) > 1 and contradicts(advice, as_meant(order, rule.heading)):
+        order, said = _order(rule.text, rule.heading)
+        if len(own & said) > 1 and contradicts(advice, order):
             return rule
     return None
+
+
+@lru_cache(maxsize=32_768)
+def _order(text: str, heading: str) -> tuple[str, set[str]]:
+    order = as_meant(markdown.without_struck(without_why(text)), heading)
+    return order, subject(order)
 
 
 def is_unrelated(rule: Rule, key: str, entries: Sequence[Entry]) -> bool:
@@ -159,7 +169,7 @@ class _Rules:
                 self.divisors[place] /= _REFERENCE_SHARE
 
     def covering(self, entries: Sequence[Entry], threshold: float) -> list[tuple[float, Rule]]:
-        """The rules whose mean score reaches the threshold, with that score, less those that say the opposite."""
+        """The rules whose mean score reaches the threshold, or that restate the advice, with that score."""
         totals: dict[int, float] = defaultdict(float)
         for entry in entries:
             for place, score in self._scores(entry).items():
@@ -172,7 +182,6 @@ class _Rules:
             (score, rule)
             for score, rule in scored
             if score >= threshold or (2 * score >= threshold and _restates(rule, entries))
-            if not (_is_opposed(rule, entries) or _is_a_sibling(rule, entries))
         ]
 
     def _scores(self, entry: Entry) -> Mapping[int, float]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from aggregator.analysis.advice import kind_of
+from aggregator.analysis.likeness.words import words
 from aggregator.analysis.model import Analysis, ExistingRule, Occurrence, Problem
 from aggregator.analysis.remedies import went_against
 from aggregator.analysis.stories import is_story, tells_of_harm
@@ -69,7 +70,7 @@ def _tells_of_an_incident(entry: Entry) -> bool:
     if entry.error or entry.kind == "ERR" or entry.keys:
         return True
     is_an_account = is_story(entry.summary) or bool(entry.advice and not kind_of(entry.summary).orders)
-    return is_an_account and tells_of_harm(f"{entry.title} {entry.summary}")
+    return is_an_account and (tells_of_harm(f"{entry.title} {entry.summary}") or "again" in words(entry.summary))
 
 
 def _rule_for(lesson: Occurrence, analysis: Analysis) -> ExistingRule | None:

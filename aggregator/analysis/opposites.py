@@ -136,6 +136,7 @@ def _sentences(text: str) -> list[str]:
     return _FULL_STOP.split(_PREFERENCE.sub(r"\1 not ", text.lower()))
 
 
+@lru_cache(maxsize=4096)
 def _terms_and_numbers(text: str) -> list[str]:
     return [term for word in words(text) for term in ([word] if word.isdigit() else terms(word))]
 
@@ -224,6 +225,7 @@ def sides(text: str) -> tuple[set[str], set[str]]:
     return wanted - _VERBS_OF_ANY_RULE, ruled_out - _VERBS_OF_ANY_RULE
 
 
+@lru_cache(maxsize=4096)
 def subject(text: str) -> set[str]:
     """The terms of a text, less the verbs that any rule may have."""
     return set(terms(text)) - _VERBS_OF_ANY_RULE

@@ -241,6 +241,7 @@ def test_a_fact_that_an_instruction_file_also_states_is_no_news(more):
     [
         ("Always run `make migrate-test` before pytest, or it fails.", False),
         ("I forgot to run `make migrate-test` before pytest, and it failed.", True),
+        ("Started pytest again, and skipped `make migrate-test` before it.", True),
     ],
 )
 def test_a_lesson_that_only_repeats_a_rule_does_not_go_against_it(lesson, is_news):
