@@ -6,9 +6,10 @@ from itertools import groupby
 from typing import NamedTuple
 
 from aggregator import markdown
+from aggregator.lessons.advice import gives_an_order
 from aggregator.lessons.dates import find_date
 from aggregator.lessons.log import Complain, Cut, Log, Reason
-from aggregator.lessons.titles import is_placeholder
+from aggregator.lessons.titles import is_placeholder, without_leading_date
 from aggregator.model import SetAside
 from aggregator.text import plural
 
@@ -18,6 +19,9 @@ _LEAST_IN_A_PART = 400
 _LONGEST = {Reason.INTRODUCTION: 400, Reason.ABOUT: 4000, Reason.CODE: 1500}
 # These reasons are guesses, so the author is told of them.
 _DOUBTFUL = (Reason.UNKNOWN, Reason.NO_TOPIC)
+# These go by a heading or a name alone. The author is told of a part that gives orders, or has this many bytes.
+_PRESUMED = {Reason.PREFERENCES: 2000, Reason.TO_DO: 2000, Reason.GUIDE: 2000, Reason.MEMORY: 4000, Reason.WORK: 4000}
+_LINES_LOOKED_AT = 100
 
 
 class Account(NamedTuple):
@@ -37,7 +41,10 @@ def account_for(log: Log, cut: Cut, complain: Complain) -> Account:
     """The account of a log. What was passed over for no sure reason is complained of, unless it is little."""
     unread = list(_unread_lines(log, cut))
     if not _complain_of_dates(log, cut, unread, complain):
-        (_complain_of_parts if cut.lessons else _complain_of_file)(log, unread, complain)
+        if cut.lessons:
+            _complain_of_parts(log, unread, complain)
+        if cut.lessons or not _complain_of_file(log, unread, complain):
+            _complain_of_presumed(log, unread, complain)
     first = {line.reason: line.at for line in reversed(unread)}
     counts = Counter(line.reason for line in unread)
     set_aside = (
@@ -85,11 +92,14 @@ def _complain_of_dates(log: Log, cut: Cut, unread: list[_Line], complain: Compla
     return False
 
 
-def _complain_of_file(log: Log, unread: list[_Line], complain: Complain) -> None:
+def _complain_of_file(log: Log, unread: list[_Line], complain: Complain) -> bool:
+    """Point out a file with text but no lesson, and say whether it is one."""
     lines = _suspect(log, unread, (*_DOUBTFUL, Reason.WORK))
     least = _LEAST_IN_A_PART if any(line.reason is Reason.WORK for line in lines) else _LEAST_IN_A_FILE
-    if _size(log, lines) >= least:
-        complain(lines[0].at, "unread-file", f"no lesson was found in this file; {_fix(log, lines)}")
+    if _size(log, lines) < least:
+        return False
+    complain(lines[0].at, "unread-file", f"no lesson was found in this file; {_fix(log, lines)}")
+    return True
 
 
 def _complain_of_parts(log: Log, unread: list[_Line], complain: Complain) -> None:
@@ -98,6 +108,21 @@ def _complain_of_parts(log: Log, unread: list[_Line], complain: Complain) -> Non
         if _size(log, lines) >= _LEAST_IN_A_PART:
             what = f"no lesson was found in {plural(len(lines), 'line')} of text from here on"
             complain(lines[0].at, "unread-part", f"{what}; {_fix(log, lines)}")
+
+
+def _complain_of_presumed(log: Log, unread: list[_Line], complain: Complain) -> None:
+    presumed = (line for line in unread if line.reason in _PRESUMED)
+    for (_, reason), together in groupby(presumed, key=lambda line: (line.gap, line.reason)):
+        lines = list(together)
+        size = _size(log, lines)
+        if size >= _PRESUMED[reason] or (size >= _LEAST_IN_A_PART and _mostly_give_orders(log, lines)):
+            what = f"{plural(len(lines), 'line')} of text from here on went unread, as {reason.value}"
+            complain(lines[0].at, "unread-part", f"{what}; {_fix(log, lines)}")
+
+
+def _mostly_give_orders(log: Log, lines: list[_Line]) -> bool:
+    texts = [markdown.without_marker(log.lines[line.at]) for line in lines[:_LINES_LOOKED_AT]]
+    return len(texts) > 1 and sum(gives_an_order(without_leading_date(text)) for text in texts) * 2 > len(texts)
 
 
 def _suspect(log: Log, unread: list[_Line], reasons: tuple[Reason, ...]) -> list[_Line]:
@@ -119,7 +144,11 @@ def _size(log: Log, lines: list[_Line]) -> int:
 def _fix(log: Log, lines: list[_Line]) -> str:
     """How to make lessons of these lines, in the form that is nearest to them."""
     longest = max(lines, key=lambda line: len(log.lines[line.at]))
-    if longest.reason in (Reason.NO_TOPIC, Reason.WORK):
+    if longest.reason is Reason.MEMORY:
+        return "give it 'type: feedback' if it is a lesson"
+    if longest.reason is Reason.GUIDE:
+        return "move any lessons to a file such as LESSONS.md"
+    if longest.reason in (Reason.NO_TOPIC, *_PRESUMED):
         return "put lessons under a heading such as '## Lessons', since this file also keeps other notes"
     if longest.reason is Reason.CODE:
         return "take any lessons out of the code fence"

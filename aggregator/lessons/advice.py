@@ -41,7 +41,7 @@ class _Rank(IntEnum):
 def find_advice(log: Log, found: list[Stretch], summary: Passage, advice: Passage) -> tuple[Passage, Passage]:
     """The summary and the advice, given those that the plainest labels point to."""
     own, story = _holding(found, advice), _holding(found, summary)
-    if own and own.role == "rule" and not is_an_account(advice):
+    if own and own.role == "rule" and not is_an_account(own.passage):
         return summary, advice
     pieces = [piece for each in found for piece in _cut_at_bare_labels(log, each)]
     if len(pieces) == 1 and not pieces[0].label:

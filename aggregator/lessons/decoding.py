@@ -5,6 +5,9 @@ import re
 import webencodings
 
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
+_INLINE_CODE = re.compile(r"`[^`]*+`")
+# Replacement characters, question marks in their place, and UTF-8 that was taken for Windows-1252.
+_GARBLE = re.compile("\ufffd|[?]{3,}|[Â-ï][¡-¿€‚ƒ„†‡ˆ‰Š‹ŒŽ‘’“”•˜™š›œžŸ]{1,2}")
 _INVISIBLE = "\x00\xad\u200b\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2066\u2067\u2068\u2069\ufeff"
 _CONTROLS = (*range(0x01, 0x09), *range(0x0B, 0x20), *range(0x7F, 0xA1), 0x2028, 0x2029, 0xFFFE, 0xFFFF)
 _REPLACEMENTS = dict.fromkeys(_INVISIBLE, "") | dict.fromkeys(map(chr, _CONTROLS), " ")
@@ -44,3 +47,11 @@ def encoding_fault(data: bytes, text: str) -> tuple[int, str] | None:
     if b"\0" in data[:2]:
         return 0, "the file looks like UTF-16 with no byte order mark; save it as UTF-8"
     return None
+
+
+def is_garbled(text: str) -> bool:
+    """Whether much of a text, outside inline code, is what saving it in a wrong encoding leaves behind."""
+    if text.isascii() and "???" not in text:
+        return False
+    prose = _INLINE_CODE.sub("", text[:1000])
+    return sum(map(len, _GARBLE.findall(prose))) > max(4, len(prose) / 10)

@@ -8,6 +8,7 @@ from typing import Any
 from aggregator import markdown
 from aggregator.lessons import values, vocabulary, withdrawal
 from aggregator.lessons.dates import Dated, find_date
+from aggregator.lessons.decoding import is_garbled
 from aggregator.lessons.field_lines import DECORATION
 from aggregator.lessons.fields import Body, Field, Fields, text_of
 from aggregator.lessons.keys import may_have_a_remark, read_keys
@@ -36,7 +37,7 @@ def make_entry(lesson: Lesson, parts: Parts, complain: Complain) -> Entry:
     logged = dated.moment if dated else None
     first_seen, last_seen = reader.seen(logged)
     tags = withdrawal.tags_of(lesson)
-    parts = without_values(parts, tags)
+    parts = _legible(without_values(parts, tags), complain)
     attributes = _masked_texts(lesson, parts, fields)
     # Most entries have few of the fields, so only those that are there are looked at.
     for name in fields.keys() & _SIMPLE_FIELDS.keys():
@@ -92,6 +93,19 @@ def without_values(parts: Parts, tags: withdrawal.Tags) -> Parts:
     passages = (parts.summary, parts.advice, parts.details)
     summary, advice, details = ([line for line in passage if line[0] not in lines] for passage in passages)
     return parts._replace(summary=summary, advice=advice, details=details)
+
+
+def _legible(parts: Parts, complain: Complain) -> Parts:
+    """The parts less any advice that a wrong encoding has garbled. A summary stays, to show which lesson it is."""
+    passages = {"summary": parts.summary, "advice": parts.advice, "rule": parts.rule}
+    garbled = [name for name, passage in passages.items() if passage and is_garbled(text_of(passage))]
+    if not garbled:
+        return parts
+    message = "text from here on was saved in a wrong encoding, and is never proposed as a rule; write it again"
+    complain(passages[garbled[0]][0][0], "not-utf8", message)
+    advice, rule = ([] if name in garbled else passages[name] for name in ("advice", "rule"))
+    details = [line for line in parts.details if not is_garbled(line[1])]
+    return parts._replace(advice=advice, rule=rule, details=details)
 
 
 def _is_struck_out(parts: Parts) -> bool:

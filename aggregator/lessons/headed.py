@@ -4,21 +4,24 @@ import re
 from collections.abc import Iterator
 
 from aggregator import markdown
+from aggregator.analysis.advice import kind_of
 from aggregator.lessons import vocabulary
+from aggregator.lessons.advice import gives_an_order
 from aggregator.lessons.dates import find_date
 from aggregator.lessons.field_lines import fields_on_line, is_label
 from aggregator.lessons.fields import read_body
 from aggregator.lessons.formats import ENTRIES
 from aggregator.lessons.formats.entries import UPKEEP_SECTIONS, section_of
-from aggregator.lessons.items import is_appended_lesson
+from aggregator.lessons.items import is_appended_lesson, is_follow_up
 from aggregator.lessons.labels import TELLING_ROLES, label_at_start, role_of
 from aggregator.lessons.log import Lesson, Log, split_id
-from aggregator.lessons.titles import leading_date, read_title, word_count
+from aggregator.lessons.titles import leading_date, read_title, without_leading_date, word_count
+from aggregator.lessons.topics import without_lesson_tag
 from aggregator.markdown import Heading
 
 _LAST_SECTIONS = frozenset({*UPKEEP_SECTIONS, *vocabulary.ADVICE_SECTIONS, *vocabulary.SUMMARY_SECTIONS})
 _DIARIES = ("resolution", "handoff", "context-maintenance")  # their dated bullets say what became of the entry
-_MAY_BE_DATED = re.compile(r"[-*+] [\W_]*+(?:\w{3,9} )?\d")
+_MAY_START_A_LESSON = re.compile(r"(?:[-*+] )?[\W_]*+(?:\w{3,9} )?\d|\[[A-Z]|[-*+] .*\d\)\.?$")
 # How many headings of no known name may stand between two sections of one entry.
 _MOST_STRAY_HEADINGS = 20
 _UPDATE = re.compile(
@@ -52,6 +55,12 @@ def _starts_other_text(line: str, *, after_rule: bool) -> bool:
         return after_rule and (is_table or word_count(markdown.bold_lead(line)[0]) > 2)
     text = markdown.without_marker(line)
     return after_rule or (not is_label(line) and not leading_date(text) and word_count(text) > 4)
+
+
+def _draw_lessons(lines: list[str]) -> bool:
+    """Whether some lines mostly say what to do, and not what became of the entry above them."""
+    texts = [without_lesson_tag(without_leading_date(markdown.without_marker(line))) for line in lines]
+    return bool(texts) and sum(kind_of(text).orders and not is_follow_up(text) for text in texts) * 2 >= len(texts)
 
 
 class _Splitter:
@@ -110,32 +119,40 @@ class _Splitter:
     def _is_another_lesson(self, index: int, level: int) -> bool:
         """Whether a subheading is a lesson that was appended at the wrong level, and no update of the entry."""
         heading = self.headings[index]
-        if not (title := read_title(heading.text)).words or _UPDATE.search(title.words):
+        title = read_title(heading.text)
+        is_an_order = word_count(title.words) > 4 and gives_an_order(title.words)
+        if _UPDATE.search(title.words) and not is_an_order:
             return False
-        lines = self.log.lines[heading.end : self.headings[index + 1].at][:20]
+        lines = [line for line in self.log.lines[heading.end : self.headings[index + 1].at][:20] if line.strip()]
         labels = {label.role for label in map(label_at_start, lines) if label} & TELLING_ROLES
         is_apart = self._follows_rule(heading) or section_of(self.headings[index - 1]) == "metadata"
+        is_whole = labels >= {"problem", "rule"}
+        if not title.words:
+            return bool(title.date) and (is_whole or _draw_lessons(lines))
         if title.date:
-            return is_apart or len(labels) > 1 or (heading.level == level + 1 and word_count(title.words) > 4)
-        return is_apart and len(labels) > 1 and word_count(title.words) > 1
+            is_titled = is_an_order or (heading.level == level + 1 and word_count(title.words) > 4)
+            return is_apart or is_titled or len(labels) > 1
+        return (is_whole or (is_apart and len(labels) > 1)) and word_count(title.words) > 1
 
     def _last_line(self, after: int) -> int:
         """Where an entry ends, given the heading after it: what was appended below its end is not its."""
         last, end = self.headings[after - 1], self.headings[after].at
         section = section_of(last)
-        if section not in _LAST_SECTIONS and not split_id(last.text)[0]:
+        is_at_its_end = section in _LAST_SECTIONS or bool(split_id(last.text)[0])
+        if not (is_at_its_end or last.level > 2):
             return end
         lines = self.log.lines
         is_apart = False
-        keeps_a_diary = section in _DIARIES
+        may_keep_a_diary = section in _DIARIES or not is_at_its_end
         for at in range(last.end + 1, end):
             line = lines[at]
             if not line or at in self.log.document.fenced:
                 continue
             if line == "---" or (line[:3] in ("---", "***", "___") and markdown.is_rule(line)):
-                is_apart = True
-            elif not keeps_a_diary and _MAY_BE_DATED.match(line) and is_appended_lesson(lines, at):
-                return at
+                is_apart = is_at_its_end
+            elif _MAY_START_A_LESSON.match(line) and is_appended_lesson(lines, at):
+                if not may_keep_a_diary or _draw_lessons([each for each in lines[at:end][:6] if each.strip()]):
+                    return at
             elif is_apart or (section == "metadata" and not lines[at - 1].strip()):
                 if _starts_other_text(line, after_rule=is_apart):
                     return at

@@ -5,13 +5,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from aggregator import markdown
+from aggregator.analysis.advice import kind_of
 from aggregator.lessons.dates import Dated
 from aggregator.lessons.formats import LIST
 from aggregator.lessons.labels import ADVICE_ROLES, FIELD, TELLING_ROLES, Label, label_at_start, labels_amid
 from aggregator.lessons.lists import is_a_list, lists_in
 from aggregator.lessons.log import NOTES, Above, Aside, Lesson, Log, Reason
 from aggregator.lessons.sections import Section
-from aggregator.lessons.titles import is_placeholder, leading_date, read_title, without_leading_date, word_count
+from aggregator.lessons.titles import (
+    is_placeholder,
+    leading_date,
+    read_title,
+    trailing_date,
+    without_leading_date,
+    word_count,
+)
 from aggregator.lessons.topics import (
     is_lesson_tag,
     names_lessons,
@@ -74,19 +82,28 @@ def cut_items(section: Section, above: Above, recurring: frozenset[str]) -> Iter
 
 
 def is_appended_lesson(lines: list[str], at: int) -> bool:
-    """Whether a line at the end of a lesson is a dated bullet of its own, and no note of how that one went on."""
-    marker = markdown.LIST_MARKER.match(lines[at])
-    if not marker or lines[at][0].isspace() or not leading_date(text := lines[at][marker.end() :]):
+    """Whether a line at the end of a lesson starts another, and is no note of how that one went on."""
+    text = markdown.without_marker(lines[at])
+    if lines[at][0].isspace() or not _is_marked_as_new(text):
         return False
     above = next((line for line in reversed(lines[max(at - 3, 0) : at]) if line.strip()), "")
-    if (
-        above.startswith("#")
-        or above.rstrip("* ").endswith((":", "："))
-        or leading_date(markdown.without_marker(above))
-    ):
+    is_introduced = above.startswith("#") or above.rstrip("* ").endswith((":", "："))
+    if is_introduced or _is_marked_as_new(markdown.without_marker(above)):
         return False
     text = without_leading_date(text)
-    return word_count(text) > _FEWEST_WORDS and not _FOLLOW_UP.match(text)
+    return word_count(text) > _FEWEST_WORDS and not is_follow_up(text)
+
+
+def _is_marked_as_new(text: str) -> bool:
+    """Whether it has a date before it, a date after an order, or a tag such as `[LEARN]`."""
+    if text.startswith("[") and tags_a_lesson(split_tag(text)[0]):
+        return True
+    return bool(leading_date(text) or (trailing_date(text) and not label_at_start(text) and kind_of(text).orders))
+
+
+def is_follow_up(text: str) -> bool:
+    """Whether a note opens with words such as "seen again" or "fixed"."""
+    return _FOLLOW_UP.match(text) is not None
 
 
 def plain_items(section: Section, date: Dated | None, recurring: frozenset[str]) -> Iterator[Lesson]:

@@ -7,9 +7,9 @@ from aggregator.lessons import values
 _KEY = r"[^\W_]++(?:[._/:-][^\W_]++)++"
 _LIKE_A_KEY = re.compile(_KEY)
 _WRAPPED = re.compile(rf"\s*+[(<{{_]++({_KEY})[)>}}_]++\s*$")
-_QUOTED = re.compile(r"(`|\*\*|__|\"|“)(?P<key>\S.{0,300}?)(?:\1|”)(?:\s|$)")
+_QUOTED = re.compile(r"(`|\*\*|__|[\"'“])(?P<key>\S.{0,300}?)(?:\1|”)(?:\s|$)")
 _BETWEEN_KEYS = re.compile(rf"[,，、;；]|(?<=\w) (?:/|and|&|\+) (?={_KEY}(?:[\s,]|$))")
-_BEFORE_A_REMARK = re.compile(r"\s(?:[—–←(\[|]|--?\s|#\s|//|<-|[^\w\s]{1,2}$)|—|<br|(?<=[\w`]):\s|\.(?:\s|$)")
+_BEFORE_A_REMARK = re.compile(r"\s(?:[—–←(\[|]|--?\s|#\s|//|<-|[^\w\s]{1,2}$)|—|<br|(?<=[\w`]):\s|[.!?…]++(?:\s|$)")
 _OPENS_A_REMARK = re.compile(
     r"(?:same|again|seen?|as|like|from|new|was|cf|also|recurr\w+|repeat\w*|for|via|per)(?:\s|$)", re.IGNORECASE
 )

@@ -35,7 +35,7 @@ _PROMPT_NAME = re.compile(r"(?:\w+ ){0,3}(?:prompt|persona|instructions)|prompt 
 _ADDRESSES_AN_AGENT = re.compile(
     r"\W*(?:[Yy]ou(?: are|['’]re) (?:\W{0,3}[A-Z]|(?:\w+, )?(?:an?|the) )|As \W?[A-Z]\w+\W?, your? "
     r"|Your (?:mission|role|job|task|goal)(?: is\b|:)|Act as an? |你是一"
-    r"|Persona\W*:|(?i:(?:system|agent) prompt|(?:your )?(?:mission|persona))\W*$)"
+    r"|Persona\W*:|(?i:(?:system|agent) prompt|(?:your )?(?:mission|persona|role))\W*$)"
 )
 _PROGRESS = re.compile(r"(?:\w+ ){0,4}progress(?: log| report| notes)?(?: \d+)*")
 _RETROSPECTIVE = re.compile(r"\b(?:retros?|retrospectives?|(?:work|dev|session) ?log)\b")

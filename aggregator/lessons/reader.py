@@ -49,12 +49,13 @@ def read_file(data: bytes, path: str, progress: Progress = silent) -> Reading:
     """What a file holds. No fault in an entry stops the reading; only a file past the limits is refused."""
     text = decode_log(data)
     log = Log(text, path)
-    diagnostics = []
+    diagnostics: list[Diagnostic] = []
     if fault := encoding_fault(data, text):
         diagnostics.append(Diagnostic(path, fault[0] + 1, "not-utf8", fault[1]))
 
     def complain(at: int, code: str, message: str) -> None:
-        diagnostics.append(Diagnostic(path, log.line_number(at), code, message))
+        if code != "not-utf8" or all(each.code != code for each in diagnostics):  # once is enough for a file
+            diagnostics.append(Diagnostic(path, log.line_number(at), code, message))
 
     cut = cut_log(log)
     entries: list[Entry] = []

@@ -88,6 +88,7 @@ class Section:
         """Whether a heading such as "Key Lessons" stands over nothing but several plain paragraphs."""
         texts = [block for block in self.blocks if block.kind not in ("rule", "fence")]
         is_plain = all(block.kind == "paragraph" for block in texts) and not (self.labels or self.children)
+        is_plain = is_plain and not any(self.opening(block).startswith("<") for block in texts)
         return self.level > 1 and len(texts) > 1 and is_plain and names_lessons(self.text)
 
     def of_kind(self, kind: str) -> list[Block]:

@@ -30,6 +30,8 @@ def is_one_lesson(log: Log) -> bool:
     top = section_tree(log, ())
     if title_of(log) and len(top.children) == 1:
         top = top.children[0]
+    if is_memory(log) and sum(map(_has_its_own_reason, top.walk())) >= _A_COLLECTION:
+        return len(outline(log).lessons) < _A_COLLECTION
     if is_memory(log) or "solutions" in log.folders:
         return not _collects_dated_lessons(top)
     if log.stem == "memory" or is_work_log(log, list(top.walk())):
@@ -55,6 +57,12 @@ def _describes_a_lesson(values: dict[str, str]) -> bool:
 def _collects_dated_lessons(top: Section) -> bool:
     dated = sum(bool(leading_date(top.opening(item))) for item in top.of_kind("item"))
     return dated + sum(bool(child.title.date and not child.role) for child in top.children) >= _A_COLLECTION
+
+
+def _has_its_own_reason(section: Section) -> bool:
+    """Whether a heading in a memory stands over a Why or a Rule of its own."""
+    roles = {label.role for label in section.labels.values() if not label.in_item}
+    return not section.role and not roles.isdisjoint(("cause", "rule"))
 
 
 def _tells_of_one_thing(top: Section, values: dict[str, str]) -> bool:

@@ -7,7 +7,8 @@ from aggregator.lessons.values import ARROW
 from aggregator.lessons.vocabulary import STATUSES, leading
 
 # Struck-out words, remarks and comments hold no status.
-_ASIDE = re.compile(r"~~[^~]*~~|^\s*:\w+:|(?<=\S)\s*[(（][^()（）]*[)）]|<!--.*?-->")
+_ASIDE = re.compile(r"~~[^~]*~~|^\s*:\w+:|(?<=\S)\s*[(（](?!now )[^()（）]*[)）]|<!--.*?-->")
+_BEFORE_A_CHANGE = re.compile(rf"{ARROW.pattern}|\(now ")
 _ONE_WORD = re.compile(r"[\W_]*([^\W_]+(?:[-_/][^\W_]+)*)[\W_]*")
 _LONGEST_VALUE = 200
 
@@ -20,7 +21,7 @@ def _without_asides(value: str) -> str:
 def _last_step(value: str) -> tuple[int, str] | None:
     """Where the status in force starts, and what it is. In `pending → resolved` it is the last known one."""
     text = _without_asides(value)
-    starts = [0, *(arrow.end() for arrow in ARROW.finditer(text))]
+    starts = [0, *(arrow.end() for arrow in _BEFORE_A_CHANGE.finditer(text))]
     for start in reversed(starts):
         if status := leading(STATUSES, text[start:]):
             return start, status

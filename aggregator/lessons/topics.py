@@ -119,7 +119,8 @@ def likely_other_text(heading: str, items: list[str]) -> Reason | None:
     reason = next((reason for reason, names in _LIKELY_OTHER_TEXT.items() if names.fullmatch(name)), None)
     if not (reason and items):
         return None
-    return None if any(opens_an_order(item) or _WARNS.search(item, 0, 1000) for item in items) else reason
+    has_orders = reason is not Reason.TO_DO and any(map(opens_an_order, items))
+    return None if has_orders or any(_WARNS.search(item, 0, 1000) for item in items) else reason
 
 
 def reports_work(text: str) -> bool:

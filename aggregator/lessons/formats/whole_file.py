@@ -17,6 +17,13 @@ FRONT_MATTER_FIELDS = FIELDS | table(
     {"date": "created, created date, created at, date created, date solved", "priority": "severity"}
 )
 
+_NAMES_A_TOPIC = re.compile(
+    r"(?:how|why|where|what|which|who)\b(?!:)|when to |(?:[\w-]+ ){0,3}"
+    r"(?:lessons|rules|notes|gotchas|quirks|conventions|decisions|constraints|invariants|behaviou?r|design|patterns?)"
+    r" (?:of|for|on|from|about|around|behind)\b",
+    re.IGNORECASE,
+)
+
 
 class WholeFile(Form):
     name = "file"
@@ -39,9 +46,22 @@ class WholeFile(Form):
             body=_fields(log, start, lesson.end),
         )
         summary = labelled.first_paragraph(log, account)
-        return labelled.parts_from(log, heads, found, summary, labelled.advice_in(found, account))._replace(
-            whole_file=True
-        )
+        parts = labelled.parts_from(log, heads, found, summary, labelled.advice_in(found, account))
+        return _past_a_topic(log, found, parts)._replace(whole_file=True)
+
+
+def _past_a_topic(log: Log, found: list[Stretch], parts: Parts) -> Parts:
+    """A description such as "Where the names come from" only gives a memory's topic. Its Why says what happened."""
+    is_described = parts.summary and parts.summary[0][0] < log.document.body_start
+    if not (is_described and _NAMES_A_TOPIC.match(parts.summary[0][1])):
+        return parts
+    body = [each for each in found if each.passage[0][0] >= log.document.body_start]
+    told = labelled.first_with_role([each for each in body if each.passage != parts.advice], "cause", "error", LEAD)
+    if not (summary := labelled.first_paragraph(log, told)):
+        return parts
+    return parts._replace(
+        summary=summary, details=parts.summary + [each for each in parts.details if each not in summary]
+    )
 
 
 def _title(log: Log, values: dict[str, str]) -> Title:
