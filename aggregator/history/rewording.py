@@ -22,6 +22,8 @@ _FEWEST_SHARED_TERMS = 2
 # The parts of the shorter lesson's terms that two wordings share: anywhere, and where one stands in the other's place.
 _SHARED_TERMS, _SHARED_TERMS_IN_PLACE = 0.5, 0.3
 _SHARED_PHRASES = 0.6
+# So many of a lesson's phrases, and such a part of them, were copied and not written anew.
+_COPIED_PHRASES, _COPIED_PART = 8, 0.4
 _OPENING_WORDS = 4
 _REWRITTEN_PART = 1 / 4  # of the lessons that a commit adds to a log
 _LONGEST_WORDING = 600
@@ -55,8 +57,9 @@ class Wording:
 
     @cached_property
     def own_phrases(self) -> frozenset[tuple[str, str]]:
-        """Those of its account alone, since a new lesson on the same problem often has the same advice."""
-        return _phrases(self.entry.summary[:_LONGEST_WORDING])
+        """Those of its account, if it has one, since a new lesson on the same problem often has the same advice."""
+        entry = self.entry
+        return self.phrases if entry.summary == entry.title else _phrases(entry.summary[:_LONGEST_WORDING])
 
     @property
     def _text(self) -> str:
@@ -80,12 +83,13 @@ class Rewordings(NamedTuple):
     earlier: dict[Wording, Wording]  # the removed lesson that each added one rewords; none is given twice
     rewritten: set[str]  # the logs that it tidied or condensed, so that what else they lost was only pruned
     retold: set[Wording]  # the removed lessons in whose log it added a like one, be that a rewording or not
+    folded: set[Wording]  # the removed lessons that it made a part of another lesson's rewording
 
 
 def find_rewordings(removed: Sequence[Wording], added: Sequence[Wording]) -> Rewordings:
     """Pair the lessons that one commit removed with those that it added, the likeliest pairs first."""
     if not (removed and added):
-        return Rewordings({}, set(), set())
+        return Rewordings({}, set(), set(), set())
     candidates = list(_candidates(removed, added))
     in_one_log = ((old, new) for old, new in candidates if old.entry.path == new.entry.path)
     retold = {old for old, new in in_one_log if _shared(old.terms, new.terms) >= _SHARED_TERMS}
@@ -106,7 +110,9 @@ def find_rewordings(removed: Sequence[Wording], added: Sequence[Wording]) -> Rew
             return _Evidence.FAINT
         return _Evidence.SURE if new.place.keeps_none else _Evidence.PLACE
 
-    return Rewordings({new: old for evidence, old, new in pairs if evidence >= needed(new)}, rewritten, retold)
+    earlier = {new: old for evidence, old, new in pairs if evidence >= needed(new)}
+    folded = {old for old, new in candidates if new in earlier and _is_copied_into(old, new)}
+    return Rewordings(earlier, rewritten, retold, folded)
 
 
 def is_same_lesson(one: Entry, other: Entry) -> bool:
@@ -133,7 +139,8 @@ def _judge(old: Wording, new: Wording) -> _Evidence:
         return _Evidence.NONE if is_given_out_again else _Evidence.SURE
     if has_other_day and (old.is_truly_dated or not old.is_draft):
         # Whoever keeps a napkin renews the date of a lesson that they amend.
-        is_amended = _keeps_phrases(old, new) or (is_alike and _opens_alike(one.summary, other.summary))
+        is_amended = _keeps_phrases(old, new) or _is_copied_into(old, new)
+        is_amended = is_amended or (is_alike and _opens_alike(one.summary, other.summary))
         return _Evidence.LIKE if one.id_from_text and is_amended else _Evidence.NONE
     if other_id:
         is_renumbered = one.logged == other.logged and _keeps_phrases(old, new)
@@ -182,6 +189,10 @@ def _keeps_phrases(old: Wording, new: Wording) -> bool:
         len(one.own_phrases & other.phrases) >= max(_FEWEST_SHARED_TERMS, _SHARED_PHRASES * len(one.own_phrases))
         for one, other in ((old, new), (new, old))
     )
+
+
+def _is_copied_into(old: Wording, new: Wording) -> bool:
+    return len(old.own_phrases & new.phrases) >= max(_COPIED_PHRASES, _COPIED_PART * len(old.own_phrases))
 
 
 def _opens_alike(one: str, other: str) -> bool:

@@ -100,7 +100,7 @@ class Tracks:
         for old, track in olds.items():
             if track not in continued:
                 is_replaced = old.place.edit in with_others or old in rewordings.retold
-                is_pruned = old.entry.path in rewordings.rewritten
+                is_pruned = old.entry.path in rewordings.rewritten or old in rewordings.folded
                 effect.ended[track] = _how_it_left(track, revision, is_replaced=is_replaced and not is_pruned)
         return effect
 

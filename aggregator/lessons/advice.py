@@ -93,14 +93,14 @@ def _rank(stretch: Stretch) -> _Rank:
         case "rule":
             return _Rank.ACTION_TAKEN if is_an_account(stretch.passage) else _Rank.RULE
         case "learning":
-            return _Rank.GENERAL_ORDER if gives_an_order(text) or kind_of(text).orders else _Rank.FACT
+            return _Rank.GENERAL_ORDER if opens_an_order(text) or kind_of(text).orders else _Rank.FACT
         case "pattern" if gives_an_order(text):
             return _Rank.GENERAL_ORDER
         case "fix":
             return _Rank.ORDERED_FIX if gives_an_order(text) and not is_an_account(stretch.passage) else _Rank.FIX
         case "" if names_advice(stretch.label):
             return _Rank.NAMED
-        case "" if stretch.label and opens_an_order(text):
+        case "" if stretch.label and opens_an_order(text) and word_count(text) >= _A_REMARK:
             return _Rank.OTHER_ORDER
     return _Rank.NONE
 
@@ -113,7 +113,7 @@ def _cut_at_bare_labels(log: Log, stretch: Stretch) -> list[Stretch]:
     for index, (at, text) in enumerate(stretch.passage):
         column = 0
         for label in bare_labels(text) if index < _LINES_LOOKED_AT and at not in log.document.fenced else ():
-            is_on_a_new_line = index > 0 and label.start == 0
+            is_on_a_new_line = label.start == 0 and (index > 0 or not (stretch.role or stretch.label))
             if names_a_rule(label.name) or (is_on_a_new_line and names_advice(label.name)):
                 pieces[-1].passage.append((at, text[column : label.start].rstrip(" |—→")))
                 pieces.append(Stretch("", [], label.name))
@@ -150,7 +150,9 @@ def _with_role(found: list[Stretch], role: str) -> Passage:
 
 
 def _text(passage: Passage) -> str:
-    return markdown.without_marker(text_of(passage[:3]))
+    """The start of its first paragraph."""
+    lines = [line for index, line in enumerate(passage[:3]) if line[0] <= passage[0][0] + index]
+    return markdown.without_marker(text_of(lines))
 
 
 def _kind(passage: Passage) -> Kind:

@@ -32,7 +32,7 @@ from aggregator.lessons.topics import (
 from aggregator.markdown import Block
 
 _FEWEST_WORDS = 3
-_BACKGROUND = ("project", "stack", "tech stack")
+_BACKGROUND = ("project", "description", "stack", "tech stack")
 _LINK = re.compile(r"\**\[[^\]]*+\]\([^)]*+\)\**(?:$|\s*[:—–(-])|\[\[[^\]]*+\]\]|`?[\w./-]++(?<=\.md)`?\s[—–-]\s")
 _TO_DO = re.compile(
     r"\[ \]|\[[^\]]*+\]$|(?:none|nothing) yet"
@@ -139,7 +139,7 @@ def _why_no_lesson(lines: list[str], above: Above) -> Reason | None:
         return Reason.INDEX
     if (tag and other_text(tag) is Reason.WORK) or (len(lines) == 1 and reports_checks(opening)):
         return Reason.WORK
-    if tag in _BACKGROUND and len(lines) == 1:
+    if all(split_tag(markdown.without_marker(line))[0] in _BACKGROUND for line in lines):
         return Reason.PREFERENCES
     if _TICKET.match(opening) and len(lines) == 1:
         return Reason.LEDGER

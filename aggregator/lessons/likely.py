@@ -15,19 +15,21 @@ from aggregator.text import printable
 
 # Names that say what a file holds, and names that other documents have too.
 _PLAIN_NAME = re.compile(
-    r"\b(?:learnings|lessons? (?:learn(?:ed|t)|log)|lessons$|mistakes|napkin|gotchas|pitfalls|cerebrum"
+    r"\b(?:learnings|lessons? ?(?:learn(?:ed|t)|log)|lessons$|mistakes|napkin|gotchas|pitfalls|cerebrum"
     r"|retrospectives?|retros?$|lecciones|li[cç][oõ]es)\b|教[训訓]|踩坑"
 )
 _POSSIBLE_NAME = re.compile(
     r"\b(?:lessons?|learning|retros?|post ?mortems?|incidents|corrections|guardrails|journal"
     r"|progress|knowledge|memory|memories|feedback|errors|failures|bugs|(?:bug|error|failure) ?log|solutions|jules"
-    r"|troubleshooting)\b"
+    r"|troubleshooting|til|learned|insights|reflections|fixes|known issues|anti ?patterns|self improvement|scratchpad"
+    r"|(?:agent|ai|dev) ?(?:notes|log))\b"
 )
 # What is in these folders is someone else's, or made up, or a copy, or was written before the work.
 _NOT_OURS = re.compile(
     r"(?:^|/)(?:node_modules|vendor|third.party|site-packages|templates?|assets|examples?|samples?|fixtures|testdata"
     r"|tests?|backups?|research|references|commands|prompts|workflows)/"
 )
+_TEXT_SUFFIXES = (".md", ".mdc", ".markdown", ".txt")
 # Logs in these are only named, since no form reads them.
 DATA_SUFFIXES = (".json", ".jsonl", ".yaml", ".yml")
 _TELLING_MEMBER = re.compile(rb"""\b(?:fix|root.?cause|insight|learning|mistake|prevention)"?: ?"?(?:[^\s"]++ ){3}""")
@@ -67,7 +69,7 @@ def _start_of(file: Path) -> bytes:
 
 
 def _tracked(root: Path) -> Iterator[str]:
-    patterns = [f":(icase)*{suffix}" for suffix in (".md", ".txt", *DATA_SUFFIXES)]
+    patterns = [f":(icase)*{suffix}" for suffix in (*_TEXT_SUFFIXES, *DATA_SUFFIXES)]
     try:
         listed = git.run(root, "ls-files", "-z", "--", *patterns)
     except git.GitError:
@@ -88,7 +90,8 @@ def _place_of(path: str) -> str:
 
 
 def _has_plain_name(place: str) -> bool:
-    name = place.rpartition("/")[2].lower().removesuffix(".md").removesuffix(".txt")
+    name = place.rpartition("/")[2].lower()
+    name = name.rpartition(".")[0] if name.endswith(_TEXT_SUFFIXES) else name
     return words(name).count(" ") < _LONGEST_NAME and _PLAIN_NAME.search(words(name)) is not None
 
 

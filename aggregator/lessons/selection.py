@@ -92,9 +92,10 @@ def _gives_tips_on_entries(section: Section) -> bool:
 
 
 def _other_text(section: Section) -> Reason | None:
-    """A heading with a date or a number is a lesson's, even if it reads "Format"."""
+    """A heading with a date or a number is a lesson's, even if it reads "Format". Decisions are dated too."""
     if section.title.date or section.title.numbered:
-        return None
+        reasons = map(topics.other_text, (section.text, section.title.words))
+        return Reason.PREFERENCES if Reason.PREFERENCES in reasons else None
     is_a_list = not (section.children or section.of_kind("paragraph"))
     listed = (block for block in section.blocks if is_a_list and block.kind in ("item", "row"))
     items = [" ".join([section.opening(each), *section.log.lines[each.start + 1 : each.end]]) for each in listed]

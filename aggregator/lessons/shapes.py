@@ -121,6 +121,9 @@ def has_labels(section: Section, recurring: frozenset[str]) -> bool:
     items = section.of_kind("item")
     if section.children:
         return any(map(section.has_telling_label, items))
+    roles = [section.labels[item].role if item in section.labels else "" for item in items]
+    if is_specific(section) and roles[:1] == ["problem"] and not {"cause", "fix", "rule"}.isdisjoint(roles):
+        return True
     count = sum(section.part_label(item, recurring) is not None for item in items)
     return count > 0 and count * 2 >= len(items)
 

@@ -45,6 +45,8 @@ def opens_with_one_lesson(log: Log, end: int) -> bool:
     """Whether the lines before a file's first entry are a memory or a solution, to which entries were appended."""
     if not (is_memory(log) or _describes_a_lesson(front_matter_values(log))) or has_log_name(log):
         return False
+    if sum(each.start < end and _has_its_own_reason(each) for each in section_tree(log, ()).walk()) >= _A_COLLECTION:
+        return False
     blocks = list(markdown.blocks(log.document, 0, end))
     dated = sum(bool(leading_date(markdown.without_marker(log.lines[block.start]).lstrip("# "))) for block in blocks)
     return dated < _A_COLLECTION and any(block.kind in ("paragraph", "item") for block in blocks)

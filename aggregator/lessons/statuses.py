@@ -7,7 +7,9 @@ from aggregator.lessons.values import ARROW
 from aggregator.lessons.vocabulary import STATUSES, leading
 
 # Struck-out words, remarks and comments hold no status.
-_ASIDE = re.compile(r"~~[^~]*~~|^\s*:\w+:|(?<=\S)\s*[(（](?!now )[^()（）]*[)）]|<!--.*?-->")
+_ASIDE = re.compile(
+    r"~~[^~]*~~|^\s*:\w+:|(?<=\S)\s*[(（](?!now (?:resolved|fixed|promoted)\))[^()（）]*[)）]|<!--.*?-->"
+)
 _BEFORE_A_CHANGE = re.compile(rf"{ARROW.pattern}|\(now ")
 _ONE_WORD = re.compile(r"[\W_]*([^\W_]+(?:[-_/][^\W_]+)*)[\W_]*")
 _LONGEST_VALUE = 200

@@ -351,3 +351,23 @@ def test_a_state_that_history_would_make_too_large_still_merges(monkeypatch):
     monkeypatch.setattr(encoding, "MAX_STATE_BYTES", Path("../whole/state.json").stat().st_size - 1)
     scanned(cache_path="../cache")
     assert len(run(from_state=["../cache"]).agenda.scan.past) == 2
+
+
+REDIRECTS = "Redirects live in one JSON file, which both the server and the sitemap read when they start."
+CANONICAL = "The canonical link must be built from the slug, since the query for the article can fail."
+
+
+def test_lessons_that_are_folded_into_one_with_a_new_date_are_not_seen_again():
+    first = f"2026-03-01: {REDIRECTS} Nobody knew that, and the old list of paths went stale over the summer."
+    second = f"2026-03-01: {CANONICAL} Search engines then dropped some forty pages, which took weeks to return."
+    log(bullets(LINT, first, second), day=1, path=LIST)
+    log(bullets(LINT, f"2026-03-09: Blog links, in short. {REDIRECTS} {CANONICAL}"), day=9, path=LIST)
+    assert [how for _, how in past()] == ["deleted"]
+    assert today()[1].former_ids
+
+
+def test_a_new_title_and_date_over_the_same_advice_is_a_rewording():
+    note = "1. **[2026-03-0{}] {}**\n   Do instead: " + f"{CANONICAL} {REDIRECTS}\n"
+    log(bullets(LINT), note.format(1, "Treat clone wrappers as proxies"), day=1, path=LIST)
+    log(bullets(LINT), note.format(9, "Judge wrapper families by their bytecode"), day=9, path=LIST)
+    assert past() == []

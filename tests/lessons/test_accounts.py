@@ -80,6 +80,10 @@ def test_the_account_gives_each_reason_with_its_first_line():
         (LESSONS, "# Log\n## Format\n" + f"- {STORY}\n" * 60, [(3, "unread-file")], "start each"),
         (LESSONS, "# Lessons\n" + f"> {A}\n\n" * 5, [(2, "unread-file")], "start each"),
         (LESSONS, f"- {A}\n---\n```\n" + f"- {STORY}\n" * 30 + "```\n", [(4, "unread-part")], "code fence"),
+        (LESSONS, f"## Lessons\n- {A}\n## Domain Notes\n" + f"- {A}\n" * 14, [(4, "unread-part")], "as preferences"),
+        (LESSONS, f"## Lessons\n- {A}\n## Decisions\n" + f"- {STORY}\n" * 30, [(4, "unread-part")], "'## Lessons'"),
+        ("memory/a.md", "---\ntype: project\n---\n" + f"- {A}\n" * 14, [(4, "unread-part")], "'type: feedback'"),
+        (".learnings/GUIDE.md", f"- {A}\n" * 14, [(1, "unread-part")], "LESSONS.md"),
         ("progress.txt", f"- {STORY}\n" * 8, [(1, "unread-file")], "'## Lessons'"),
     ],
 )
@@ -87,3 +91,8 @@ def test_a_large_part_that_was_not_read_is_named_by_its_first_line(path, text, f
     diagnostics = read_file(text.encode(), path).diagnostics
     assert [(each.line, each.code) for each in diagnostics] == found
     assert fix in diagnostics[0].message
+
+
+def test_the_notes_on_each_story_are_not_complained_of():
+    text = story(f"- {STORY}\n" * 20 + f"- Learnings:\n  - {A}") * 20
+    assert read_file(text.encode(), "progress.txt").diagnostics == ()

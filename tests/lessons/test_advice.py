@@ -12,6 +12,7 @@ from tests.logbook import write
 STORY = "The export dropped its header row when the sheet had one column only."
 FACT = "A sheet with one column has no header."
 RULE = "Always write the header before the rows."
+FIXED = "Added the header in export.py."
 ENTRY = f"## [ERR-20260301-001] a\n### Summary\n{STORY}\n"
 
 
@@ -40,6 +41,19 @@ def one(text, path="LESSONS.md"):
         f"## Header\n{STORY}\nAdvice: {RULE}",
         f"### Sign: Header\n- **Trigger**: Before an export\n- **Instruction**: {RULE}\n- **Added after**: {STORY}",
         f"- **Header**\n  - **Seen**: {STORY}\n  - **Instruction**: {RULE}",
+        f"## 2026-03-01 Header\n- Mistake: {STORY}\n- Advice: {RULE}",
+        f"1. **[2026-03-01] Header**\n   {STORY}\n   Hacer en su lugar: {RULE}",
+        f"- {STORY} Do differently: {RULE}",
+        f"## Header\n**Mistake**: {STORY}\n**Решение**: {FIXED}\n\n**Правило на будущее**: {RULE}",
+        f"## Header\n**Mistake**: {STORY}\n**Fix**: {FIXED}\nRule of thumb: {RULE}",
+        f"## Header\n**Mistake**: {STORY}\n**Fix**: {FIXED}\n**Pattern**: {RULE}",
+        f"## Header\n**Mistake**: {STORY}\n**Fix**: {FIXED}\n\n{RULE}",
+        f"## Header\n**Mistake**: {STORY}\n**Fix**: {RULE}\n**Lesson**: {FACT}",
+        f"## Header\n**Mistake**: {STORY}\n**Action**: {FIXED}\n**Prevention**: {RULE}",
+        f"## Header\n**Mistake**: {STORY}\n**Learning**: {RULE}\n**Prevention**: {FIXED}",
+        f"{ENTRY}### Suggested Fix\n{FIXED}\n### Prevention\n{RULE}",
+        f"{ENTRY}### Fix\n{FIXED}\n### Next time\n{RULE}",
+        f"{ENTRY}### Details\n**Rule:** Use a template.\n### Suggested Fix\n{RULE}",
         f"| Mistake | Countermeasure |\n|-|-|\n| {STORY} | {RULE} |",
     ],
 )
@@ -51,12 +65,52 @@ def test_advice_under_any_label(text):
     "text",
     [
         f"{ENTRY}### Resolution\n- Notes: {RULE}",
+        f"## Header\n{STORY}\n```yaml\nrule of thumb: {RULE}\n```",
+        f"- {STORY} Retry policy: three times.",
         f"{ENTRY}### Steps to reproduce\nRun the export.",
         f"## Header\n**Mistake**: {STORY}\n**Pattern**: {FACT}",
     ],
 )
 def test_an_account_is_no_advice(text):
     assert one(text).advice == ""
+
+
+@pytest.mark.parametrize(
+    ("description", "body", "summary"),
+    [
+        ("Where the header comes from", f"{FACT}\n\n**Why:** {STORY}", STORY),
+        ("Durable rules for the export", FACT, FACT),
+        ("Exports lose their header", f"{FACT}\n\n**Why:** {STORY}", "Exports lose their header"),
+    ],
+)
+def test_a_description_that_only_gives_a_topic_is_no_summary(description, body, summary):
+    entry = one(f"---\nname: a\ndescription: {description}\n---\n{body}\n**How to apply:** {RULE}", "memory/a.md")
+    assert (entry.summary, entry.advice) == (summary, RULE)
+    assert description in entry.summary + entry.details
+
+
+@pytest.mark.parametrize(
+    "garbled",
+    [
+        "先写表头，再写每一行".encode("gbk").decode(errors="replace"),
+        "先写表头，再写每一行".encode("ascii", errors="replace").decode(),
+        "Всегда пишите заголовок".encode().decode("cp1252", errors="replace"),
+    ],
+)
+def test_advice_in_a_wrong_encoding_is_pointed_out_once_and_not_kept(garbled):
+    entries, diagnostics = read_log(f"{ENTRY}### Suggested Fix\nRun {garbled}\n".encode() * 2, "ERRORS.md")
+    assert [entry.advice for entry in entries] == ["", ""]
+    assert [(each.line, each.code) for each in diagnostics] == [(5, "not-utf8")]
+
+
+@pytest.mark.parametrize("advice", ["Grep for `\ufffd\ufffd\ufffd\ufffd\ufffd\ufffd`.", "Écris «là» où ça a été créé…"])
+def test_sound_text_is_not_taken_for_garbled(advice):
+    assert one(f"{ENTRY}### Suggested Fix\n{advice}").advice == advice
+
+
+@pytest.mark.parametrize("label", ["⚠️ Warning:", "[CRITICAL]", "Lesson →", "Урок 1.", "Lesson (storage) —"])
+def test_a_label_with_other_marks_is_no_part_of_a_title(label):
+    assert one(f"# Log\n## {label} {RULE}\n{STORY}").title == RULE
 
 
 @pytest.mark.parametrize(

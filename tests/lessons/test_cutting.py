@@ -22,7 +22,36 @@ def story(learnings):
 
 
 JOURNAL = f"## 2026-03-01 - Header\n**Learning:** {STORY}\n**Action:** {C}\n"
+TITLED = f"§**The export loses its header row.**\n{STORY}\n**Rule:** {C}\n\n"
+DATED = f"§- 2026-03-05: {STORY} Always write it first.\n§- 2026-03-06: Never round refunds down."
+REASONED = f"§## The export loses its header row\n{A}\n\n**Why:** {STORY}\n"
 CUTS = {
+    "dated orders under details": (STANDARD, f"§{ENTRY}### Details\nIt took a day.\n{DATED}"),
+    "dated orders under a resolution": (STANDARD, f"§{ENTRY}### Resolution\n- Notes: mended\n\n{DATED}"),
+    "a timeline under details": (STANDARD, f"§{ENTRY}### Details\nIt took a day.\n- 2026-03-01: {STORY}"),
+    "numbered and dated under an entry": (STANDARD, f"§{ENTRY}\n§1. 2026-03-05 - {A}\n§2. 2026-03-06 - {B}"),
+    "a date after an order": (STANDARD, f"§{ENTRY}§- Never round refunds down. (2026-03-05)"),
+    "a bold date under an entry": (STANDARD, f"§{ENTRY}\n§**2026-03-05: {A}**\n{STORY}"),
+    "a tag under an entry": (STANDARD, f"§{ENTRY}\n§[LEARN:money] {A}"),
+    "a day's subheading over a lesson": (STANDARD, f"§{ENTRY}§### 2026-03-05\n**Mistake:** {STORY}\n**Rule:** {A}"),
+    "a day's subheading over a note": (STANDARD, f"§{ENTRY}### 2026-03-05\n- Seen again, so always check."),
+    "an order to update": (STANDARD, f"§{ENTRY}§### 2026-03-05: Update the lockfile after each merge\n{STORY}"),
+    "titled paragraphs under a topic": (LESSONS, f"# Log\n## Exports\n{TITLED}{TITLED}"),
+    "numbered causes under a title": (LESSONS, f"{TITLED}**Cause 2 — the sheet had no second column.**\n\n{TITLED}"),
+    "paragraphs under Key Lessons": (LESSONS, f"# Log\n## Key Lessons\n§{STORY} {A}\n\n§{STORY} {B}"),
+    "home-made bullets": (LESSONS, f"# Log\n## Money\n§– {A}\n§– {B}\n## Names\n§1、{C}\n§2、{A}"),
+    "a gotcha after a pattern": (PROGRESS, story(f"- Learnings:\n§  - Pattern: {A}\n§  - Gotcha: {B}")),
+    "a bug with labels of its own": (
+        LESSONS,
+        f"§## 2026-03-01 - Header\n- **Issue**: {STORY}\n- **Root cause**: {STORY}\n"
+        + "".join(f"- **Option {n}**: {STORY}\n" for n in "ABCDEFGH"),
+    ),
+    "a memory of several lessons": ("memory/a.md", f"---\nname: a\ndescription: b\n---\n{REASONED * 3}"),
+    "a project memory of a failure": ("memory/a.md", f"§---\nname: a\ntype: project\n---\n{A}\n**Why:** CI failed."),
+    "a list of files": (LESSONS, f"## Lessons\n§- {A}\n## Files\n- `a.ts` — the basket route"),
+    "lessons on files": (LESSONS, f"## Lessons\n§- {A}\n## Files\n§- Never rename an open ledger."),
+    "a list of tickets": (LESSONS, f"## Lessons\n§- {A}\n## Processed PRs\n- #401 basket page rounding"),
+    "dated decisions": (LESSONS, f"## Lessons\n§- {A}\n## Decision Log (2026-03-01)\n- The ledger lives in a sheet."),
     "dated bullets under metadata": (STANDARD, f"§{ENTRY}§- 2026-03-05: {A}\n§- [2026-03-06] {B}"),
     "dated bullets under advice": (STANDARD, f"§{ENTRY}### Suggested Action\n{C}\n\n§- **2026-03-05** {A}"),
     "dated bullets under a journal": (LESSONS, f"§{JOURNAL}§{JOURNAL}\n§- 2026-03-05: {A}\n§- 2026-03-06: {B}"),
@@ -147,6 +176,9 @@ CUTS = {
     "older lessons elsewhere": (LESSONS, f"# Lessons\nOlder details are in lessons/archive.md.\n\n§- {A}\n§- {B}"),
 }
 OTHER_TEXT = [
+    (".jules/tidy.md", f"# Tidy\n## Role\nRemove dead code.\n## Always\n- {A}", "an agent's prompt"),
+    (".jules/tidy.md", f"As Tidy, you remove dead code.\n\n- {A}", "an agent's prompt"),
+    (".jules/tidy.agent.md", f"- {A}", "an agent's prompt"),
     (".jules/tidy.md", f"# Tidy\nYou are **Tidy**, who removes dead code.\n## Always\n- {A}", "an agent's prompt"),
     (".jules/tidy.md", f"Your mission is to remove dead code.\n\n- {A}", "an agent's prompt"),
     (".jules/review-prompt.md", f"## Steps\n- {A}", "an agent's prompt"),
@@ -225,6 +257,11 @@ def test_a_lesson_has_the_date_of_its_record_and_none_of_its_tags(path, text):
 def test_a_bullet_has_the_number_and_the_date_that_it_opens_with(opening):
     (entry,) = read_file(f"- {opening} {A}".encode(), LESSONS).entries
     assert (entry.id, iso_day(entry.logged.day), entry.summary) == ("L-001", "2026-03-01", A)
+
+
+def test_a_dated_bullet_that_is_glued_to_the_one_before_is_read():
+    entries = read(f"- 2026-03-05: Run `make seed` first- 2026-03-06: {A}", LESSONS).entries
+    assert [entry.summary for entry in entries] == ["Run `make seed` first", A]
 
 
 def test_only_an_authors_own_number_is_local_to_its_file():

@@ -24,6 +24,7 @@ TYPED = {
         *("- Pattern-Key: `a.b` like last week", "- Pattern-Key: a.b, same as last week", "- Pattern-Key: a.b."),
         *("- Pattern-Key: a.b again", "- Pattern-Key: a.b [new]", "- Pattern-Key: (a.b)", "- Pattern-Key: _a.b_"),
         *("- Pattern-Key = a.b", "**Pattern-Key** a.b", "- - Pattern-Key: a.b", "- Pattern-Key - a.b"),
+        *("- Pattern-Key: 'a.b' again", "- Pattern-Key: a.b... again", "- Pattern-Key: a.b?"),
         *("### Pattern-Key\na.b", "### Pattern-Key: a.b", "- Pattern-Key: [a.b](keys.md)", "- Pattern-Key: a.b: again"),
     ],
     "- Pattern-Key: db.migrate": [
@@ -47,7 +48,13 @@ TYPED = {
             "- Recurrence-Count: 2 (now 3)",
         ),
     ],
-    "- Status: resolved": ["- Status:\n  resolved", "**Status**:\nresolved", "- Status = done", "### Status\nresolved"],
+    "- Status: resolved": [
+        "- Status: pending (now resolved)",
+        "- Status:\n  resolved",
+        "**Status**:\nresolved",
+        "- Status = done",
+        "### Status\nresolved",
+    ],
     "- Priority: high": ["- Priority: low → high", "- Priority:\n  - high"],
     "- Area: tests": ["- Area: docs → tests"],
     "- Task-ID: T1, T2": [
