@@ -119,6 +119,9 @@ def has_labels(section: Section, recurring: frozenset[str]) -> bool:
     if any(map(section.has_telling_label, section.of_kind("paragraph"))):
         return True
     items = section.of_kind("item")
+    known = [label.name for label in section.labels.values() if label.role]
+    if known == ["description"] and names_lessons(section.text):
+        return False  # it describes the project
     if section.children:
         return any(map(section.has_telling_label, items))
     roles = [section.labels[item].role if item in section.labels else "" for item in items]

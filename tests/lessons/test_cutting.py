@@ -51,6 +51,7 @@ CUTS = {
     "a list of files": (LESSONS, f"## Lessons\n§- {A}\n## Files\n- `a.ts` — the basket route"),
     "lessons on files": (LESSONS, f"## Lessons\n§- {A}\n## Files\n§- Never rename an open ledger."),
     "a list of tickets": (LESSONS, f"## Lessons\n§- {A}\n## Processed PRs\n- #401 basket page rounding"),
+    "a project's description": (LESSONS, f"# Log\n## Key Learnings\n- **Project:** shop\n- **Description:** {STORY}"),
     "dated decisions": (LESSONS, f"## Lessons\n§- {A}\n## Decision Log (2026-03-01)\n- The ledger lives in a sheet."),
     "dated bullets under metadata": (STANDARD, f"§{ENTRY}§- 2026-03-05: {A}\n§- [2026-03-06] {B}"),
     "dated bullets under advice": (STANDARD, f"§{ENTRY}### Suggested Action\n{C}\n\n§- **2026-03-05** {A}"),
