@@ -67,10 +67,12 @@ def ailing_checks(checks: Iterable[CheckRecord], today: int) -> Iterator[Upkeep]
 
 def _tells_of_an_incident(entry: Entry) -> bool:
     """A lesson that only repeats a rule, or states a fact near it, does not show that anybody broke it."""
-    if entry.error or entry.kind == "ERR" or entry.keys:
+    if entry.error or entry.kind == "ERR" or entry.category == "correction" or entry.keys:
         return True
-    is_an_account = is_story(entry.summary) or bool(entry.advice and not kind_of(entry.summary).orders)
-    return is_an_account and (tells_of_harm(f"{entry.title} {entry.summary}") or "again" in words(entry.summary))
+    is_harm = tells_of_harm(f"{entry.title} {entry.summary}")
+    if is_story(entry.summary):
+        return is_harm or bool(entry.advice) or not entry.free_form or "again" in words(entry.summary)
+    return is_harm and bool(entry.advice) and not kind_of(entry.summary).orders
 
 
 def _rule_for(lesson: Occurrence, analysis: Analysis) -> ExistingRule | None:
