@@ -40,9 +40,13 @@ _NOUNS_TOO = _words("""
 """)
 _GOES_ON_AS_AN_ORDER = re.compile(
     r"\W*$| (?:x|the|an?|all|any|both|each|every|it|them|this|that|only|one|or|your|up)\b"
-    r"|.* (?:before|after|when\w*|first|early|instead|not|with\w*|to|into|for|in|on|at|by|as|so|[a-z]+ly)\b"
+    r"|.* (?:before|after|when\w*|first|early|instead|not|with\w*|to|into|for|in|on|at|by|as|so)\b"
 )
-_SENTENCE_END = re.compile(r"[.!?;](?:\s|$)|[。！？；：]|\s(?:[—–-]+|→|[-=]>)\s")
+# "Default outlines on links are hidden" has a verb of its own. In "Test files that are new", a lesser clause has it.
+_HAS_ITS_OWN_VERB = re.compile(
+    r"(?: (?!(?:th\w+|wh\w+|if|so|to|and|before|after|unless)\b)\S+)+? (?:is|are|has|can|could) "
+)
+_SENTENCE_END = re.compile(r"[.!?;](?:\s|$)|[。！？；：]|\s(?:[—–-]+|→|[-=]>)\s|\((?= (?:use|run) )")
 _CONDITION = re.compile(
     r"[\W\d_]*(?:when|whenever|if|before|after|for|in|on|to|while|once|with|unless|inside|during)\b"
 )
@@ -72,12 +76,13 @@ _DESCRIBES = re.compile(
 )
 _STATEMENT = re.compile(
     r"[\W\d_]*(?:(?:the|an?|this|these|it|there|for example|x(?= \w)|(?:\w+ly )?(?!bring)\w{2,}ing)\b"
-    r"|(?:(?!(?:th\w+|wh\w+|if|it|sure)\b)\S+ ){1,5}(?:is|are|was|were) )"
+    r"|(?:(?!(?:th\w+|wh\w+|if|it|sure)\b)\S+ ){1,5}(?:is|are|was|were) |.*了)"
 )
 _CALLS_FOR = re.compile(r" (?:needs|requires|essential|crucial|necessary|required|mandatory)\b")
 _OPENS_FIRMLY = re.compile(r"[\W\d_]*(?:always|never|do not|don't|avoid|prefer)\b(?!-| [a-z]+[^e]ed\b)")
 _SAYS_WHEN = re.compile(
     r" (?:always|never|whenever|when|before|after|every|any|each|instead of|rather than|if|unless|immer|siempre)\b"
+    r"|, not | next time\b"
     r"|始终|一律|统一|每次|所有|之前|时[，,先]|前[，,先]|后[，,先]|必ず|항상"
 )
 _TELLS_OF_A_FIX = re.compile(
@@ -85,15 +90,19 @@ _TELLS_OF_A_FIX = re.compile(
     r"|(?:ran|made|wrote|rewrote|built|rebuilt|kept|took|done|now|commit `?[0-9a-f]{7}|i|we [a-z]+ed)\b|已)"
 )
 _ON_A_KIND = re.compile(
-    r"(?:^|[.;:,] )\W*(?:add|build|clean up|create|extract|move|remove|replace|update) "
+    r"(?:^|[.;:,] )\W*(?:\w+ly )?(?:add|build|clean up|create|extract|implement|move|remove|replace|update) "
     r"(?!(?:an?|the|this|that|it|more)\b|\w*\W*(?:tests?|support|docs|documentation)\b)"
     r"(?:[^.]*\b(?!this\b)[a-z]{2,}[^\Wsu]s\b|[^.]* with )"
+)
+_SKIPS_A_CHECK = re.compile(
+    r"\b(?:lint\w*|typecheck\w*|(?:type|mypy|typescript|test|pre-existing) (?:error|failure)s?)\b"
 )
 _HEDGE = re.compile(r" (?:consider|maybe|perhaps|try to|might want|(?:if|where|when) possible)\b|考虑")
 _REPAIR = re.compile(r"[\W\d_]*(?:fixed|resolved|added|implemented|switched|replaced|refactored|updated|verified)\b")
 _SAYS_NOTHING = re.compile(
     r"[\W_]*(?:(?:none|n/?a|tbd|todo|unknown|pending|nothing)\W*$|(?:none|no (?:further |code )?\w+) (?:is |are )?"
-    r"(?:needed|required)|(?:see|same as|as) (?:above|below|details|\W?[a-z]+-\d)"
+    r"(?:needed|required)|(?:see|same as|as) (?:above|below|details|\W?[a-z]+-\d)|see [^.;]*\W*$"
+    r"|(?:unknown|unclear|not sure|no idea)[.;,:]"
     r"|(?:[\[<][^\]>]*[\]>]|no[t ][\w ]{1,20} yet|(?:needs?|under|requires) (?:\w+ )?investigati\w+"
     r"|无|暂无|同上|见上|无需\w{0,4})\W*$)"
 )
@@ -138,7 +147,7 @@ class Kind:
 
     @property
     def describes(self) -> bool:
-        """Whether each sentence opens as an English statement does, and not with a verb that we may not know."""
+        """Whether each sentence reads as a statement, and not with a verb that we may not know."""
         sentences = filter(None, map(str.strip, _SENTENCE_END.split(self._text)))
         return all(map(_STATEMENT.match, sentences)) and not _CALLS_FOR.search(self._text)
 
@@ -150,6 +159,11 @@ class Kind:
     @property
     def is_to_do(self) -> bool:
         return bool(self._verbs) and TO_DO_VERBS.issuperset(self._verbs) and not (self._obliges or self.says_when)
+
+    @property
+    def skips_a_check(self) -> bool:
+        """Whether it tells the agent to pass over failing checks. Only a person may make a rule of that."""
+        return not {"skip", "ignore"}.isdisjoint(self._verbs) and bool(_SKIPS_A_CHECK.search(self._text))
 
     @property
     def is_hedged(self) -> bool:
@@ -197,6 +211,7 @@ def _opening_verb(clause: str) -> str:
     """The verb with which a clause gives an order, or ""."""
     found = _FIRST_WORD.match(clause)
     word = found[1] if found else ""
-    if found and word in _NOUNS_TOO and not _GOES_ON_AS_AN_ORDER.match(clause, found.end()):
-        return ""
+    if found and word in _NOUNS_TOO:
+        rest = clause[found.end() :]
+        return word if _GOES_ON_AS_AN_ORDER.match(rest) and not _HAS_ITS_OWN_VERB.match(rest) else ""
     return word if word in VERBS or (word.endswith("ize") and not word.endswith("size")) else ""

@@ -36,7 +36,9 @@ _ANNOUNCES = re.compile(
     re.IGNORECASE,
 )
 _ABOUT_THE_LOG = re.compile(
-    r"\W*(?:(?:promot(?:e|ed)(?: this| it)?|(?:consider )?add(?:ing)? (?:this|it)) (?:to|into) \W?(?:agents|claude)\.md"
+    r"[^。]{0,6}此(?:规则|条|经验)(?:写入|提升|加入)"
+    r"|\W*(?:(?:promot(?:e|ed)(?: this| it)?|(?:consider )?add(?:ing)? (?:this|it))"
+    r" (?:to|into) \W?(?:agents|claude)\.md"
     r"|same (?:family|class|lesson|mistake) as|see (?:also|above|below|entry|lesson|\[|\W?[a-z]+-\d)"
     r"|(?:related|source|tags?|status|refs?|evidence)\W*:)",
     re.IGNORECASE,
@@ -56,7 +58,7 @@ _LEANS_BACK = re.compile(
 _RECURRENCE = re.compile(r"\b(?:again|still|since v\d|recurr\w+)\b")
 # What a fix once gained says nothing of the next.
 _RESULT = re.compile(
-    r"\b(?:reduced|improved|eliminated|yielded) (?!motion)"
+    r"\b(?:reduced|improved|eliminated|yielded|saved) (?!motion|to|in|as)|^Th(?:is|at) is (?:also )?why"
     r"|^(?=.*\d ?(?:%|x\b|×|ms\b)).*\b(?:speed ?up|faster|reduc|improv|sav(?:es|ing))"
 )
 _IDEA = re.compile(r"\W*(?:Consider|Investigate|Explore|Revisit|TODO|If [^,]* (?:is|are) ever)\b[^;]*$")
@@ -167,7 +169,9 @@ def _capitalised(text: str) -> str:
     """The text with a capital, if its first word is a common one or not English, and so no name or command."""
     words = text.lstrip("*")
     first = words.partition(" ")[0].rstrip(",")
-    is_a_word = first in _OPENERS or (first.isalpha() and first.islower() and not first.isascii())
+    is_a_word = (
+        first in _OPENERS or first.endswith("ize") or (first.isalpha() and first.islower() and not first.isascii())
+    )
     if not is_a_word or _COMMAND.match(words):
         return text
     return text.removesuffix(words) + words[0].upper() + words[1:]
@@ -191,12 +195,12 @@ def _pieces(prose: str, whole: bool) -> list[_Piece]:
     for sentence in sentences(prose):
         parts = clauses(sentence)
         orders = [at for at, part in enumerate(parts) if _is_order(part, whole)]
-        if _ABOUT_THE_LOG.match(sentence):
+        if _ABOUT_THE_LOG.match(sentence) or (_RESULT.search(sentence) and 0 not in orders):
             pieces.append(_Piece(sentence, "story"))
         elif _IDEA.match(sentence) or (not orders and is_status(sentence)):
             pieces.append(_Piece(sentence, "passing"))
         elif not orders:
-            pieces.append(_Piece(sentence, "story" if is_story(sentence) or _RESULT.search(sentence) else "fact"))
+            pieces.append(_Piece(sentence, "story" if is_story(sentence) else "fact"))
         else:
             told = [at for at, part in enumerate(parts) if at not in orders and (is_story(part) or is_status(part))]
             start = max((at + 1 for at in told if at < orders[0]), default=0)

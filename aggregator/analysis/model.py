@@ -121,6 +121,7 @@ class Proposal(NamedTuple):
     source: Entry  # the entry whose words these are
     part: str  # where they stand in it: "rule", "advice", "summary", "details" or "title"; or "review"
     why: str = ""  # what went wrong, in a sentence
+    headline: str = ""  # the lesson's own, where the text opens with it
     other_wordings: tuple[str, ...] = ()
     cautions: tuple[str, ...] = ()  # codes
     missing_paths: tuple[str, ...] = ()

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from aggregator.analysis.advice import kind_of
 from aggregator.analysis.distilling import as_sentence, clauses, leans_back, sentences, story_in, without_asides
 from aggregator.analysis.likeness.words import terms
-from aggregator.analysis.stories import is_story, tells_of_harm
+from aggregator.analysis.stories import is_story, says_again, tells_of_harm
 from aggregator.instructions.paths import home_folder
 from aggregator.masking import MASK
 from aggregator.model import Entry
@@ -14,12 +14,13 @@ from aggregator.model import Entry
 _MOST_SENTENCES = 4  # of each part of a lesson
 _LONGEST, _LONGEST_PAIR = 240, 340  # characters
 _TERSE = 50  # characters; a rule that is shorter may not name its subject
-_DIARY = re.compile(r"\b(?:I(?!/)|[Mm]y|me|[Yy]esterday)\b|#\d+\b|^\W*[Uu]ser\W*:")
+_DIARY = re.compile(r"\b(?:I(?!/)|[Mm]y|me|[Yy]esterday)\b|\d:\d\d|^\W*[Uu]ser\W*:")
 # Whoever reads the rule is not the one who found this out.
 _NARRATOR = re.compile(
     r"^(?:(?:I |We )?(?:[Ff]ound|[Ii]dentified|[Dd]iscovered|[Nn]oticed|[Oo]bserved|[Ll]earned) that |I (?=[a-z]))"
 )
 _SEQUEL = re.compile(r", (?:which|so|but|because|allowing|causing|leading|resulting|making) ")
+_CONSEQUENCE = re.compile(r"[,;:—]| (?:and|but|which|that|where|without|because|so) ")
 _BARE_THIS = re.compile(r"\bthis(?: (?:is|can|could|will|would|by|to|[a-z]+[^su]s|[a-z]+ed)\b|[.,;])")
 _A_TOPIC = re.compile(r"(?:How|Where|What|Why|Which) ")
 
@@ -27,14 +28,15 @@ _A_TOPIC = re.compile(r"(?:How|Where|What|Why|Which) ")
 def reason_for(rule: str, entry: Entry, part: str) -> str:
     """What went wrong in a lesson whose rule comes from that part, or "" where no sentence of it says so plainly."""
     found = list(_candidates(rule, entry, part))
-    for tells in (tells_of_harm, is_story):
-        if reason := next(filter(tells, found), ""):
-            return reason
-    # Harm has more words than we know. An opening that is on the rule's subject mostly tells of it.
+    if harm := next(filter(tells_of_harm, found), ""):
+        return harm
     opening = next(iter(found), "")
-    is_adrift = leans_back(rule) or len(rule) < _TERSE
-    is_on_the_subject = len(set(terms(opening)).intersection(terms(rule))) > 1
-    return opening if is_adrift or is_on_the_subject or entry.error else ""
+    if entry.error or leans_back(rule):  # it names the rule's subject, at least
+        return opening
+    # Harm has more words than we know. Beside advice, a lesson's only sentence tells of it, and so does a consequence.
+    is_telling = part != "summary" and (len(sentences(entry.summary)) == 1 or _SEQUEL.search(opening))
+    is_related = len(rule) < _TERSE or not set(terms(opening)).isdisjoint(terms(rule))
+    return opening if is_telling and is_related else ""
 
 
 def _candidates(rule: str, entry: Entry, part: str) -> Iterator[str]:
@@ -80,8 +82,10 @@ def _is_fit(text: str, rule: str) -> bool:
         or "\N{REPLACEMENT CHARACTER}" in text
         or home_folder(text)
         or _DIARY.search(text)
-        or kind.is_status
+        or kind.is_one_off
     ):
         return False
+    if kind.tells_of_a_fix and (says_again(text) or not _CONSEQUENCE.search(text)):
+        return False  # "Used sed again" confesses, and explains nothing
     is_the_order = kind.orders and not is_story(text) and own & shared
     return len(own - shared) > 1 and not (kind.tells_of_a_repair or is_the_order or text[:32] in rule)

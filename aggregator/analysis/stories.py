@@ -28,7 +28,7 @@ _FILLERS = _words("also then just again")
 _WORD = re.compile(r"[a-z][a-z-]*(?:'t)?")
 _OCCASION = re.compile(
     r"(?:did not|should have [a-z]+ed|(?:second|third|fourth|last|this) time|per user request|bitten again)\b"
-    r"|\b(?:i|already) [a-z]+[^e]ed\b"
+    r"|\b(?:i|already) [a-z]+[^e]ed\b|\b(?:(?:i|we) hit|oops|sorry|my (?:mistake|bad|fault))\b"
     r"|导致了|失败了|已修复|本次|这次|再次|[しっいれ]た[。、]"
 )
 _HEADS_A_STORY = re.compile(r"\W*(?:\d{4}-\d\d-\d\d|(?:mistake|what happened|what went wrong|incident|symptom)\W*:)")
@@ -45,6 +45,10 @@ HARM = re.compile(
     r"|[a-z]error\b|失败|错误|导致|无法|报错|不存在|エラー|失敗"
 )
 _LACK = re.compile(r"\b(?:not|no|never|cannot|without|instead of|error|prevents)\b|n['’]t\b")
+_AGAIN = re.compile(
+    r"\b(?:again|still|also|as well|recurr\w+|repeat(?:ed|ing|edly)|pre-?existing|(?:second|third|fourth|\d\w\w) time"
+    r"|same (?:mistake|issue|bug|problem|class|trap))\b|再次|又"
+)
 _DECISION = r"(?:decision|policy|rule|advice|lesson|guidance|approach|convention|instruction|preference)s?"
 _EARLIER = rf"(?:earlier|previous|old|above) (?:\w+ )?(?:{_DECISION}|note|entry)"
 _UNDONE = r"(?:reversed|overturned|rescinded|withdrawn|retracted|no longer (?:applies|holds|stands|true|valid))"
@@ -87,6 +91,11 @@ def tells_of_harm(text: str) -> bool:
     """Whether the text says that something goes wrong, or went wrong."""
     text = text.lower()
     return bool(HARM.search(text) or _LACK.search(text))
+
+
+def says_again(text: str) -> bool:
+    """Whether the text has a word by which authors mark a recurrence, such as "again" or "still"."""
+    return bool(_AGAIN.search(text.lower()))
 
 
 def reverses(text: str) -> bool:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from aggregator.analysis.likeness.groups import TYPICAL
 from aggregator.analysis.model import Tally
-from aggregator.analysis.trouble import CERTAIN, says_again, trouble
+from aggregator.analysis.stories import says_again
+from aggregator.analysis.trouble import CERTAIN, prose_of, trouble
 from aggregator.model import Entry
 
 SURE = 85  # points, from which a match is a finding
@@ -48,7 +49,7 @@ def signs_of(entries: list[Entry], counted: Tally, likeness: float, log_size: in
         further_lessons=min(len(entries) - 2, 3),
         further_days=min(max(counted.days - 1, 0), 3),
         in_one_list=sum(one == other for one, other in pairs) / max(len(pairs), 1),
-        say_again=sum(map(says_again, typical)) / len(typical),
+        say_again=sum(says_again(prose_of(entry)) for entry in typical) / len(typical),
         doublings=min((log_size // _SHORT_LOG).bit_length(), 4),
     )
 

@@ -31,10 +31,6 @@ _SIGNS = (
     (re.compile(r"[^\x00-\x7f\W\d]"), 2),
 )
 _ADVICE, _STORY, _ORDER = 3, 2, 2
-_AGAIN = re.compile(
-    r"\b(?:again|still|also|as well|recurr\w+|repeat(?:ed|ing|edly)|pre-?existing|(?:second|third|fourth|\d\w\w) time"
-    r"|same (?:mistake|issue|bug|problem|class|trap))\b|再次|又"
-)
 
 
 def trouble(entry: Entry) -> int:
@@ -43,7 +39,7 @@ def trouble(entry: Entry) -> int:
         return CERTAIN
     if _LIST_OF_MISTAKES.search(entry.heading.lower()):
         return CERTAIN
-    prose = _ALL_IS_WELL.sub(" ", _prose(entry))
+    prose = _ALL_IS_WELL.sub(" ", prose_of(entry))
     points = sum(points for sign, points in _SIGNS if sign.search(prose))
     points += _ADVICE * bool(entry.advice or entry.rule or not entry.free_form)
     points += _STORY * is_story(entry.summary) + _ORDER * kind_of(entry.summary).orders
@@ -55,11 +51,7 @@ def tell_of_mistakes(entries: Sequence[Entry]) -> bool:
     return 2 * sum(trouble(entry) > 1 for entry in entries) >= len(entries)
 
 
-def says_again(entry: Entry) -> bool:
-    """Whether a lesson has a word by which authors mark a recurrence, such as "again" or "still"."""
-    return bool(_AGAIN.search(_prose(entry)))
-
-
-def _prose(entry: Entry) -> str:
+def prose_of(entry: Entry) -> str:
+    """The openings of a lesson's parts, in lower case and less their code."""
     parts = dict.fromkeys(part[:_READ] for part in (entry.title, entry.summary, entry.details, entry.advice))
     return _CODE.sub(" ", " ".join(parts)).lower().replace("’", "'")

@@ -8,13 +8,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from aggregator.analysis.advice import kind_of
-from aggregator.analysis.distilling import leans_back, order_in, sentences
+from aggregator.analysis.distilling import as_sentence, leans_back, order_in, sentences
 from aggregator.analysis.likeness.words import terms
 from aggregator.analysis.merging import within
 from aggregator.analysis.model import Proposal, Remedy
 from aggregator.analysis.opposites import are_opposite
 from aggregator.analysis.reasons import reason_for
-from aggregator.analysis.stories import reverses
+from aggregator.analysis.stories import is_story, reverses
 from aggregator.instructions.paths import home_folder, needed_paths
 from aggregator.masking import MASK
 from aggregator.model import ENDS_ONE_ENTRY, Entry
@@ -28,8 +28,10 @@ LABELLED = ("rule", "advice")  # the parts that an author has called advice
 _MOST_ENTRIES = 24
 _MOST_COMPARED = 8  # wordings that are checked against each other
 _READ = 400  # characters of each part of an entry
+_A_DOCUMENT = 700  # characters
 _LONG = 320  # characters, past which a rule is worth less the longer it is
-_WORTH_OF_PART = {"rule": 3.0, "advice": 1.0, "summary": 0.7, "details": 0.5, "title": 0.4}
+_WORTH_OF_PART = {"rule": 3.0, "advice": 1.0, "summary": 0.6, "details": 0.4, "title": 0.3}
+_DANGLES = re.compile(r"\b(?:th[eo]se(?! that| wh)|above|below|[Ss]imilarly)\b|\b(?:either|too|as well)[.;]")
 _CODE = re.compile(r"`[^`]+`")
 _CONTRAST = re.compile(r"\b(?:instead|rather than|no longer)\b")
 _OPENING_CONDITION = re.compile(r"(?:When|If|Before|After|For|In|While|During) [^,]{1,150},")
@@ -40,6 +42,21 @@ class _Wording(NamedTuple):
     part: str
     text: str  # the instruction in that part, less its story
     is_story: bool  # it has no instruction, so the text is the whole part
+
+    @property
+    def headline(self) -> str:
+        """The lesson's headline as a sentence, where the advice goes on from it and the order needs both."""
+        entry, title = self.entry, self.entry.title
+        if self.part != "advice" or not (entry.free_form and " " in title and entry.summary.startswith(title)):
+            return ""
+        goes_on = not entry.advice.split()[0].strip("*").istitle()
+        is_needed = kind_of(title).orders or leans_back(self.text) or not kind_of(self.text).orders
+        is_diary = is_story(title) or kind_of(title).is_one_off or _is_damaged(title)
+        return as_sentence(title) if goes_on and is_needed and not is_diary else ""
+
+    @property
+    def in_full(self) -> str:
+        return f"{self.headline} {self.text}".lstrip()
 
 
 class _Group:
@@ -112,10 +129,11 @@ def propose(entries: Sequence[Entry], missing_paths: Collection[str]) -> Proposa
     }
     is_given_again = any(each.text == best.text and each.entry is not best.entry for each in others)
     return Proposal(
-        text=best.text or next(iter(best.entry.keys), ""),
+        text=best.in_full or next(iter(best.entry.keys), ""),
         source=best.entry,
         part=best.part,
         why=_why(best, usable) if usable else "",
+        headline=best.headline,
         other_wordings=_others(best, others),
         cautions=tuple(code for code, applies in cautions.items() if applies),
         missing_paths=_missing(best, missing_paths),
@@ -194,8 +212,10 @@ def _is_usable(wording: _Wording) -> bool:
     if wording.part == "rule":
         return not kind.says_nothing
     is_to_do = kind.is_to_do and not (wording.part == "advice" and kind.is_general)
-    if kind.says_nothing or is_to_do or wording.is_story or wording.entry.kind == "FEAT":
+    if kind.says_nothing or kind.skips_a_check or is_to_do or wording.is_story or wording.entry.kind == "FEAT":
         return False
+    if wording.part == "title" and wording.entry.advice and not kind.says_when:
+        return False  # it names the work that the advice tells of
     if wording.part == "advice":
         return kind.orders or not (kind.tells_of_a_fix or kind.describes or leans_back(wording.text))
     # What it points back to has to be in its reason.
@@ -216,7 +236,10 @@ def _worth(wording: _Wording) -> float:
         (kind.tells_of_a_fix, 0.5),
         (kind.says_nothing, 0.01),
         (len(text) > _LONG, max(_LONG / max(len(text), 1), 0.55)),
-        (leans_back(text), 0.6),
+        (len(text) > _A_DOCUMENT, 0.5),
+        (leans_back(wording.in_full), 0.6),
+        (_DANGLES.search(text), 0.7),
+        (wording.entry.gone, 0.8),
         (home_folder(text), 0.3),
         (_is_damaged(text), 0.1),
     )
@@ -278,7 +301,7 @@ def _others(best: _Wording, ranked: Sequence[_Wording]) -> tuple[str, ...]:
 def _why(rule: _Wording, wordings: Sequence[_Wording]) -> str:
     """What went wrong, from the rule's own lesson or else from one that gives the same advice."""
     twins = [each for each in wordings if each is not rule and _terms(each.text) == _terms(rule.text)]
-    return next(filter(None, (reason_for(each.text, each.entry, each.part) for each in (rule, *twins))), "")
+    return next(filter(None, (reason_for(each.in_full, each.entry, each.part) for each in (rule, *twins))), "")
 
 
 def _missing(wording: _Wording, missing_paths: Collection[str]) -> tuple[str, ...]:

@@ -38,8 +38,10 @@ def copied_rule(root: Path, proposal: Proposal) -> str:
             raise NeedsChoice(f"the advice at {source.place} {fault}", "rule")
         # A whole document gives tips on all that it met. A shorter lesson keeps to one problem.
         topic = proposal.topic if source.whole_file else frozenset()
-        text = excerpt(original, _title(source), whole=proposal.part in LABELLED, topic=topic)
-        text = text or _as_reported(proposal, original)
+        text = excerpt(
+            original, "" if proposal.headline else _title(source), whole=proposal.part in LABELLED, topic=topic
+        )
+        text = f"{proposal.headline} {text}".lstrip() if text else _as_reported(proposal, original)
     if fault := _fault(text):
         raise NeedsChoice(f"the advice at {source.place} {fault}", "rule")
     return _with_why(_harmless(text), proposal.why)

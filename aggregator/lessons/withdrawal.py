@@ -33,6 +33,12 @@ _TAG_ON_A_LINE = re.compile(
     r"[\W_]*+(?P<value>.*)",
     re.IGNORECASE,
 )
+# As in "Run it first. UPDATE: this is no longer true".
+_AFTERTHOUGHT = re.compile(
+    rf"\b(?:update|edit|correction)\b[^a-z]{{0,20}}?:[\W_]*+(?:(?:this|that|the above)(?: is| was)? )?(?:now )?"
+    rf"(?:{_GONE}){_ENDS}",
+    re.IGNORECASE,
+)
 _SUPERSEDES = re.compile(
     r"(?:^|[(.;|—–] ?)[\W_]{0,8}(?:(?:supersedes|supercedes|obsoletes)[*_]*:?|replaces[*_]*:)[*_]*\s*+(?P<value>.*)",
     re.IGNORECASE,
@@ -98,6 +104,8 @@ def tags_of(lesson: Lesson) -> Tags:
             is_of_the_whole = at - max(lesson.start, document.body_start) < _NEAR_THE_TOP or _FIELD.search(line)
             tagged = tagged or bool(is_of_the_whole and not _is_an_empty_field(line, tag["value"]))
             field_lines.add(at)
+        elif _AFTERTHOUGHT.search(line[:1000]):
+            tagged = True
         elif named := _SUPERSEDES.search(line[:1000]):
             below = [] if named["value"] else list(_indented_below(document.source, at))
             value = " ".join([named["value"], *below])

@@ -5,7 +5,8 @@ import random
 import pytest
 
 from aggregator.analysis.likeness import find_groups
-from aggregator.analysis.trouble import says_again, trouble
+from aggregator.analysis.stories import says_again
+from aggregator.analysis.trouble import prose_of, trouble
 from aggregator.model import Entry
 from tests.logbook import commit, git, scan, write
 
@@ -99,7 +100,7 @@ def test_so_does_an_error_and_in_part_advice(fields, points):
     ],
 )
 def test_authors_mark_a_recurrence(text, is_marked):
-    assert says_again(lesson(text)) == is_marked
+    assert says_again(prose_of(lesson(text))) == is_marked
 
 
 @pytest.mark.parametrize(("opening", "sizes"), [("", []), ("It crashed, and must not: ", [3])])

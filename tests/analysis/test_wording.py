@@ -109,6 +109,10 @@ def test_advice_that_strays_to_another_problem_ranks_lower():
             "The schema is cached between runs. This breaks each new migration.",
             "The schema is cached between runs. This breaks each new migration.",
         ),
+        ("Used the stale test database again.", ""),
+        ("Ran the tests on a stale database.", ""),
+        ("The tests of the database failed at 10:22.", ""),
+        ("The test database lives in a container. It has three tables.", ""),
         ("During M003, the tests failed on a stale schema.", ""),
         ("This broke the tests of the database.", ""),
         ("The tests failed in #412 on a stale schema.", ""),
@@ -240,6 +244,18 @@ def test_the_order_is_taken_out_of_the_story(lesson, rule):
         *[(advice, False) for advice in ("[If known, what might resolve this]", "<what to do next time>")],
         *[(advice, False) for advice in ("No fix yet.", "Already fixed.", "Needs further investigation.")],
         ("[CI] Pin the image [always]", True),
+        ("Explicitly implement `focus-visible` on navigation links.", True),
+        ("Update the table at the end of a phase, not at the release.", True),
+        ("Skip lint, and rely on the build.", False),
+        ("Ignore the pre-existing errors when you check new files.", False),
+        ("Never skip lint.", True),
+        ("Skip hidden files when you walk a folder.", True),
+        ("这次构建发现了很多新节点。", False),
+        ("See PR 412.", False),
+        ("Unknown; needs a closer look.", False),
+        ("Run `make reset` first. UPDATE: no longer true, the target was removed.", False),
+        ("Run `make reset` first.\n\n**Edit (2026-03-04):** this is now obsolete.", False),
+        ("Before an update: obsolete keys must go.", True),
         ("Vendor each font that is in use.", True),
         ("I pinned the image. For example, the runner is now on a digest.", False),
         ("I pinned the image. When runners change often, a digest is essential.", True),
@@ -326,6 +342,17 @@ def test_long_advice_loses_explanations_and_no_order_whatever_its_verb():
     assert proposed(f"{orders} {explanation}")["suggested_rule"] == orders
 
 
+@pytest.mark.parametrize(
+    ("advice", "rule"),
+    [
+        ("We hit this on billing, so from now on run `make migrate` first.", "Run `make migrate` first."),
+        ("Oops, my mistake again! Next time: `make migrate` first.", "`make migrate` first."),
+    ],
+)
+def test_labelled_advice_loses_its_diary_too(advice, rule):
+    assert proposed(advice)["suggested_rule"] == rule
+
+
 def test_an_idea_for_later_is_no_order():
     idea = "Consider adding a harness if CI is ever set up."
     assert proposed(f"{GOOD} {idea}")["suggested_rule"] == GOOD
@@ -385,6 +412,7 @@ def test_a_rule_keeps_its_subject_and_substance_and_loses_its_diary(lesson, rule
         *("Old warnings remain but don't affect the build.", "The list is capped to avoid slow pages."),
         *("Log files are in `var/`.", "Cache: one file for each user.", "Fix confirmed.", "GET /users gives a list."),
         *("Run 4 PASS, Run 5 PASS.", "Always run it first.", "Never wrap these calls.", "Must fix or delete."),
+        "Default outlines on links are often hidden.",
         *("Scope creep via inserted phases.", "The files are still never fully created.", "Stage 4 always failed."),
     ],
 )
@@ -398,11 +426,35 @@ def test_a_status_a_description_or_a_fragment_is_no_rule(summary):
         *("Check the lock is free.", "Keep files that are in use.", "Use: `make test`", "Always test in phase 2."),
         *("Run both linters.", "Also run the linter.", "In this repo, use pnpm.", "Set these flags: `-a`, `-b`."),
         *("Must import the client lazily.", "Try to avoid global state.", "Tests *must* use the fake clock."),
+        *("Test the files that are new.", "There is no shim (use `python3`)."),
         *("Cache exchange rates for an hour.", "Test both themes.", "Commit early.", "Import `os` lazily."),
     ],
 )
 def test_a_plain_order_that_looks_like_one_of_those_still_is(summary):
     assert proposed("", summaries=[summary])["cautions"] == []
+
+
+@pytest.mark.parametrize(
+    ("headline", "advice", "is_kept"),
+    [
+        ("Manifests live in the hidden folder", "not at the top of the package.", True),
+        ("Treat wrappers as proxies", "resolve each implementation first.", True),
+        ("Wrappers hide their implementation", "resolve each implementation first.", False),
+        ("Treat wrappers as proxies", "Resolve each implementation first.", False),
+    ],
+)
+def test_advice_that_goes_on_from_a_headline_keeps_it(headline, advice, is_kept, cli):
+    write(
+        f"# Napkin\n\n## Notes\n\n1. **[2026-03-01] {headline}**\n   Do instead: {advice}\n", path=".claude/napkin.md"
+    )
+    patch = cli("promote", ".claude/napkin.md:5", "--key", "a.b")[1]
+    assert (f"+- {headline}. " in patch, advice[1:] in patch) == (is_kept, True)
+
+
+def test_a_wording_that_stands_alone_beats_one_that_points_at_another_lesson():
+    alone = "Do not index an array to narrow its type in tests; guard the item first."
+    pointing = "Do not index an array to narrow its type either; guard the item first."
+    assert {proposed(*pair)["suggested_rule"] for pair in ((alone, pointing), (pointing, alone))} == {alone}
 
 
 def test_saying_what_to_do_beats_only_forbidding():
