@@ -48,7 +48,7 @@ _FOREIGN_WEIGHT = 0.2
 _REFERENCE_SHARE = 0.6
 _MOST_TERMS_OF_A_REFERENCE = 6
 _OPENING = 200  # characters
-_SHARE_OF_A_DESCRIPTION = 0.6
+_SHARE_OF_AN_ORDER, _SHARE_OF_A_DESCRIPTION = 0.35, 0.6
 _MOST_RULES_WITH_A_TERM = 40
 _MOST_ENTRIES_OF_A_GROUP = 25
 _MOST_CANDIDATES = 3
@@ -261,14 +261,18 @@ def _restates(rule: Rule, entries: Sequence[Entry]) -> bool:
 
 
 def _gives_the_advice(rule: Rule, entries: Sequence[Entry]) -> bool:
-    """Whether a rule is more than a line on the same subject: it gives an order, or has most of the advice's words."""
-    if is_an_order(rule) or not {entry.id for entry in entries}.isdisjoint(_DATED_ID.findall(rule.text)):
+    """Whether a rule is more than a line on the same subject. A description needs more of the advice's words."""
+    if rule.trackers or not {entry.id for entry in entries}.isdisjoint(_DATED_ID.findall(rule.text)):
         return True
     said = set(terms(rule.text))
     advice = [set(terms(_advice(entry) or entry.summary)) for entry in entries[-_MOST_ENTRIES_OF_A_GROUP:]]
     if rule.text.isascii():  # it can share only the names of a lesson in another script
         advice = [set(filter(str.isascii, own)) for own in advice]
-    return fmean(len(own & said) / max(len(own), 1) for own in advice) >= _SHARE_OF_A_DESCRIPTION
+    if is_an_order(rule):
+        # Lessons that only read alike share a subject's words, and so does any rule on that subject.
+        share = fmean(len(own & said) / (min(len(own), len(said)) or 1) for own in advice)
+        return share >= _SHARE_OF_AN_ORDER or any(entry.keys for entry in entries)
+    return fmean(len(own & said) / (len(own) or 1) for own in advice) >= _SHARE_OF_A_DESCRIPTION
 
 
 def _is_a_sibling(rule: Rule, entries: Sequence[Entry]) -> bool:
@@ -287,6 +291,8 @@ def _is_opposed(rule: Rule, entries: Sequence[Entry]) -> bool:
     if any(makes_an_exception(entry.advice or entry.summary, rule.text) for entry in entries):
         return True
     advice = list(filter(None, map(_advice, entries)))
+    # Where some lessons give an order, the others tell of what happens without it, and sound like its opposite.
+    advice = [text for text in advice if kind_of(text).orders] or advice
     meant = as_meant(markdown.without_struck(rule.text), rule.heading)
     opposed = sum(
         any(differ(text, meant) for differ in (are_opposite, contradicts, chooses_otherwise)) for text in advice

@@ -9,11 +9,14 @@ from aggregator.analysis.likeness.words import terms, words
 
 _CLAUSE_END = re.compile(r"[.!?;:,](?:\s|$)|[。；：，！？()（）—|]|\s-+\s|\b(?:but|because|so|then|otherwise)\b")
 # Each of these turns what follows it around, so "never commit without tests" asks for tests, and forbids nothing.
+# Stored fingerprints go by these words, so a further one belongs below.
 _TURN = re.compile(
-    r"\b(?:never|not|no need to|no|cannot|avoid|without|forget|skip|omit|disable|instead of|rather than)\b"
-    r"|n['’]t\b|\b(?:dont|niemals|nunca|jamais|unnecessary to|refrain from|stop(?= [a-z]+ing\b))"
+    r"\b(?:never|not|no|cannot|avoid|without|forget|skip|disable|instead of|rather than)\b|n['’]t\b"
+    r"|\b(?:refrain from|stop(?= [a-z]+ing\b))"
     r"|不要|不得|不能|不可|不应|不再|禁止|避免|切勿|而不是|而非"
 )
+_ALSO_NOT = re.compile(r"\b(?:dont|omit|no need to|unnecessary to|niemals|nunca|jamais)\b")
+_PURPOSE = re.compile(r"\b(?:can|(?<!try )(?<!sure )(?<!best )to) avoid\b")  # forbids nothing
 # What forbids an order without being a part of it: a heading above, a mark before, or a verdict after.
 _LIST_OF_THE_FORBIDDEN = re.compile(
     r"(?:.*: )?\W*(?:(?:things |what )?(?:you must |to )?(?:never|not|do not|don['’]ts?|avoid)(?: to)?(?: do)?"
@@ -32,7 +35,7 @@ _FORBIDDEN_CODE = re.compile(
 _PREFERENCE = re.compile(r"(\b(?:prefer|favou?r|choose|use)\b[^.;]{1,80}?) over ")
 _SENTENCE_END = re.compile(r"[.!?;](?:\s|$)|[—|]")
 _FULL_STOP = re.compile(r"[.!?][*_]*(?:\s|$)|[。！？]")
-_BAN = re.compile(r"(?:^\W*|[;,:] )((?:never|do not|don['’]?t|avoid|skip|disable) [^;,—]+)")
+_BAN = re.compile(r"(?:^\W*|[;,:] )((?:never|do not|don['’]t|avoid|skip|disable) [^;,—]+)")
 _CODE = re.compile(r"`([^`]+)`")
 _ORDER = re.compile(r"\b(before|ahead of|prior to|until|then|first and|after|once|only when|(?<!the )following)\b")
 _LATER_FIRST = ("after", "once", "only when", "following")
@@ -54,7 +57,7 @@ _VERBS_OF_ANY_RULE = frozenset(terms("run call make sure ensure prefer keep firs
 
 def are_opposite(advice: str, rule: str) -> bool:
     """Whether one text wants what the other rules out, in half of their shared words and a third of the shorter's."""
-    advice, rule = (_PREFERENCE.sub(r"\1 not ", text.lower()) for text in (advice, rule))
+    advice, rule = _plain(advice), _plain(rule)
     is_contrary = _differ_by_contraries(advice, rule)
     if agreement := _agreement_in_order(advice, rule):
         return (agreement < 0) != is_contrary
@@ -131,9 +134,14 @@ def makes_an_exception(lesson: str, rule: str) -> bool:
     return any(code in rule for code in forbidden) and not _TURN.search(rule.lower())
 
 
+def _plain(text: str) -> str:
+    """A text in lower case, with a plain word for each turn."""
+    return _ALSO_NOT.sub("never", _PURPOSE.sub("to", _PREFERENCE.sub(r"\1 not ", text.lower())))
+
+
 @lru_cache(maxsize=4096)
 def _sentences(text: str) -> list[str]:
-    return _FULL_STOP.split(_PREFERENCE.sub(r"\1 not ", text.lower()))
+    return _FULL_STOP.split(_plain(text))
 
 
 @lru_cache(maxsize=4096)

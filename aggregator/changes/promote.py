@@ -56,6 +56,8 @@ def promote(
     settings = replace(agenda.settings, into=tuple(into) or agenda.settings.into)
     _check_are_no_logs(agenda, settings.into)
     root, day = settings.root, settings.scan_date
+    if not rule and problem.members and needs_own_words(problem.remedy):
+        _check_are_readable(agenda, problem)
     text, cautions = _wording(root, problem, rule)
     if contrary := rule_against(agenda, problem, text if rule else ""):
         clash = f'seems to go against {contrary.location}, "{shorten(contrary.text, 200)}"'
@@ -106,6 +108,14 @@ def _check_are_no_logs(agenda: Agenda, paths: Sequence[str]) -> None:
     for path in paths:
         if (root / checked_into(root, path)).resolve() in logs:
             raise UserError(f"{path} is one of the logs; name an instruction file, such as AGENTS.md")
+
+
+def _check_are_readable(agenda: Agenda, problem: Problem) -> None:
+    """Advice in a wrong encoding is dropped as the log is read, which may be why there is none."""
+    logs = {record.path for record in records_of(problem.members)}
+    for each in agenda.analysis.diagnostics:
+        if each.code == "not-utf8" and each.path in logs:
+            raise NeedsChoice(f"no advice was recognised, perhaps because {each.location} is not UTF-8", "rule")
 
 
 def _wording(root: Path, problem: Problem, own_words: str) -> tuple[str, list[str]]:

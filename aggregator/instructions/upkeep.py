@@ -16,7 +16,6 @@ from aggregator.instructions.folder import Folder
 from aggregator.instructions.generators import find_builds
 from aggregator.instructions.ignoring import ignored
 from aggregator.instructions.paths import MAX_PATHS, needed_paths
-from aggregator.instructions.rules import placed_rules
 from aggregator.model import Rule, Upkeep, silent
 from aggregator.text import printable
 
@@ -48,8 +47,8 @@ def _removable(folder: Folder, rules: Sequence[Rule]) -> dict[Rule, str]:
     lines: dict[tuple[str, int], str] = {}
     for path in {rule.path for rule in rules}:
         if source := folder.source(path):
-            prose = (each.rule.line for each in placed_rules(source, path) if each.block and each.block.kind != "fence")
-            lines |= {(path, at): source.document.lines[at - 1] for at in prose if not source.is_generated(at - 1)}
+            prose = (at for block in source.blocks if block.kind != "fence" for at in range(block.start, block.end))
+            lines |= {(path, at + 1): source.document.lines[at] for at in prose if not source.is_generated(at)}
     return {rule: lines[rule.path, rule.line] for rule in rules if (rule.path, rule.line) in lines}
 
 

@@ -43,6 +43,7 @@ def covering(texts, *entries):
         (MOCKS, "Integration tests use a real database; never mock it."),
         (MIGRATE, "Execute `make migrate` before the tests."),
         (MIGRATE, "Do not run the tests until `make migrate` has run."),
+        (MIGRATE, "To avoid a missing table in the tests, run `make migrate`."),
         (MIGRATE, "The tests need `make migrate` first."),
         (CHINESE, "测试前必须执行数据库迁移。"),
     ],
@@ -138,6 +139,23 @@ def test_a_description_of_the_same_subject_does_not_take_the_place_of_a_rule():
     lesson = entry("Fire-and-forget: call the async function with no await, and add `.catch()` for logging.", "")
     index = RuleIndex(rules(*OTHER_RULES, "The webhook processor is a fire-and-forget async function."))
     assert (index.for_entry(lesson).line, index.for_group([lesson, lesson])) == (4, None)
+
+
+def test_accounts_of_a_failure_do_not_outvote_the_order_among_them():
+    rule = "Set a unique `TABLE_PREFIX` for integration tests."
+    said = ["Integration tests fail if `TABLE_PREFIX` is not unique."] * 2 + [rule]
+    assert covering([*OTHER_RULES, rule], *(entry(text, "", summary_advises=True) for text in said)) == rule
+
+
+def test_an_order_on_the_same_subject_does_not_cover_lessons_that_only_read_alike():
+    lesson = entry(
+        "Calling require() is unavailable in V8 sandbox exec mode, a legacy limitation "
+        "that breaks timers and several bridge hardening suites.",
+        "",
+    )
+    rule = "In V8 sandbox exec mode, always prefer native module loading to transforming source text on the host side."
+    index = RuleIndex(rules(*OTHER_RULES, rule))
+    assert (index.for_entry(lesson).text, index.for_group([lesson, lesson])) == (rule, None)
 
 
 def test_a_line_that_only_names_the_same_command_covers_nothing():
