@@ -14,9 +14,9 @@ from itertools import chain, pairwise
 from statistics import fmean
 
 from aggregator import markdown
-from aggregator.analysis.advice import kind_of
-from aggregator.analysis.likeness.words import stem, terms
-from aggregator.analysis.opposites import (
+from aggregator.model import DATED_ID, Entry, Rule
+from aggregator.prose.advice import kind_of
+from aggregator.prose.opposites import (
     are_opposite,
     as_meant,
     chooses_otherwise,
@@ -24,7 +24,7 @@ from aggregator.analysis.opposites import (
     makes_an_exception,
     subject,
 )
-from aggregator.model import DATED_ID, Entry, Rule
+from aggregator.prose.words import stem, terms
 
 RULES_HEADING = "Learned Rules"
 THRESHOLD = 0.09

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from aggregator.analysis.advice import kind_of
-from aggregator.analysis.likeness.words import words
 from aggregator.analysis.model import Analysis, ExistingRule, Occurrence, Problem
 from aggregator.analysis.remedies import went_against
-from aggregator.analysis.stories import is_story, tells_of_harm
 from aggregator.model import DECIDED_STATUSES, CheckRecord, Entry, Upkeep
+from aggregator.prose.advice import kind_of
+from aggregator.prose.stories import is_story, tells_of_harm
+from aggregator.prose.words import words
 from aggregator.text import plural
 
 _MANY_EXCUSES = 3

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from aggregator.analysis.advice import kind_of
-from aggregator.analysis.distilling import as_sentence, clauses, leans_back, sentences, story_in, without_asides
-from aggregator.analysis.likeness.words import terms
-from aggregator.analysis.stories import is_story, says_again, tells_of_harm
 from aggregator.instructions.paths import home_folder
 from aggregator.masking import MASK
 from aggregator.model import Entry
+from aggregator.prose.advice import kind_of
+from aggregator.prose.distilling import as_sentence, clauses, leans_back, sentences, story_in, without_asides
+from aggregator.prose.stories import is_story, says_again, tells_of_harm
+from aggregator.prose.words import terms
 
 _MOST_SENTENCES = 4  # of each part of a lesson
 _LONGEST, _LONGEST_PAIR = 240, 340  # characters
@@ -19,6 +19,7 @@ _DIARY = re.compile(r"\b(?:I(?!/)|[Mm]y|me|[Yy]esterday)\b|\d:\d\d|^\W*[Uu]ser\W
 _NARRATOR = re.compile(
     r"^(?:(?:I |We )?(?:[Ff]ound|[Ii]dentified|[Dd]iscovered|[Nn]oticed|[Oo]bserved|[Ll]earned) that |I (?=[a-z]))"
 )
+_NUMBER = re.compile(r"^(?:\d\d?\.|\([a-z\d]\)) ")
 _SEQUEL = re.compile(r", (?:which|so|but|because|allowing|causing|leading|resulting|making) ")
 _CONSEQUENCE = re.compile(r"[,;:—]| (?:and|but|which|that|where|without|because|so) ")
 _BARE_THIS = re.compile(r"\bthis(?: (?:is|can|could|will|would|by|to|[a-z]+[^su]s|[a-z]+ed)\b|[.,;])")
@@ -35,7 +36,7 @@ def reason_for(rule: str, entry: Entry, part: str) -> str:
         return opening
     # Harm has more words than we know. Beside advice, a lesson's only sentence tells of it, and so does a consequence.
     is_telling = part != "summary" and (len(sentences(entry.summary)) == 1 or _SEQUEL.search(opening))
-    is_related = len(rule) < _TERSE or not set(terms(opening)).isdisjoint(terms(rule))
+    is_related = not entry.free_form or len(rule) < _TERSE or not set(terms(opening)).isdisjoint(terms(rule))
     return opening if is_telling and is_related else ""
 
 
@@ -55,7 +56,7 @@ def _candidates(rule: str, entry: Entry, part: str) -> Iterator[str]:
 
 
 def _cleaned(text: str) -> str:
-    text, is_cut = _NARRATOR.subn("", text.strip())
+    text, is_cut = _NARRATOR.subn("", _NUMBER.sub("", text.strip()))
     first, space, rest = text.partition(" ")
     return as_sentence(f"{first.capitalize()}{space}{rest}" if is_cut and first.isalpha() and first.islower() else text)
 
@@ -72,20 +73,23 @@ def _standing_alone(text: str, before: str, rule: str) -> str:
 
 def _is_fit(text: str, rule: str) -> bool:
     """Whether a sentence is brief and whole, is nobody's diary, and says something that the rule does not."""
+    if len(text) > _LONGEST or not _is_whole(text) or _is_diary(text):
+        return False
+    own, ordered = set(terms(text)), set(terms(rule))
+    is_the_order = text[:32] in rule or (kind_of(text).orders and not is_story(text) and own & ordered)
+    return len(own - ordered) > 1 and not is_the_order
+
+
+def _is_whole(text: str) -> bool:
+    """Whether it is a sentence, and neither a piece of one nor a topic."""
     is_cut = text.count("(") != text.count(")") or text.count("`") % 2 or text.endswith(("…", ":", "："))
-    is_a_name = (text.isascii() and len(text.split()) < 5) or _A_TOPIC.match(text)
-    if len(text) > _LONGEST or is_cut or is_a_name:
-        return False
-    kind, own, shared = kind_of(text), set(terms(text)), set(terms(rule))
-    if (
-        MASK in text
-        or "\N{REPLACEMENT CHARACTER}" in text
-        or home_folder(text)
-        or _DIARY.search(text)
-        or kind.is_one_off
-    ):
-        return False
-    if kind.tells_of_a_fix and (says_again(text) or not _CONSEQUENCE.search(text)):
-        return False  # "Used sed again" confesses, and explains nothing
-    is_the_order = kind.orders and not is_story(text) and own & shared
-    return len(own - shared) > 1 and not (kind.tells_of_a_repair or is_the_order or text[:32] in rule)
+    is_a_topic = (text.isascii() and len(text.split()) < 5) or _A_TOPIC.match(text)
+    is_damaged = MASK in text or "\N{REPLACEMENT CHARACTER}" in text
+    return not (is_cut or is_a_topic or is_damaged or ": 1. " in text)
+
+
+def _is_diary(text: str) -> bool:
+    """Whether it is about its author's day. "Used sed again" confesses, and explains nothing."""
+    kind = kind_of(text)
+    confesses = kind.tells_of_a_fix and (says_again(text) or not _CONSEQUENCE.search(text))
+    return bool(confesses or kind.tells_of_a_repair or kind.is_one_off or _DIARY.search(text) or home_folder(text))

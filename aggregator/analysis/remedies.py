@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache, partial
 
-from aggregator.analysis.advice import kind_of
 from aggregator.analysis.closings import Closings
 from aggregator.analysis.coverage import Coverage
 from aggregator.analysis.gaps import gap_type
@@ -12,6 +11,7 @@ from aggregator.analysis.occurrences import last_promotion
 from aggregator.analysis.trouble import tell_of_mistakes
 from aggregator.analysis.wording import propose
 from aggregator.model import Entry
+from aggregator.prose.advice import kind_of
 
 # A description may have a "never" somewhere in it, but a rule gives its order within this many characters.
 _OPENING_OF_A_RULE = 120

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
-from aggregator.analysis.likeness.words import terms
 from aggregator.model import Entry, iso_day
+from aggregator.prose.words import terms
 from aggregator.review.model import Named, Review
 from aggregator.text import shorten
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from aggregator.analysis.likeness.groups import TYPICAL
 from aggregator.analysis.model import Tally
-from aggregator.analysis.stories import says_again
 from aggregator.analysis.trouble import CERTAIN, prose_of, trouble
 from aggregator.model import Entry
+from aggregator.prose.stories import says_again
 
-SURE = 85  # points, from which a match is a finding
+SURE = 90  # points, from which a match is a finding
 
 _ALIKE = 50  # percent; lessons that are more alike than this are as likely to be copies
 _SHORT_LOG = 16  # entries
@@ -34,7 +34,7 @@ class Signs(NamedTuple):
             + self.likeness
             + 5 * self.further_days
             + 15 * self.in_one_list
-            + 20 * self.say_again
+            + 30 * self.say_again
             - 5 * self.doublings
         )
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from aggregator.analysis.advice import kind_of
-from aggregator.analysis.stories import HARM, is_story
 from aggregator.model import Entry
+from aggregator.prose.advice import kind_of
+from aggregator.prose.stories import HARM, is_story
 
 CERTAIN = 8  # points
 

@@ -7,17 +7,17 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from aggregator.analysis.advice import kind_of
-from aggregator.analysis.distilling import as_sentence, leans_back, order_in, sentences
-from aggregator.analysis.likeness.words import terms
 from aggregator.analysis.merging import within
 from aggregator.analysis.model import Proposal, Remedy
-from aggregator.analysis.opposites import are_opposite
 from aggregator.analysis.reasons import reason_for
-from aggregator.analysis.stories import is_story, reverses
 from aggregator.instructions.paths import home_folder, needed_paths
 from aggregator.masking import MASK
 from aggregator.model import ENDS_ONE_ENTRY, Entry
+from aggregator.prose.advice import kind_of
+from aggregator.prose.distilling import as_sentence, leans_back, order_in, sentences
+from aggregator.prose.opposites import are_opposite
+from aggregator.prose.stories import is_story, reverses
+from aggregator.prose.words import terms
 
 CONFLICTING_ADVICE = "conflicting-advice"
 NO_USABLE_ADVICE = "no-usable-advice"

@@ -7,9 +7,9 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from aggregator import markdown
-from aggregator.analysis.advice import kind_of
-from aggregator.analysis.distilling import as_sentence, order_in
-from aggregator.analysis.likeness.words import terms
+from aggregator.prose.advice import kind_of
+from aggregator.prose.distilling import as_sentence, order_in
+from aggregator.prose.words import terms
 
 _LONGEST_CODE = 15  # lines; more is a template or a listing
 _BRIEF = 700  # characters; of a longer text that is not labelled as advice, only the first orders are kept

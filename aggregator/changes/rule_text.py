@@ -5,8 +5,6 @@ import unicodedata
 from pathlib import Path
 
 from aggregator import git, markdown
-from aggregator.analysis.advice import kind_of
-from aggregator.analysis.distilling import full_stop, sentences
 from aggregator.analysis.model import Proposal
 from aggregator.analysis.wording import LABELLED
 from aggregator.changes.excerpts import excerpt
@@ -18,6 +16,8 @@ from aggregator.instructions.tidying import tidy
 from aggregator.lessons.original import original_text
 from aggregator.masking import MASK, mask
 from aggregator.model import Entry
+from aggregator.prose.advice import kind_of
+from aggregator.prose.distilling import full_stop, sentences
 
 MAX_RULE_LENGTH = 20_000
 # What would be HTML, an image, or an import of another file.

@@ -7,7 +7,6 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from aggregator.analysis.existing_rules import is_learned
-from aggregator.analysis.opposites import as_meant, lists_the_forbidden
 from aggregator.changes.files import change_file, read_file, real_path
 from aggregator.changes.model import Changes, FileChange
 from aggregator.errors import UserError
@@ -21,6 +20,7 @@ from aggregator.instructions.rules import RETIRED_FILE, placed_rules
 from aggregator.instructions.source import Source
 from aggregator.instructions.tracking import Placed
 from aggregator.model import Entry, Rule, Tracker
+from aggregator.prose.opposites import as_meant, lists_the_forbidden
 from aggregator.settings import Settings
 
 

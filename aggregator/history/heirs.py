@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 
-from aggregator.analysis.likeness.words import words
 from aggregator.history.rewording import is_same_lesson, signs
 from aggregator.history.tracks import Track
 from aggregator.lessons.reader import decode_log
 from aggregator.model import Entry, LogFile
+from aggregator.prose.words import words
 
 _MOST_NAMESAKES = 5
 _OPENING, _LONGEST_ACCOUNT = 6, 30  # in words

@@ -12,8 +12,8 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from aggregator.analysis.likeness.words import is_unspaced, terms, words
 from aggregator.model import Entry
+from aggregator.prose.words import is_unspaced, terms, words
 
 # A term that more of the removed lessons hold than this finds none of them, which keeps the search linear.
 _MOST_HOLDERS = 20

@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from aggregator.analysis.likeness.words import terms
-from aggregator.analysis.opposites import are_opposite
+from aggregator.prose.opposites import are_opposite
+from aggregator.prose.words import terms
 
 # A sentence ends with its mark, a comment or a blank line, or where the next line opens with a marker of any kind.
 _END = re.compile(r"[.!?]\s+(?!\d+[.)]\s)|[。！？]|-->|\n(?:\s*+(?:\d{1,9}[.)]|[^\w\s]+|\[[xX]\])[ \t])++|\n\s*\n")

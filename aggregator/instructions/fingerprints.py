@@ -7,9 +7,9 @@ import re
 import zlib
 
 from aggregator.analysis.existing_rules import telling_terms, without_why
-from aggregator.analysis.likeness.words import terms
-from aggregator.analysis.opposites import sides
 from aggregator.markdown import without_struck
+from aggregator.prose.opposites import sides
+from aggregator.prose.words import terms
 
 PATTERN = re.compile(r"(?=.)(?:[0-9a-f]{3})*(?:-(?:[0-9a-f]{3})+)?")
 _FORMATTING = re.compile(r"[.,;:!。，；：！]+(?=[\s*_]|$)|[\s*_`\\\"'“”‘’|]")

@@ -8,7 +8,6 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from aggregator import markdown
-from aggregator.analysis.opposites import lists_the_forbidden
 from aggregator.instructions.agents import CLAUDE, GEMINI, IMPORT_HOPS, find_files, with_imports
 from aggregator.instructions.folder import Folder
 from aggregator.instructions.generators import find_builds
@@ -16,6 +15,7 @@ from aggregator.instructions.source import Source
 from aggregator.instructions.tracking import Placed, with_trackers
 from aggregator.lessons.values import prose
 from aggregator.model import Entry, Rule, silent
+from aggregator.prose.opposites import lists_the_forbidden
 from aggregator.text import printable
 
 MAX_RULES = 20_000

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from aggregator import markdown
 from aggregator.analysis.existing_rules import is_in_force
-from aggregator.analysis.likeness.words import terms
 from aggregator.instructions.fingerprints import fingerprint, is_same_rule, likeness
 from aggregator.instructions.source import Source
 from aggregator.instructions.trackers import read_tracker
 from aggregator.model import Rule, Tracker
+from aggregator.prose.words import terms
 
 _MOST_PARTS = 200  # of a block or a table, that one comment is compared with
 _MOST_COMPARED = 50_000  # pairs of a comment and a part, in one file

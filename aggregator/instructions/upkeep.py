@@ -9,7 +9,6 @@ from pathlib import Path, PurePosixPath
 
 from aggregator import git
 from aggregator.analysis.existing_rules import is_an_order, is_learned, without_why
-from aggregator.analysis.opposites import are_opposite, as_meant, sides
 from aggregator.instructions.agents import ADVISED_LINES, CODEX, InstructionFile, codex_bytes, find_files
 from aggregator.instructions.fingerprints import wording
 from aggregator.instructions.folder import Folder
@@ -17,6 +16,7 @@ from aggregator.instructions.generators import find_builds
 from aggregator.instructions.ignoring import ignored
 from aggregator.instructions.paths import MAX_PATHS, needed_paths
 from aggregator.model import Rule, Upkeep, silent
+from aggregator.prose.opposites import are_opposite, as_meant, sides
 from aggregator.text import printable
 
 _NEAR = 0.9  # of a limit

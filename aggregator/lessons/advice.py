@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from enum import IntEnum
 
 from aggregator import markdown
-from aggregator.analysis.advice import Kind, kind_of
 from aggregator.lessons.fields import Passage, text_of
 from aggregator.lessons.labels import bare_labels, names_a_rule, names_advice
 from aggregator.lessons.log import Log
@@ -13,6 +12,7 @@ from aggregator.lessons.stretches import Stretch
 from aggregator.lessons.titles import word_count
 from aggregator.lessons.topics import opens_an_order
 from aggregator.lessons.vocabulary import words
+from aggregator.prose.advice import Kind, kind_of
 
 # What is under these is an account of what was done or seen, whatever its grammar.
 _NAMES_NO_ADVICE = re.compile(

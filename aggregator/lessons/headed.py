@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from aggregator import markdown
-from aggregator.analysis.advice import kind_of
 from aggregator.lessons import vocabulary
 from aggregator.lessons.advice import gives_an_order
 from aggregator.lessons.dates import find_date
@@ -18,6 +17,7 @@ from aggregator.lessons.log import Lesson, Log, split_id
 from aggregator.lessons.titles import leading_date, read_title, without_leading_date, word_count
 from aggregator.lessons.topics import without_lesson_tag
 from aggregator.markdown import Heading
+from aggregator.prose.advice import kind_of
 
 _LAST_SECTIONS = frozenset({*UPKEEP_SECTIONS, *vocabulary.ADVICE_SECTIONS, *vocabulary.SUMMARY_SECTIONS})
 _DIARIES = ("resolution", "handoff", "context-maintenance")  # their dated bullets say what became of the entry

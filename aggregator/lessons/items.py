@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from aggregator import markdown
-from aggregator.analysis.advice import kind_of
 from aggregator.lessons.dates import Dated
 from aggregator.lessons.formats import LIST
 from aggregator.lessons.labels import ADVICE_ROLES, FIELD, TELLING_ROLES, Label, label_at_start, labels_amid
@@ -30,6 +29,7 @@ from aggregator.lessons.topics import (
     tags_a_lesson,
 )
 from aggregator.markdown import Block
+from aggregator.prose.advice import kind_of
 
 _FEWEST_WORDS = 3
 _BACKGROUND = ("project", "description", "stack", "tech stack")

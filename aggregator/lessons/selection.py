@@ -11,6 +11,7 @@ from aggregator.lessons.dates import find_date
 from aggregator.lessons.log import NOTES, Above, Log, Reason
 from aggregator.lessons.sections import Section
 from aggregator.lessons.titles import is_placeholder
+from aggregator.prose.advice import kind_of
 
 _WHAT_WORKS_OR_FAILS = re.compile(
     r"\bwork(?:s|ed)?\b|fail|mistake|correc|correç|gotcha|lesson|learn|pitfall|trap|pattern|guardrail|\berro|avoid"
@@ -80,9 +81,15 @@ class Selection:
         is_like_a_record = section.title.date or records.names_a_piece_of_work(section)
         if self._is_mainly_records and is_like_a_record and not above.listed:
             return above._replace(unwanted=Reason.WORK)
-        if above.unwanted is Reason.NO_TOPIC and _WHAT_WORKS_OR_FAILS.search(section.text):
+        if above.unwanted is Reason.NO_TOPIC and (_WHAT_WORKS_OR_FAILS.search(section.text) or _advises(section)):
             return above._replace(unwanted=None)
         return above
+
+
+def _advises(section: Section) -> bool:
+    """Whether a topic's list is mostly orders, as in a napkin that was boiled down to what still holds."""
+    items = [section.opening(item) for item in section.of_kind("item")]
+    return 2 * sum(kind_of(item).opens_with_order for item in items) > len(items)
 
 
 def _gives_tips_on_entries(section: Section) -> bool:

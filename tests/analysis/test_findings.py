@@ -27,7 +27,7 @@ def kind_of_group(entries, likeness):
     ("lessons", "likeness", "kind"),
     [
         ([("01", "a"), ("01", "b")], 25, "repeat"),
-        ([("01", "a"), ("01", "b")], 19, "possible"),
+        ([("01", "a"), ("01", "b")], 24, "possible"),
         ([("01", "a"), ("01", "b"), ("01", "b")], 19, "repeat"),
         ([("01", "a"), ("09", "a"), ("20", "a")], 90, "possible"),
         ([("01", ""), ("02", "")], 90, "repeat"),

@@ -3,7 +3,7 @@
 import pytest
 
 from aggregator.analysis.likeness.reading import Vocabulary
-from aggregator.analysis.likeness.words import terms
+from aggregator.prose.words import terms
 
 
 @pytest.mark.parametrize(

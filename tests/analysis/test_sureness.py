@@ -5,9 +5,9 @@ import random
 import pytest
 
 from aggregator.analysis.likeness import find_groups
-from aggregator.analysis.stories import says_again
 from aggregator.analysis.trouble import prose_of, trouble
 from aggregator.model import Entry
+from aggregator.prose.stories import says_again
 from tests.logbook import commit, git, scan, write
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -95,8 +95,14 @@ def test_so_does_an_error_and_in_part_advice(fields, points):
 @pytest.mark.parametrize(
     ("text", "is_marked"),
     [
-        *[(text, True) for text in ("It hung again", "Still red", "For the 3rd time", "The same bug", "再次失败")],
-        *[(text, False) for text in ("It hung against the proxy", "The same file", "Call `again()`")],
+        *[
+            (text, True)
+            for text in ("It hung again", "Still red", "For the 3rd time", "The same bug", "It hung twice", "再次失败")
+        ],
+        *[
+            (text, False)
+            for text in ("It hung against the proxy", "The same file", "Repeated allocations", "Call `again()`")
+        ],
     ],
 )
 def test_authors_mark_a_recurrence(text, is_marked):
@@ -110,7 +116,10 @@ def test_notes_that_share_a_subject_are_no_finding_but_mistakes_are(opening, siz
 
 @pytest.mark.parametrize(("log_size", "sizes"), [(10, [2]), (200, [])])
 def test_a_long_log_needs_more_evidence(log_size, sizes):
-    assert findings(["Pin each action to a commit if it is new", "Pin each action to a commit hash"], log_size) == sizes
+    assert (
+        findings(["Pin each action to a commit, not a tag", "Pin each action to a commit, not a branch"], log_size)
+        == sizes
+    )
 
 
 @pytest.mark.parametrize(("second_list", "count"), [("", 1), ("## Key Learnings\n\n", 0)])

@@ -102,7 +102,6 @@ def test_advice_that_strays_to_another_problem_ranks_lower():
         ("I ran pytest on a stale schema and it failed", "Ran pytest on a stale schema and it failed."),
         (f"The tests failed on a stale schema, which {'very ' * 60}hurt.", "The tests failed on a stale schema."),
         ("The test database lives in a container.", "The test database lives in a container."),
-        ("The nightly job has three stages.", ""),
         ("How the test database gets each migration, and which step fails.", ""),
         ("I found that stale schemas break the test database.", "Stale schemas break the test database."),
         (
@@ -113,6 +112,8 @@ def test_advice_that_strays_to_another_problem_ranks_lower():
         ("Ran the tests on a stale database.", ""),
         ("The tests of the database failed at 10:22.", ""),
         ("The test database lives in a container. It has three tables.", ""),
+        ("(b) The tests failed on a stale schema.", "The tests failed on a stale schema."),
+        ("The tests failed in two ways: 1. The schema was stale.", ""),
         ("During M003, the tests failed on a stale schema.", ""),
         ("This broke the tests of the database.", ""),
         ("The tests failed in #412 on a stale schema.", ""),

@@ -11,6 +11,7 @@ from aggregator.instructions.tidying import is_tidy, tidy
         ("Use *one*  __bold idea__.", "Use _one_ **bold idea**."),
         ("Match *.ts and __init__.py, not snake_case.", "Match `*.ts` and `__init__.py`, not snake_case."),
         ("**Mind __version__:** read it.", "**Mind `__version__`:** read it."),
+        ("安装目录**不含** SDK。", "安装目录**不含** SDK。"),
         ("Use 2 ** (n)** here.", "Use 2 \\*\\* (n)\\*\\* here."),
         ("It is 2 * 3, at http://a.b/_c_.", "It is 2 \\* 3, at http://a.b/_c_."),
         ("Keep `*a*  b` and ``c``.", "Keep `*a*  b` and `c`."),

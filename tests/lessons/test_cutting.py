@@ -135,6 +135,10 @@ CUTS = {
         f"§{ENTRY}§## Header\n{STORY}\n## More\n| Mistake | Fix |\n|-|-|\n§| {STORY} | {A} |",
     ),
     "an index of the entries": (STANDARD, f"| ID | Lesson |\n|-|-|\n| LRN-20260301-001 | {A} |\n\n§{ENTRY}"),
+    "a napkin's orders by topic": (
+        ".codex/napkin.md",
+        "## Search\n§- Quote each pattern\n§- Use `rg` on real folders\n## Layout\n- The export runs in a worker",
+    ),
     "a napkin's log": (".codex/napkin.md", f"## Log\n§- 2026-03-01 - {A}\n## Layout\n- The export runs in a worker"),
     "a memory's index": (MEMORY, f"- [Header](header.md) — {A}\n- rows.md — {B}\n\n## Common findings\n§- {C}"),
     "a memory with no headings": (MEMORY, f"# Memory\n§- {A}\n- [Header](header.md) — {A}"),

@@ -104,7 +104,7 @@ def sample(text=str, many=1):
         sure, unsure = (
             tuple(at for at, entry in enumerate(ordered) if entry.line - 1 in each) for each in (alike, weak)
         )
-        return [Group(sure, (text("read"),), "tool.read_offset"), Group(unsure, (text("page"),), "page.bound")]
+        return [Group(sure, (text("read"),), "tool.read_offset", 45.0), Group(unsure, (text("page"),), "page.bound")]
 
     return make_agenda(analyse(scan, settings, groups), scan, settings)
 

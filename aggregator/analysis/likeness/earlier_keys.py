@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from itertools import permutations
 
 from aggregator.analysis.likeness.naming import NO_AREA, name_of, naming_terms
-from aggregator.analysis.likeness.words import terms
 from aggregator.model import Entry
+from aggregator.prose.words import terms
 
 _MOST_TRIED = 40  # lessons that hold the key's words; every two of them are named
 _FEWEST_WORDS = 2

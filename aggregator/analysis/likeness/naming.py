@@ -14,8 +14,8 @@ from aggregator.analysis.likeness.reading import (
     split_camel_case,
     title_of,
 )
-from aggregator.analysis.likeness.words import is_unspaced, pairs, stem, terms, words
 from aggregator.model import Entry
+from aggregator.prose.words import is_unspaced, pairs, stem, terms, words
 
 SHOWN = 6
 NO_AREA = "general"

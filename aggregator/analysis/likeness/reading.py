@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from aggregator.analysis.likeness.words import SEPARATORS_TO_SPACES, stem, terms
 from aggregator.model import Entry
+from aggregator.prose.words import SEPARATORS_TO_SPACES, stem, terms
 
 OPENING = 300  # bytes that are read of each part; in bytes, an opening says about as much in Chinese as in English
 TERM_LENGTH = 5  # letters that are compared, so that "migrate" meets "migration", in any language with endings

@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from itertools import pairwise, product, zip_longest
 
-from aggregator.analysis.advice import kind_of
-from aggregator.analysis.likeness.words import terms, words
+from aggregator.prose.advice import kind_of
+from aggregator.prose.words import terms, words
 
 _CLAUSE_END = re.compile(r"[.!?;:,](?:\s|$)|[。；：，！？()（）—|]|\s-+\s|\b(?:but|because|so|then|otherwise)\b")
 # Each of these turns what follows it around, so "never commit without tests" asks for tests, and forbids nothing.

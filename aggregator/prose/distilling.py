@@ -5,8 +5,8 @@ from functools import lru_cache
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from aggregator.analysis.advice import VERBS, kind_of
-from aggregator.analysis.stories import is_story
+from aggregator.prose.advice import VERBS, kind_of
+from aggregator.prose.stories import is_story, says_again
 
 # Characters, past which a rule keeps all its orders and no further facts.
 _ROOM, _ROOM_FOR_ADVICE = 380, 600
@@ -55,7 +55,6 @@ _LEANS_BACK = re.compile(
     r"(?! (?:repo|repository|project|codebase|workspace|environment)\b)",
     re.IGNORECASE,
 )
-_RECURRENCE = re.compile(r"\b(?:again|still|since v\d|recurr\w+)\b")
 # What a fix once gained says nothing of the next.
 _RESULT = re.compile(
     r"\b(?:reduced|improved|eliminated|yielded|saved) (?!motion|to|in|as)|^Th(?:is|at) is (?:also )?why"
@@ -145,7 +144,7 @@ def without_asides(prose: str) -> str:
     if "(" not in prose and "（" not in prose:
         return prose
     for aside in reversed(list(_ASIDE.finditer(_CODE.sub(_hidden, prose)))):
-        if is_story(aside[0]) or kind_of(aside[0]).is_one_off or _RECURRENCE.search(aside[0]):
+        if is_story(aside[0]) or kind_of(aside[0]).is_one_off or says_again(aside[0]):
             prose = prose[: aside.start()] + prose[aside.end() :]
     return prose
 

@@ -110,7 +110,7 @@ _SAYS_NOTHING = re.compile(
 _STATUS = re.compile(
     r" (?:this (?:task|session|run|pr|time|case|turn|round|batch|story|phase|milestone)|for now|today|tomorrow"
     r"|in (?:the )?next (?:milestone|sprint|phase|story)|(?:phase|plan|milestone|sprint|iteration|story) \d+"
-    r"|(?:us|bug)-\d+|[a-z]0\d\d?"
+    r"|(?:us|bug)-\d+|[mst]0\d\d?"
     r"|run \d+(?= x|:)|now (?:an? )?\d+|\d\d? (?:milestones|phases|sprints)|\d{4}-\d\d-\d\d)\b|本次|这次|本轮|暂时"
 )
 _TALLY = re.compile(r" +(?:(?:the \d+|two|three|four|five) (?!.* (?:must|should|is|are) )|(?:in )?v\d\S* (?:it|and) )")
@@ -147,7 +147,7 @@ class Kind:
 
     @property
     def describes(self) -> bool:
-        """Whether each sentence reads as a statement, and not with a verb that we may not know."""
+        """Whether each sentence reads as a statement, and so as no order with a verb that we do not know."""
         sentences = filter(None, map(str.strip, _SENTENCE_END.split(self._text)))
         return all(map(_STATEMENT.match, sentences)) and not _CALLS_FOR.search(self._text)
 

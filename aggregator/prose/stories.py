@@ -46,8 +46,8 @@ HARM = re.compile(
 )
 _LACK = re.compile(r"\b(?:not|no|never|cannot|without|instead of|error|prevents)\b|n['’]t\b")
 _AGAIN = re.compile(
-    r"\b(?:again|still|also|as well|recurr\w+|repeat(?:ed|ing|edly)|pre-?existing|(?:second|third|fourth|\d\w\w) time"
-    r"|same (?:mistake|issue|bug|problem|class|trap))\b|再次|又"
+    r"\b(?:again|still|twice|recurr\w+|(?:second|third|fourth|\d\w\w) time|same (?:mistake|bug|trap))\b"
+    r"|\brepeated (?:a|the) |再次|又"
 )
 _DECISION = r"(?:decision|policy|rule|advice|lesson|guidance|approach|convention|instruction|preference)s?"
 _EARLIER = rf"(?:earlier|previous|old|above) (?:\w+ )?(?:{_DECISION}|note|entry)"
