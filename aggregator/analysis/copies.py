@@ -211,7 +211,16 @@ def _sharing_a_sign(records: Sequence[Entry]) -> list[list[int]]:
     for place, record in enumerate(records):
         for sign in _signs(record):
             by_sign[sign].append(place)
-    return [places for places in by_sign.values() if len(places) > 1]
+    return [each for places in by_sign.values() if len(places) > 1 for each in _by_work(places, records)]
+
+
+def _by_work(places: Sequence[int], records: Sequence[Entry]) -> Iterable[list[int]]:
+    """The same words in the records of two stories tell of two events. A roll-up's copy goes with the first."""
+    first = next((records[place].work for place in places if records[place].work), "")
+    by_work = defaultdict(list)
+    for place in places:
+        by_work[records[place].work or first].append(place)
+    return by_work.values()
 
 
 def _signs(record: Entry) -> Iterator[Hashable]:

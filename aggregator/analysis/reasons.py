@@ -14,12 +14,12 @@ from aggregator.prose.words import terms
 _MOST_SENTENCES = 4  # of each part of a lesson
 _LONGEST, _LONGEST_PAIR = 240, 340  # characters
 _TERSE = 50  # characters; a rule that is shorter may not name its subject
-_DIARY = re.compile(r"\b(?:I(?!/)|[Mm]y|me|[Yy]esterday)\b|\d:\d\d|^\W*[Uu]ser\W*:")
+_DIARY = re.compile(r"\b(?:I(?!/)|[Mm]y|me|[Yy]esterday)\b|\d:\d\d|^\W*[Uu]ser\W*:|(?<![\w.+-])\d+[ -][a-z]{3}|\d/\d")
 # Whoever reads the rule is not the one who found this out.
 _NARRATOR = re.compile(
     r"^(?:(?:I |We )?(?:[Ff]ound|[Ii]dentified|[Dd]iscovered|[Nn]oticed|[Oo]bserved|[Ll]earned) that |I (?=[a-z]))"
 )
-_NUMBER = re.compile(r"^(?:\d\d?\.|\([a-z\d]\)) ")
+_MARKER = re.compile(r"^(?:\d\d?\.|\([a-z\d]\)|\*\*[^*]{1,30}:\*\*) ")  # a number or a label
 _SEQUEL = re.compile(r", (?:which|so|but|because|allowing|causing|leading|resulting|making) ")
 _CONSEQUENCE = re.compile(r"[,;:—]| (?:and|but|which|that|where|without|because|so) ")
 _BARE_THIS = re.compile(r"\bthis(?: (?:is|can|could|will|would|by|to|[a-z]+[^su]s|[a-z]+ed)\b|[.,;])")
@@ -56,7 +56,7 @@ def _candidates(rule: str, entry: Entry, part: str) -> Iterator[str]:
 
 
 def _cleaned(text: str) -> str:
-    text, is_cut = _NARRATOR.subn("", _NUMBER.sub("", text.strip()))
+    text, is_cut = _NARRATOR.subn("", _MARKER.sub("", text.strip()))
     first, space, rest = text.partition(" ")
     return as_sentence(f"{first.capitalize()}{space}{rest}" if is_cut and first.isalpha() and first.islower() else text)
 

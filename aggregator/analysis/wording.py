@@ -50,7 +50,8 @@ class _Wording(NamedTuple):
         if self.part != "advice" or not (entry.free_form and " " in title and entry.summary.startswith(title)):
             return ""
         goes_on = not entry.advice.split()[0].strip("*").istitle()
-        is_needed = kind_of(title).orders or leans_back(self.text) or not kind_of(self.text).orders
+        is_an_order = kind_of(title).orders or kind_of(title).says_when
+        is_needed = is_an_order or leans_back(self.text) or not kind_of(self.text).orders
         is_diary = is_story(title) or kind_of(title).is_one_off or _is_damaged(title)
         return as_sentence(title) if goes_on and is_needed and not is_diary else ""
 

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from aggregator import markdown
 from aggregator.prose.advice import kind_of
-from aggregator.prose.distilling import as_sentence, order_in
+from aggregator.prose.distilling import as_sentence, leans_back, order_in
 from aggregator.prose.words import terms
 
 _LONGEST_CODE = 15  # lines; more is a template or a listing
 _BRIEF = 700  # characters; of a longer text that is not labelled as advice, only the first orders are kept
 _MOST_JOINED = 3  # items that read as well in one paragraph
-_MOST_TIPS = 2
+_MANY_TIPS = 3
 _BOX = re.compile(r"^\[[ xX]?\]\s+")
 # It would lead nowhere from another file, so only its words are kept. Code is matched in order to be passed over.
 _RELATIVE_LINK = re.compile(r"`[^`]*`|(?<![\w!\]])\[([^\[\]]{1,200})\]\((?!\w+:)[^()\s]{1,300}\)")
@@ -40,8 +40,9 @@ def excerpt(advice: str, title: str, *, whole: bool, topic: frozenset[str] = fro
     """
     sections = [_kept(section, whole) for section in _sections(advice)]
     parts = next((each for each in sections if _orders(each)), next(filter(None, sections), []) if whole else [])
+    parts = _on_topic(parts, topic)
     if parts and parts[0].kind != "paragraph":
-        parts = _with_lead(_on_topic(parts, topic), title)
+        parts = _with_lead(parts, title)
     lines = []
     for at, part in enumerate(parts):
         if at and not (part.is_item and parts[at - 1].is_item):
@@ -120,13 +121,20 @@ def _orders(parts: Sequence[_Part]) -> bool:
 
 
 def _on_topic(parts: list[_Part], topic: frozenset[str]) -> list[_Part]:
-    """Of many tips with no line above them, the few that are about the problem. Numbered steps all stay."""
-    tips = list(takewhile(lambda part: part.kind == "-", parts))
+    """Of a document's many tips, the one that has most to do with the problem. Steps and their lead all stay."""
+    tips = [part for part in parts if _is_a_tip(part)]
     shared = {tip: len(topic.intersection(terms(tip.text))) for tip in tips}
-    if len(tips) <= _MOST_JOINED or not any(shared.values()):
+    room = _BRIEF if parts and _announces(parts[0].text) else _BRIEF / 2  # a line above them makes them one procedure
+    if len(tips) < _MANY_TIPS or sum(len(part.text) for part in parts) < room or not any(shared.values()):
         return parts
-    best = sorted(tips, key=shared.__getitem__, reverse=True)[:_MOST_TIPS]
-    return [tip for tip in tips if tip in best and shared[tip]]
+    return [max(tips, key=shared.__getitem__)]
+
+
+def _is_a_tip(part: _Part) -> bool:
+    """Whether it is advice that stands alone. A numbered item is a step, unless it has a title."""
+    is_a_step = part.kind == "1." and not part.text.startswith("**")
+    stands_alone = not (part.kind == "fence" or is_a_step or _announces(part.text) or leans_back(part.text))
+    return stands_alone and (part.is_item or kind_of(part.text).orders)
 
 
 def _with_lead(parts: list[_Part], title: str) -> list[_Part]:

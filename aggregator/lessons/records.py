@@ -13,6 +13,7 @@ from aggregator.lessons.titles import word_count
 
 _PIECE_OF_WORK = re.compile(r"\W*(?:[A-Z]{2,10}(?:-[A-Z]\w*)?-\d|(?i:milestone|story|sprint|release)\b|v\d+\.\d)")
 _DATELINE = re.compile(r"\W*(?:date|shipped|completed|finished|released|closed)\b", re.IGNORECASE)
+_WHAT_WORKED = re.compile(r"\W*what (?:worked|went well)\W*$", re.IGNORECASE)
 _A_STORY = 12  # words
 
 
@@ -56,6 +57,8 @@ def notes_in(section: Section, in_work_log: bool) -> Reason | None:
     is_work = names_a_piece_of_work(section) or any(map(topics.reports_work, items[:1]))
     if Reason.WORK in map(topics.other_text, parts) or (section.level > 1 and is_work):
         return Reason.WORK
+    if any(map(_WHAT_WORKED.match, parts)):  # a look back at one session, whose mistakes need not be related
+        return Reason.NO_TOPIC
     # With no sign of work, other bullets beside the list are lessons too, unless the heading is that of a day's work.
     others = (each for each in section.children if each not in lists)
     has_bullets = items or any(each.children or each.of_kind("item") for each in others)

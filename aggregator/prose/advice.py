@@ -16,21 +16,21 @@ TO_DO_VERBS = _words("""
 """)
 # Verbs with which a sentence gives an order.
 VERBS = TO_DO_VERBS | _words("""
-    abort activate align anchor append apply ask assert assign assume attach await batch bind bootstrap branch bump
-    cache calculate call capture cast catch chain check choose clamp clear clone close coerce combine commit compare
-    compute configure confirm construct convert copy count cross-check debounce declare decode deduplicate default
-    defer define delegate delete deploy derive describe detect disable discard double-check drop edit emit enable
-    encode enforce ensure escape exclude execute expect export expose fail favor favour fetch filter find flip flush
-    follow format gate generate get give grep guard handle hoist ignore import include initialise initialize inject
-    insert inspect install instantiate invoke isolate iterate keep kill launch leave let limit list load locate lock
-    log maintain make map mark match measure memoize merge mirror mock name normalise normalize offload omit open pair
-    parse pass patch persist pick pin place point poll precompute prefix prepare prepend preserve prevent print probe
-    provide publish pull push put query quote raise re-read re-run read rebase rebuild recheck record refresh
-    regenerate register reject reload rely remember remind render report reproduce require rerun reserve reset resolve
-    respect restart restrict retry return reuse revert review route run sanitise sanitize save scan schedule scope
-    search select send separate serialize set show skip sort specify split stage start stay stop store stream strip
-    stub supply surface switch sync take tell test throw trace treat trigger trim truncate trust try turn unset use
-    utilize validate verify wait watch wrap write
+    abort activate align anchor append apply ask assert assign assume attach await balance batch bind bootstrap branch
+    bump cache calculate call capture cast catch chain check choose clamp clear clone close coerce combine commit
+    compare compile compute configure confirm consolidate construct convert copy count cross-check debounce declare
+    decode deduplicate default defer define delegate delete deploy derive describe detect disable discard double-check
+    drop edit emit enable encapsulate encode enforce ensure escape exclude execute expect export expose fail favor
+    favour fetch filter find flip flush follow format gate generate get give grep guard handle hoist identify ignore
+    import include initialise inject insert inspect install instantiate invoke isolate iterate keep kill launch leave
+    let limit list load locate lock log maintain make map mark match measure merge mirror mock name normalise offload
+    omit open override pair parse pass patch persist pick pin place point poll precompute prefix prepare prepend
+    preserve prevent print probe provide publish pull push put query quote raise read rebase rebuild recheck record
+    refresh regenerate register reject reload rely remember remind render report reproduce require rerun reserve reset
+    resolve respect restart restrict retry return reuse revert review route run sanitise save scan schedule scope
+    search select send separate set show skip sort specify split stage start stay stop store stream strip stub supply
+    surface switch sync take tell test throw trace treat trigger trim truncate trust try turn unset use validate
+    verify wait watch wrap write
 """)
 
 # These open a noun phrase as often as an order, as in "Scope creep" and "Patch regression".
@@ -87,7 +87,7 @@ _SAYS_WHEN = re.compile(
 )
 _TELLS_OF_A_FIX = re.compile(
     r"[\W\d_]*(?:\w{4,}ly |already )?(?:(?!(?:need|seed|feed|proceed|embed|speed|nested|shared|generated)\b)[a-z]+ed\b"
-    r"|(?:ran|made|wrote|rewrote|built|rebuilt|kept|took|done|now|commit `?[0-9a-f]{7}|i|we [a-z]+ed)\b|已)"
+    r"|(?:ran|began|made|wrote|rewrote|built|rebuilt|kept|took|done|now|commit `?[0-9a-f]{7}|i|we [a-z]+ed)\b|已)"
 )
 _ON_A_KIND = re.compile(
     r"(?:^|[.;:,] )\W*(?:\w+ly )?(?:add|build|clean up|create|extract|implement|move|remove|replace|update) "
@@ -113,10 +113,12 @@ _STATUS = re.compile(
     r"|(?:us|bug)-\d+|[mst]0\d\d?"
     r"|run \d+(?= x|:)|now (?:an? )?\d+|\d\d? (?:milestones|phases|sprints)|\d{4}-\d\d-\d\d)\b|本次|这次|本轮|暂时"
 )
-_TALLY = re.compile(r" +(?:(?:the \d+|two|three|four|five) (?!.* (?:must|should|is|are) )|(?:in )?v\d\S* (?:it|and) )")
+_TALLY = re.compile(
+    r" +(?:\d+/\d+ |(?:the \d+|two|three|four|five) (?!.* (?:must|should|is|are) )|(?:in )?v\d\S* (?:it|and) )"
+)
 _ONE_OFF = re.compile(
     r" (?:this branch|(?<!not )yet|the next|follow-up|the current|lines? \d+)\b"
-    r"| `?(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40}\b|\.\w+:\d+|#\d+"
+    r"| `?(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40}\b|\.\w+:\d+|#\d+| v\d[\d.]*, v\d"
 )
 # An error that says "must", code that starts with a verb, and a keyword give the agent no order.
 _QUOTED = re.compile(r'`[^`]*`|"[^"]*"|“[^”]*”|(?:PASS|FAIL|GET|PUT|PATCH|SELECT|INSERT)\b')
@@ -214,4 +216,5 @@ def _opening_verb(clause: str) -> str:
     if found and word in _NOUNS_TOO:
         rest = clause[found.end() :]
         return word if _GOES_ON_AS_AN_ORDER.match(rest) and not _HAS_ITS_OWN_VERB.match(rest) else ""
-    return word if word in VERBS or (word.endswith("ize") and not word.endswith("size")) else ""
+    is_known = word.removeprefix("pre-").removeprefix("re-") in VERBS
+    return word if is_known or (word.endswith("ize") and not word.endswith("size")) else ""

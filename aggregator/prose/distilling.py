@@ -29,7 +29,8 @@ _CLAUSE_BREAK = re.compile(
 # What announces the instruction, and is no part of it.
 _ANNOUNCES = re.compile(
     r"^(?:\**(?:(?:the |new |key |general )?(?:rule|lesson|takeaway|learning|prevention|fix|solution|action|remember"
-    r"|note to self|rule of thumb)(?: learned| for next time)?|规则|教训|規則)\**[:：]\**\s*"
+    r"|note to self|rule of thumb|patterns discovered|gotchas encountered)(?: learned| for next time| \([^)]*\))?"
+    r"|规则|教训|規則)\**[:：]\**\s*"
     r"|(?:so|and|then|also|additionally|furthermore|moreover|next time|from now on|going forward|in (?:the )?future)"
     r"(?:[,:]\s*|\s+(?![a-z]+ (?:is|are)\b|that\b|you\b|the\b))"
     r"|(?:I|we) (?:should|must|need to|will|have to) (?!have\b|not\b))++(?=\S)",
@@ -58,8 +59,10 @@ _LEANS_BACK = re.compile(
 # What a fix once gained says nothing of the next.
 _RESULT = re.compile(
     r"\b(?:reduced|improved|eliminated|yielded|saved) (?!motion|to|in|as)|^Th(?:is|at) is (?:also )?why"
+    r"|^This (?:\w+ )?(?:reduces|cuts|improves|saves) .*\d"
     r"|^(?=.*\d ?(?:%|x\b|×|ms\b)).*\b(?:speed ?up|faster|reduc|improv|sav(?:es|ing))"
 )
+_CONDITION = re.compile(r"\W*(?:When|Whenever|If|Before|After|Next time)\b")
 _IDEA = re.compile(r"\W*(?:Consider|Investigate|Explore|Revisit|TODO|If [^,]* (?:is|are) ever)\b[^;]*$")
 _EXPLAINS = re.compile(r"\W*(?:This|That|These|Those|It|They|There|The|An?) ")
 _COMMAND = re.compile(r"\w+ -|(?:make|find|grep|sort|kill|test) (?!sure|the |an? |`)")
@@ -130,7 +133,7 @@ def order_in(prose: str, *, whole: bool = False) -> str:
 
 def _is_an_account(pieces: list[_Piece]) -> bool:
     """Whether prose opens with what was done, and never goes on to say when that applies."""
-    lessons = (piece for piece in pieces if piece.role == "fact" and kind_of(piece.text).says_when)
+    lessons = (piece for piece in pieces if piece.role == "fact" and _CONDITION.match(piece.text))
     return not pieces or (pieces[0].role == "story" and not any(lessons))
 
 

@@ -28,6 +28,7 @@ _FILLERS = _words("also then just again")
 _WORD = re.compile(r"[a-z][a-z-]*(?:'t)?")
 _OCCASION = re.compile(
     r"(?:did not|should have [a-z]+ed|(?:second|third|fourth|last|this) time|per user request|bitten again)\b"
+    r"|\b(?:second|third|fourth) (?:milestone|sprint)|\bthe same lesson as|\blessons? #\d"
     r"|\b(?:i|already) [a-z]+[^e]ed\b|\b(?:(?:i|we) hit|oops|sorry|my (?:mistake|bad|fault))\b"
     r"|导致了|失败了|已修复|本次|这次|再次|[しっいれ]た[。、]"
 )

@@ -145,6 +145,13 @@ def test_two_stories_in_one_commit_are_two_tasks():
     assert report["repeats"][0]["tasks"] == ["2026-03-02 - US-001", "2026-03-02 - US-002"]
 
 
+def test_the_same_words_in_two_stories_are_two_sightings_but_not_in_an_archive():
+    record = "## 2026-03-02 - US-00{}\n- Added a page\n- **Learnings for future iterations:**\n  - {}\n"
+    write(*(record.format(number, PRINTER[0]) for number in (1, 2)), path="progress.txt")
+    write(record.format(1, PRINTER[0]), path="archive/first/progress.txt")
+    assert [(each["recurrence_count"], each["distinct_tasks"]) for each in scan()["repeats"]] == [(2, 2)]
+
+
 def test_one_job_that_fails_in_two_ways_gives_two_groups():
     ways = ["push github connection reset"] * 6 + ["powershell rejected ampersand operator"] * 2
     own, others = unrelated(8), unrelated(50)[10:]

@@ -313,7 +313,8 @@ def test_a_learning_is_the_rule_where_the_prevention_only_recounts_the_fix(do):
 @pytest.mark.parametrize("is_given_again", [False, True])
 def test_of_a_documents_many_tips_the_rule_keeps_those_on_the_problem(is_given_again, do):
     wanted = "Always read the backend route before you write a frontend call."
-    tips = f"- Keep labels short.\n- {wanted}\n- Sort names by locale.\n- Round refunds half up.\n"
+    others = ("Keep labels short", "Sort names by locale", "Round refunds half up")
+    tips = "".join(f"- {tip}{', as the style guide of this shop has it' * 3}.\n" for tip in others) + f"- {wanted}\n"
     Path("docs/solutions").mkdir(parents=True)
     for name, advice in (("a", tips), ("b", tips if is_given_again else "Deleted the call.")):
         Path(f"docs/solutions/{name}.md").write_text(

@@ -139,6 +139,11 @@ CUTS = {
         ".codex/napkin.md",
         "## Search\n§- Quote each pattern\n§- Use `rg` on real folders\n## Layout\n- The export runs in a worker",
     ),
+    "a look back at a session": (
+        ".claude/napkin.md",
+        "## 2026-03-01 - Audit\n### Context\n- The owner asked for it\n### What worked\n§- Reading the raw pages\n"
+        f"### Mistakes / corrections\n§- {A}\n§- The search failed on a rate limit",
+    ),
     "a napkin's log": (".codex/napkin.md", f"## Log\n§- 2026-03-01 - {A}\n## Layout\n- The export runs in a worker"),
     "a memory's index": (MEMORY, f"- [Header](header.md) — {A}\n- rows.md — {B}\n\n## Common findings\n§- {C}"),
     "a memory with no headings": (MEMORY, f"# Memory\n§- {A}\n- [Header](header.md) — {A}"),
