@@ -14,7 +14,7 @@ from aggregator.instructions.paths import home_folder, needed_paths
 from aggregator.masking import MASK
 from aggregator.model import ENDS_ONE_ENTRY, Entry
 from aggregator.prose.advice import kind_of
-from aggregator.prose.distilling import as_sentence, leans_back, order_in, sentences
+from aggregator.prose.distilling import as_sentence, leans_back, order_in, sentences, without_strays
 from aggregator.prose.opposites import are_opposite
 from aggregator.prose.stories import is_story, reverses
 from aggregator.prose.words import terms
@@ -34,6 +34,7 @@ _WORTH_OF_PART = {"rule": 3.0, "advice": 1.0, "summary": 0.6, "details": 0.4, "t
 _DANGLES = re.compile(r"\b(?:th[eo]se(?! that| wh)|above|below|[Ss]imilarly)\b|\b(?:either|too|as well)[.;]")
 _CODE = re.compile(r"`[^`]+`")
 _CONTRAST = re.compile(r"\b(?:instead|rather than|no longer)\b")
+_OTHER_SCRIPT = re.compile(r"[^\x00-\u024f\W\d]")  # in which we know few orders
 _OPENING_CONDITION = re.compile(r"(?:When|If|Before|After|For|In|While|During) [^,]{1,150},")
 
 
@@ -129,8 +130,10 @@ def propose(entries: Sequence[Entry], missing_paths: Collection[str]) -> Proposa
         HOME_PATH: usable and home_folder(best.text),
     }
     is_given_again = any(each.text == best.text and each.entry is not best.entry for each in others)
+    # Free prose often runs on to other problems. Advice that another lesson gives too is all for this one.
+    topic = group.topic if best.entry.free_form and not is_given_again else frozenset()
     return Proposal(
-        text=best.in_full or next(iter(best.entry.keys), ""),
+        text=best._replace(text=without_strays(best.text, topic)).in_full or next(iter(best.entry.keys), ""),
         source=best.entry,
         part=best.part,
         why=_why(best, usable) if usable else "",
@@ -138,7 +141,7 @@ def propose(entries: Sequence[Entry], missing_paths: Collection[str]) -> Proposa
         other_wordings=_others(best, others),
         cautions=tuple(code for code, applies in cautions.items() if applies),
         missing_paths=_missing(best, missing_paths),
-        topic=frozenset() if is_given_again else group.topic,
+        topic=topic,
     )
 
 
@@ -215,12 +218,22 @@ def _is_usable(wording: _Wording) -> bool:
     is_to_do = kind.is_to_do and not (wording.part == "advice" and kind.is_general)
     if kind.says_nothing or kind.skips_a_check or is_to_do or wording.is_story or wording.entry.kind == "FEAT":
         return False
+    if wording.entry.whole_file and not _leads_with_an_order(wording):
+        return False
     if wording.part == "title" and wording.entry.advice and not kind.says_when:
         return False  # it names the work that the advice tells of
     if wording.part == "advice":
         return kind.orders or not (kind.tells_of_a_fix or kind.describes or leans_back(wording.text))
     # What it points back to has to be in its reason.
     return kind.orders and not kind.tells_of_a_repair and (not leans_back(wording.text) or bool(_why(wording, ())))
+
+
+def _leads_with_an_order(wording: _Wording) -> bool:
+    """A whole document that does not come to the point at once is mostly a design note."""
+    opening = sentences(wording.text)[:2]
+    if wording.part not in LABELLED:
+        return kind_of(opening[0]).opens_with_order
+    return any(kind_of(each).orders or _OTHER_SCRIPT.search(each) for each in opening)
 
 
 def _worth(wording: _Wording) -> float:

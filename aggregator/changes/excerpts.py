@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from aggregator import markdown
 from aggregator.prose.advice import kind_of
-from aggregator.prose.distilling import as_sentence, leans_back, order_in
+from aggregator.prose.distilling import as_sentence, leans_back, order_in, without_strays
 from aggregator.prose.words import terms
 
 _LONGEST_CODE = 15  # lines; more is a template or a listing
@@ -32,17 +32,23 @@ class _Part(NamedTuple):
         return self.kind not in ("paragraph", "fence")
 
 
-def excerpt(advice: str, title: str, *, whole: bool, topic: frozenset[str] = frozenset()) -> str:
+def excerpt(
+    advice: str, title: str, *, whole: bool, topic: frozenset[str] = frozenset(), is_a_document: bool = False
+) -> str:
     """The instruction in some advice, opening with a line of prose. It is empty where none is found.
 
     `title` may lead a list that has no line of its own. With `whole`, what explains the orders stays too.
-    `topic` has the terms of the problem, by which a long list of tips is cut down.
+    `topic` has the terms of the problem, by which orders on other problems are left out. A whole document
+    gives tips on all that it met, so there that goes for its lists too.
     """
     sections = [_kept(section, whole) for section in _sections(advice)]
     parts = next((each for each in sections if _orders(each)), next(filter(None, sections), []) if whole else [])
-    parts = _on_topic(parts, topic)
+    if is_a_document:
+        parts = _on_topic(parts, topic)
     if parts and parts[0].kind != "paragraph":
         parts = _with_lead(parts, title)
+    if len(parts) == 1:
+        parts = [parts[0]._replace(text=without_strays(parts[0].text, topic))]
     lines = []
     for at, part in enumerate(parts):
         if at and not (part.is_item and parts[at - 1].is_item):
@@ -109,7 +115,9 @@ def _distilled(part: _Part, whole: bool) -> str:
         return excerpt(part.text, "", whole=True)
     one_line = " ".join(part.text.split("\n"))
     order = order_in(one_line, whole=whole or part.is_item)
-    return _RELATIVE_LINK.sub(lambda link: link[1] or link[0], part.text if order == one_line else order)
+    # Code that runs over a line's end would be escaped as prose.
+    keeps_its_lines = order == one_line and not any(line.count("`") % 2 for line in part.text.split("\n"))
+    return _RELATIVE_LINK.sub(lambda link: link[1] or link[0], part.text if keeps_its_lines else order)
 
 
 def _announces(text: str) -> bool:

@@ -36,11 +36,9 @@ def copied_rule(root: Path, proposal: Proposal) -> str:
         fault = _fault(original) if len(original) > MAX_RULE_LENGTH else _fault_of_markup(original)
         if fault:
             raise NeedsChoice(f"the advice at {source.place} {fault}", "rule")
-        # A whole document gives tips on all that it met. A shorter lesson keeps to one problem.
-        topic = proposal.topic if source.whole_file else frozenset()
-        text = excerpt(
-            original, "" if proposal.headline else _title(source), whole=proposal.part in LABELLED, topic=topic
-        )
+        title = "" if proposal.headline else _title(source)
+        whole = proposal.part in LABELLED
+        text = excerpt(original, title, whole=whole, topic=proposal.topic, is_a_document=source.whole_file)
         text = f"{proposal.headline} {text}".lstrip() if text else _as_reported(proposal, original)
     if fault := _fault(text):
         raise NeedsChoice(f"the advice at {source.place} {fault}", "rule")

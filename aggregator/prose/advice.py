@@ -9,28 +9,28 @@ def _words(text: str) -> frozenset[str]:
 
 
 # Verbs that begin a piece of work to be done once, unless the sentence says when they apply.
-TO_DO_VERBS = _words("""
+_TO_DO_VERBS = _words("""
     add audit build clean consider create document explore extend extract file fix implement improve introduce
     investigate look migrate monitor move promote refactor remove rename replace restore revisit rewrite todo track
     update upgrade
 """)
 # Verbs with which a sentence gives an order.
-VERBS = TO_DO_VERBS | _words("""
-    abort activate align anchor append apply ask assert assign assume attach await balance batch bind bootstrap branch
-    bump cache calculate call capture cast catch chain check choose clamp clear clone close coerce combine commit
-    compare compile compute configure confirm consolidate construct convert copy count cross-check debounce declare
-    decode deduplicate default defer define delegate delete deploy derive describe detect disable discard double-check
-    drop edit emit enable encapsulate encode enforce ensure escape exclude execute expect export expose fail favor
-    favour fetch filter find flip flush follow format gate generate get give grep guard handle hoist identify ignore
-    import include initialise inject insert inspect install instantiate invoke isolate iterate keep kill launch leave
-    let limit list load locate lock log maintain make map mark match measure merge mirror mock name normalise offload
-    omit open override pair parse pass patch persist pick pin place point poll precompute prefix prepare prepend
-    preserve prevent print probe provide publish pull push put query quote raise read rebase rebuild recheck record
-    refresh regenerate register reject reload rely remember remind render report reproduce require rerun reserve reset
-    resolve respect restart restrict retry return reuse revert review route run sanitise save scan schedule scope
-    search select send separate set show skip sort specify split stage start stay stop store stream strip stub supply
-    surface switch sync take tell test throw trace treat trigger trim truncate trust try turn unset use validate
-    verify wait watch wrap write
+_VERBS = _TO_DO_VERBS | _words("""
+    abort activate align anchor append apply ask assert assign assume attach await batch bind bootstrap branch bump
+    cache calculate call capture cast catch chain check choose clamp clear clone close coerce combine commit compare
+    compute configure confirm consolidate construct convert copy count cross-check debounce declare decode deduplicate
+    default defer define delegate delete deploy derive describe detect disable discard double-check drop edit emit
+    enable encapsulate encode enforce ensure escape exclude execute expect export expose fail favor favour fetch
+    filter find flip flush follow format gate generate get give grep guard handle hoist identify ignore import include
+    initialise inject insert inspect install instantiate invoke isolate iterate keep kill launch leave let limit list
+    load locate lock log maintain make map mark match measure merge mirror mock name normalise offload omit open
+    override pair parse pass patch persist pick pin place point poll precompute prefix prepare prepend preserve
+    prevent print probe provide publish pull push put query quote raise read rebase rebuild recheck record refresh
+    regenerate register reject reload rely remember remind render report reproduce require rerun reserve reset resolve
+    respect restart restrict retry return reuse revert review route run sanitise save scan schedule scope search
+    select send separate set show skip sort specify split stage start stay stop store stream strip stub supply surface
+    switch sync take tell test throw trace treat trigger trim truncate trust try turn unset use validate verify wait
+    watch wrap write
 """)
 
 # These open a noun phrase as often as an order, as in "Scope creep" and "Patch regression".
@@ -160,7 +160,7 @@ class Kind:
 
     @property
     def is_to_do(self) -> bool:
-        return bool(self._verbs) and TO_DO_VERBS.issuperset(self._verbs) and not (self._obliges or self.says_when)
+        return bool(self._verbs) and _TO_DO_VERBS.issuperset(self._verbs) and not (self._obliges or self.says_when)
 
     @property
     def skips_a_check(self) -> bool:
@@ -204,7 +204,7 @@ def _opening_verbs(text: str) -> list[str]:
     clauses = []
     for sentence in _SENTENCE_END.split(text.replace(": ", ":. ")):  # a label keeps its colon
         first, *rest = sentence.strip().split(", ")
-        goes_on = rest and (_CONDITION.match(first) or first.partition(" ")[0] in VERBS)
+        goes_on = rest and (_CONDITION.match(first) or is_a_verb(first.partition(" ")[0]))
         clauses += [first, *(clause for clause in rest if goes_on or clause.startswith(("so ", "then ")))]
     return list(filter(None, map(_opening_verb, clauses)))
 
@@ -216,5 +216,10 @@ def _opening_verb(clause: str) -> str:
     if found and word in _NOUNS_TOO:
         rest = clause[found.end() :]
         return word if _GOES_ON_AS_AN_ORDER.match(rest) and not _HAS_ITS_OWN_VERB.match(rest) else ""
-    is_known = word.removeprefix("pre-").removeprefix("re-") in VERBS
-    return word if is_known or (word.endswith("ize") and not word.endswith("size")) else ""
+    return word if is_a_verb(word) else ""
+
+
+def is_a_verb(word: str) -> bool:
+    """Whether a word in lower case can give an order."""
+    is_known = word.removeprefix("pre-").removeprefix("re-") in _VERBS
+    return is_known or (word.endswith("ize") and not word.endswith("size"))

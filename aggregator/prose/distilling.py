@@ -5,12 +5,14 @@ from functools import lru_cache
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from aggregator.prose.advice import VERBS, kind_of
+from aggregator.prose.advice import is_a_verb, kind_of
 from aggregator.prose.stories import is_story, says_again
+from aggregator.prose.words import terms
 
 # Characters, past which a rule keeps all its orders and no further facts.
 _ROOM, _ROOM_FOR_ADVICE = 380, 600
 _LONGEST_TOPIC = 80
+_MANY_ORDERS = 3
 _TERSE = 50  # characters; orders that are shorter may well have their subject in the headline
 _HIDDEN = "\N{OBJECT REPLACEMENT CHARACTER}"
 _CODE = re.compile(r"(`{1,3})(?!`).{1,600}?\1", re.DOTALL)
@@ -63,12 +65,13 @@ _RESULT = re.compile(
     r"|^(?=.*\d ?(?:%|x\b|×|ms\b)).*\b(?:speed ?up|faster|reduc|improv|sav(?:es|ing))"
 )
 _CONDITION = re.compile(r"\W*(?:When|Whenever|If|Before|After|Next time)\b")
+_IN_STEPS = re.compile(r"\b(?:[Tt]hen|First|Next|Finally)\b|(?<!\S)\(?[12][.)] ")
 _IDEA = re.compile(r"\W*(?:Consider|Investigate|Explore|Revisit|TODO|If [^,]* (?:is|are) ever)\b[^;]*$")
 _EXPLAINS = re.compile(r"\W*(?:This|That|These|Those|It|They|There|The|An?) ")
 _COMMAND = re.compile(r"\w+ -|(?:make|find|grep|sort|kill|test) (?!sure|the |an? |`)")
-_OPENERS = VERBS.union(
-    ("always", "never", "do", "don't", "avoid", "prefer", "when", "whenever", "if", "before", "after", "for"),
-    ("the", "a", "an", "any", "all", "every", "in", "on", "to", "only"),
+_OPENER = re.compile(
+    r"always|never|do|don't|avoid|prefer|when|whenever|if|before|after|for|the|an?|any|all|every|in|on|to|only"
+    r"|[a-z]+(?:ively|itly|ully)|[^\W\dA-Z]*[^\x00-\x7f\W\d][^\W\dA-Z]*"
 )
 
 
@@ -131,6 +134,20 @@ def order_in(prose: str, *, whole: bool = False) -> str:
     return _topic(pieces[0].text, order) + order if kept and kept[0] else order
 
 
+def without_strays(order: str, topic: frozenset[str]) -> str:
+    """Several orders, less the later ones that are on other problems than the one that these terms name."""
+    parts = sentences(order)
+    shared = [len(topic.intersection(terms(part))) for part in parts]
+    if sum(kind_of(part).opens_with_order for part in parts) < _MANY_ORDERS or _IN_STEPS.search(order):
+        return order
+    kept = [0]
+    for at, part in enumerate(parts[1:], 1):
+        goes_on = leans_back(part) or _CONDITION.match(part) or not kind_of(part).opens_with_order
+        if 3 * shared[at] > max(shared) or not max(shared) or (goes_on and at - 1 in kept):
+            kept.append(at)
+    return "".join(parts[at] for at in kept).strip()
+
+
 def _is_an_account(pieces: list[_Piece]) -> bool:
     """Whether prose opens with what was done, and never goes on to say when that applies."""
     lessons = (piece for piece in pieces if piece.role == "fact" and _CONDITION.match(piece.text))
@@ -171,10 +188,7 @@ def _capitalised(text: str) -> str:
     """The text with a capital, if its first word is a common one or not English, and so no name or command."""
     words = text.lstrip("*")
     first = words.partition(" ")[0].rstrip(",")
-    is_a_word = (
-        first in _OPENERS or first.endswith("ize") or (first.isalpha() and first.islower() and not first.isascii())
-    )
-    if not is_a_word or _COMMAND.match(words):
+    if not (is_a_verb(first) or _OPENER.fullmatch(first)) or _COMMAND.match(words):
         return text
     return text.removesuffix(words) + words[0].upper() + words[1:]
 

@@ -325,6 +325,47 @@ def test_of_a_documents_many_tips_the_rule_keeps_those_on_the_problem(is_given_a
     assert (wanted in text(), "refunds" in text()) == (True, is_given_again)
 
 
+def journal(*advice):
+    lessons = (
+        f"## 2026-03-0{day} - Redirects\n**Learning:** A request took redirect {day}.\n**Action:** {text}\n\n"
+        for day, text in enumerate(advice, 1)
+    )
+    Path("LESSONS.md").write_text("".join(lessons))
+
+
+@pytest.mark.parametrize(
+    ("more", "is_kept"),
+    [
+        ("Send HSTS headers. Truncate long strings.", False),
+        ("Send HSTS headers.", True),
+        ("Then send HSTS headers. Truncate long strings.", True),
+        ("If unsure, send HSTS headers. Truncate long strings.", True),
+    ],
+)
+def test_of_several_orders_those_on_other_problems_are_left_out(more, is_kept, do):
+    journal(
+        f"Always turn redirects off in each outbound request. {more}", "Turned redirects off in one outbound request."
+    )
+    do("promote", "LESSONS.md:1,LESSONS.md:5", "--key", "http.redirect")
+    assert ("Always turn redirects off" in text(), "HSTS" in text()) == (True, is_kept)
+
+
+def test_a_command_that_runs_over_a_lines_end_is_not_escaped(do):
+    journal("Always pipe it with `echo <value> | put` and check with `secret\nlist`.")
+    do("promote", "LESSONS.md:1", "--key", "http.secret")
+    assert "Always pipe it with `echo <value> | put` and check with `secret list`." in text()
+
+
+def test_a_document_whose_advice_opens_as_a_design_note_gives_no_rule(cli):
+    Path("docs/solutions").mkdir(parents=True)
+    Path("docs/solutions/a.md").write_text(
+        "# Critique loop\n\n## Problem\nThe loop gave its worst round.\n\n## Prevention\n"
+        "The composer has three rounds. Each round has a score. Track the best one.\n"
+    )
+    code, _, said = cli("promote", "docs/solutions/a.md:1", "--key", "loop.best")
+    assert (code, "--rule" in said) == (2, True)
+
+
 def test_with_no_usable_advice_only_own_words_will_do(cli, do):
     log("Fixed in commit 4be1a9c.")
     code, patch, said = cli("promote", "a.b")
