@@ -15,7 +15,7 @@ from aggregator.masking import MASK
 from aggregator.model import ENDS_ONE_ENTRY, Entry
 from aggregator.prose.advice import kind_of
 from aggregator.prose.distilling import as_sentence, leans_back, order_in, sentences, without_strays
-from aggregator.prose.opposites import are_opposite
+from aggregator.prose.opposites import are_opposite, contradicts
 from aggregator.prose.stories import is_story, reverses
 from aggregator.prose.words import terms
 
@@ -28,6 +28,7 @@ LABELLED = ("rule", "advice")  # the parts that an author has called advice
 _MOST_ENTRIES = 24
 _MOST_COMPARED = 8  # wordings that are checked against each other
 _READ = 400  # characters of each part of an entry
+_BRIEF = 6  # terms
 _A_DOCUMENT = 700  # characters
 _LONG = 320  # characters, past which a rule is worth less the longer it is
 _WORTH_OF_PART = {"rule": 3.0, "advice": 1.0, "summary": 0.6, "details": 0.4, "title": 0.3}
@@ -224,6 +225,8 @@ def _is_usable(wording: _Wording) -> bool:
         return False  # it names the work that the advice tells of
     if wording.part == "advice":
         return kind.orders or not (kind.tells_of_a_fix or kind.describes or leans_back(wording.text))
+    if wording.part == "details" and not (kind.opens_with_order or kind.says_when):
+        return False  # amid an account, an order has to stand out
     # What it points back to has to be in its reason.
     return kind.orders and not kind.tells_of_a_repair and (not leans_back(wording.text) or bool(_why(wording, ())))
 
@@ -297,9 +300,10 @@ def _majority_first(ranked: list[_Wording]) -> tuple[list[_Wording], bool]:
 
 
 def _conflict(one: str, other: str) -> bool:
-    """Whether two wordings are about much the same thing, and say the opposite of it."""
+    """Whether two wordings say the opposite. In long ones, some word is nearly always turned around."""
     shorter, longer = sorted((_terms(one), _terms(other)), key=len)
-    return len(shorter & longer) > len(shorter) / 2 and are_opposite(one, other)
+    are_brief_twins = len(longer) <= _BRIEF and len(shorter & longer) > len(shorter) / 2
+    return contradicts(one, other) or (are_brief_twins and are_opposite(one, other))
 
 
 def _others(best: _Wording, ranked: Sequence[_Wording]) -> tuple[str, ...]:

@@ -36,7 +36,7 @@ def copied_rule(root: Path, proposal: Proposal) -> str:
         fault = _fault(original) if len(original) > MAX_RULE_LENGTH else _fault_of_markup(original)
         if fault:
             raise NeedsChoice(f"the advice at {source.place} {fault}", "rule")
-        title = "" if proposal.headline else _title(source)
+        title = "" if proposal.headline or source.whole_file else _title(source)
         whole = proposal.part in LABELLED
         text = excerpt(original, title, whole=whole, topic=proposal.topic, is_a_document=source.whole_file)
         text = f"{proposal.headline} {text}".lstrip() if text else _as_reported(proposal, original)

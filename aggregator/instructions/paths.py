@@ -28,7 +28,8 @@ _PATH_IN_A_LIST = r"(?:\S+/\S+ (?:and |or )?)*"
 # "Create a/b.md" and "write it to a/b.md" make a file. "Add a case to a/b.py" and "create it with a/b.sh" need one.
 _NEED_NOT_EXIST_BEFORE = re.compile(
     r"(?:\b(?:(?:re-?)?(?:creat|generat|introduc|writ|delet|remov|produc|restor)(?:e|es|ed|ing)|add(?:s|ed|ing)?"
-    r"|touch|mkdir(?: -p)?|scaffold|drop|no|avoid|old|former|instead of|rather than)"
+    r"|touch|mkdir(?: -p)?|scaffold|drop|no|avoid|old|former(?:ly)?|instead of|rather than"
+    r"|(?:demoted|moved|renamed|migrated) from)"
     r"(?: (?!(?:to|in|into|with|from|by|of|for|using|via|on|run|see|and|then)\b)[\w-]+){0,4}"
     r"(?: (?:at|as|called|named))?"
     r"|\b(?:writ(?:e|es|ten)|save[ds]?|output|dump|export|extract|move|copy|rename|redirect|generate[ds]?|put|store)"

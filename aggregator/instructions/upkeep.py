@@ -104,7 +104,8 @@ def _stands_alone(rule: Rule, first_line: str) -> bool:
     text = rule.text.rstrip("*")
     if rule.trackers or is_learned(rule):
         return True
-    is_a_sentence = text.endswith((".", "。")) or len(text.split()) >= _WORDS_OF_A_SENTENCE
+    is_a_pointer = len(text.split()) < 3 and "`" in text  # as in "Runbook: `docs/a.md`."
+    is_a_sentence = (text.endswith((".", "。")) and not is_a_pointer) or len(text.split()) >= _WORDS_OF_A_SENTENCE
     return not (_PART_OF_A_WHOLE.match(first_line) or text.endswith((":", "："))) and (
         is_a_sentence or is_an_order(rule)
     )

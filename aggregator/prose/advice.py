@@ -56,7 +56,8 @@ _FIRST_WORD = re.compile(
     r"(?:(?=use|run|check|verify|ensure|confirm|assume|assert|validate|remember|\w+ what)"
     r"|(?![a-z-]++(?::|(?: (?!(?:th\w+|wh\w+|an?|if|it|sure|un\w+|once|after|before|so|as|because)\b)[\w-]+){1,3}"
     r" (?:is|are|was|were|has|uses|lives? in)\b| \w+ [+=] )))([a-z-]++)"
-    r"(?! (?:is|are|was|were|has|had|did|does|of)\b| (?:\w+ )?(?:failed|fails|broke|crashed|timed out)\b"
+    r"(?! (?:is|are|was|were|has|had|did|does|of|shows|hangs|fires|throws|takes|requires|causes|gives)\b"
+    r"| (?:\w+ )?(?:failed|fails|broke|crashed|timed out)\b"
     r"| [a-z]+[^e]ed(?:\W*$| (?:the|an?|to|on|in|at|by|with)\b)|\w)"
 )
 # Here and below, a space stands for the start of a word, since it is found several times as fast.
@@ -94,6 +95,7 @@ _ON_A_KIND = re.compile(
     r"(?!(?:an?|the|this|that|it|more)\b|\w*\W*(?:tests?|support|docs|documentation)\b)"
     r"(?:[^.]*\b(?!this\b)[a-z]{2,}[^\Wsu]s\b|[^.]* with )"
 )
+_A_REWRITE = re.compile(r"\W*(?:in (?:the )?future, )?(?:refactor|rewrite|restructure) x\b")  # of one named thing
 _SKIPS_A_CHECK = re.compile(
     r"\b(?:lint\w*|typecheck\w*|(?:type|mypy|typescript|test|pre-existing) (?:error|failure)s?)\b"
 )
@@ -121,7 +123,10 @@ _ONE_OFF = re.compile(
     r"| `?(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40}\b|\.\w+:\d+|#\d+| v\d[\d.]*, v\d"
 )
 # An error that says "must", code that starts with a verb, and a keyword give the agent no order.
-_QUOTED = re.compile(r'`[^`]*`|"[^"]*"|“[^”]*”|(?:PASS|FAIL|GET|PUT|PATCH|SELECT|INSERT)\b')
+_QUOTED = re.compile(
+    r'`[^`]*`|"[^"]*"|“[^”]*”|(?:PASS|FAIL)\b'
+    r"|\b(?:GET|PUT|PATCH|DELETE|SELECT|INSERT|UPDATE|SET|[A-Z]+IZE)\b(?! (?:the|an?|[A-Z]+)\b)"
+)
 _READ = 600  # characters
 
 
@@ -160,6 +165,8 @@ class Kind:
 
     @property
     def is_to_do(self) -> bool:
+        if _A_REWRITE.match(self._text):
+            return True
         return bool(self._verbs) and _TO_DO_VERBS.issuperset(self._verbs) and not (self._obliges or self.says_when)
 
     @property

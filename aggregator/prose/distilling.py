@@ -71,7 +71,7 @@ _EXPLAINS = re.compile(r"\W*(?:This|That|These|Those|It|They|There|The|An?) ")
 _COMMAND = re.compile(r"\w+ -|(?:make|find|grep|sort|kill|test) (?!sure|the |an? |`)")
 _OPENER = re.compile(
     r"always|never|do|don't|avoid|prefer|when|whenever|if|before|after|for|the|an?|any|all|every|in|on|to|only"
-    r"|[a-z]+(?:ively|itly|ully)|[^\W\dA-Z]*[^\x00-\x7f\W\d][^\W\dA-Z]*"
+    r"|[a-z]{4,}ly|[^\W\dA-Z]*[^\x00-\x7f\W\d][^\W\dA-Z]*"
 )
 
 

@@ -51,6 +51,7 @@ _CONTRARIES = (
 )  # fmt: skip
 _MOST_TERMS = 10  # of a sentence whose sense a single word can be trusted to turn
 _MOST_IN_A_SLOT = 2
+_MEANS = re.compile(r" by (?=[\w-]+ing\b)")
 _LONGEST_TITLE = 300
 _VERBS_OF_ANY_RULE = frozenset(terms("run call make sure ensure prefer keep first"))
 
@@ -141,7 +142,8 @@ def _plain(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _sentences(text: str) -> list[str]:
-    return _FULL_STOP.split(_plain(text))
+    """The means stand apart, since "avoid X by doing Y" asks for Y."""
+    return _FULL_STOP.split(_MEANS.sub(", ", _plain(text)))
 
 
 @lru_cache(maxsize=4096)

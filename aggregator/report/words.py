@@ -6,6 +6,7 @@ from aggregator.analysis.agenda import Agenda
 from aggregator.analysis.model import Outcome, Problem, Proposal, Remedy, Tally, Threshold
 from aggregator.analysis.outcomes import DAYS_TO_HOLD
 from aggregator.analysis.remedies import needs_a_check
+from aggregator.analysis.standing import occasions
 from aggregator.analysis.wording import CONFLICTING_ADVICE, NO_USABLE_ADVICE, needs_own_words
 from aggregator.lessons.likely import DATA_SUFFIXES
 from aggregator.model import CheckHit, LogFile, iso_day
@@ -61,7 +62,7 @@ def seen(counted: Tally) -> str:
     """How often something was seen: "3 times in 2 tasks" or, where the tasks are unknown, "8 times on 5 days"."""
     if counted.recurrences == 1:
         return "once"
-    if counted.has_all_tasks:
+    if counted.has_all_tasks and occasions(counted) <= len(counted.tasks):  # a commit that imports a log is no task
         return f"{counted.recurrences} times in {plural(len(counted.tasks), 'task')}"
     if len(counted.tasks) > 1:
         return f"{counted.recurrences} times in at least {len(counted.tasks)} tasks"

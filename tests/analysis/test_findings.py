@@ -51,6 +51,13 @@ def test_one_commit_is_one_incident_unless_it_imports_a_log_of_weeks(days, findi
     assert (len(report["findings"]), len(report["repeats"])) == (findings, 1)
 
 
+def test_a_repeat_in_an_imported_log_is_told_by_its_days(cli):
+    git("init")
+    write(*(mistake(n, f"202603{day}") for n, day in enumerate(("01", "09", "20"))), *others())
+    commit(day="2026-03-21")
+    assert "3 times on 3 days" in cli("report", "--as-of", "2026-04-01")[1]
+
+
 def every_kind():
     write(
         *(mistake(n, f"2026030{n + 1}", task_id=f"T{n}") for n in range(4)),

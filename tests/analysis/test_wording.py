@@ -161,6 +161,12 @@ def test_two_other_wordings_at_most_and_no_repeat_of_the_first():
         ("Use pnpm, not yarn.", "Never use yarn.", False),
         ("Never deploy before the tests.", "Deploy after the tests.", False),
         ("Never push without the linter.", "Push with the linter.", False),
+        (
+            "Group the rows once in a map for quick lookups instead of filtering the array on each render.",
+            "Group the rows once in a map for quick lookups, which prevents array scans on each render.",
+            False,
+        ),
+        ("Avoid slow calls by resolving base paths once outside the loop.", "Resolve base paths outside loops.", False),
         ("Quote the path.", "Do not pass a path to the shell that holds brackets.", False),
     ],
 )
@@ -254,6 +260,8 @@ def test_the_order_is_taken_out_of_the_story(lesson, rule):
         ("Never skip lint.", True),
         ("Skip hidden files when you walk a folder.", True),
         ("这次构建发现了很多新节点。", False),
+        ("Refactor `main.zig` to use a library that lists every flag.", False),
+        ("Refactor long functions before you add to them.", True),
         ("See PR 412.", False),
         ("Unknown; needs a closer look.", False),
         ("Run `make reset` first. UPDATE: no longer true, the target was removed.", False),
@@ -324,6 +332,7 @@ def test_a_path_in_somebodys_home_is_a_caution(path, is_personal):
         "Before a release, write the notes to scripts/notes.md.",
         "Always run `make list > scripts/list.txt`, then read scripts/list.txt.",
         "Never use `scripts/old.sh`.",
+        "Always seed with `scripts/seed.sh`, moved from `scripts/old.sh`.",
         "Always seed by hand, since `scripts/old.sh` was removed.",
     ],
 )
@@ -423,6 +432,7 @@ def test_a_rule_keeps_its_subject_and_substance_and_loses_its_diary(lesson, rule
         *("Log files are in `var/`.", "Cache: one file for each user.", "Fix confirmed.", "GET /users gives a list."),
         *("Run 4 PASS, Run 5 PASS.", "Always run it first.", "Never wrap these calls.", "Must fix or delete."),
         "Default outlines on links are often hidden.",
+        *("SET clause comes from the model.", "But FINALIZE has one failure.", "Stream hangs or never starts."),
         *("Scope creep via inserted phases.", "The files are still never fully created.", "Stage 4 always failed."),
     ],
 )
@@ -436,6 +446,7 @@ def test_a_status_a_description_or_a_fragment_is_no_rule(summary):
         *("Check the lock is free.", "Keep files that are in use.", "Use: `make test`", "Always test in phase 2."),
         *("Run both linters.", "Also run the linter.", "In this repo, use pnpm.", "Set these flags: `-a`, `-b`."),
         *("Must import the client lazily.", "Try to avoid global state.", "Tests *must* use the fake clock."),
+        *("SET THE PATH FIRST.", "DELETE the cache first."),
         *("Test the files that are new.", "There is no shim (use `python3`)."),
         *("Cache exchange rates for an hour.", "Test both themes.", "Commit early.", "Import `os` lazily."),
     ],

@@ -185,6 +185,7 @@ def test_a_path_is_named_only_if_git_once_had_it_and_the_rule_needs_it(here, rul
         ({"AGENTS": "- Use pnpm, not npm.\n- Use npm, not pnpm.\n- Use Node 20 here.\n- Use Node 22 here.\n"}, []),
         ({"AGENTS": "- Run `git branch -d` on merged work.\n- Run `git branch -m` on merged work.\n"}, []),
         ({"AGENTS": "## Part\n\n**Status:** implemented and tested\n\n- `backend/app/config.py`\n\n" * 2}, []),
+        ({"AGENTS": "- Runbook: `docs/agents.md`.\n\n## Index\n\n- Agents runbook: `docs/agents.md`.\n"}, []),
         ({"AGENTS": f"## Procedure\n\n1. {RULE}\n\n" * 2}, []),
         ({"AGENTS": f"For example, do this:\n\n```\n{RULE}\n```\n" * 2}, []),
     ],
