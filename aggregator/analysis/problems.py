@@ -51,7 +51,8 @@ class Problems:
             remedy = self.remedies.find(key, lessons, loose, loose_closings)
         outcome = self.outcomes.find(key, lessons, remedy.existing)
         verdict = verdict_on(strict, self.criteria) if keyed or outcome else ""
-        known = Evidence(key, members, group, verdict, strict, loose, is_repeat, is_reviewed, outcome)
+        points = sureness(loose.occurrences, group, loose)
+        known = Evidence(key, members, group, verdict, strict, loose, is_repeat, is_reviewed, points, outcome)
         kind, counted = kind_of(known)
         shown = counted.occurrences
         if kind == "came_back":
@@ -71,7 +72,7 @@ class Problems:
             is_reviewed=is_reviewed,
             shared_terms=group.shared_terms[:_MOST_TERMS] or (key,),
             strength=group.strength,
-            sureness=sureness(known, loose.occurrences),
+            sureness=points,
             remedy=remedy,
             outcome=outcome,
         )
@@ -91,7 +92,7 @@ class Problems:
         counted = self._tally(lessons, closings)
         verdict = verdict_on(counted, self.criteria)
         kind, _ = kind_of(
-            Evidence(key, lessons, Lookalikes(tuple(lessons)), verdict, counted, counted, False, False, None)
+            Evidence(key, lessons, Lookalikes(tuple(lessons)), verdict, counted, counted, False, False, 0, None)
         )
         return Problem(
             key=key,

@@ -22,6 +22,7 @@ class Evidence(NamedTuple):
     loose: Tally
     is_repeat: bool
     is_reviewed: bool
+    sureness: int  # of the lessons in the loose count
     outcome: Outcome | None
 
 
@@ -46,7 +47,7 @@ def kind_of(known: Evidence) -> tuple[str, Tally]:
         return "ready", strict
     if _came_back(known):
         return "came_back", loose if loose_says_more else strict
-    if loose_says_more and occasions(loose) > 1 and _is_strong(known, loose.occurrences):
+    if loose_says_more and occasions(loose) > 1 and (known.sureness >= SURE or _share_the_key(known)):
         return "repeat", loose
     if known.is_repeat and known.is_reviewed and occasions(strict) > 1:
         return "repeat", strict
@@ -59,12 +60,11 @@ def kind_of(known: Evidence) -> tuple[str, Tally]:
     return ("watching" if strict.live else "closed"), strict
 
 
-def sureness(known: Evidence, lessons: Sequence[Occurrence]) -> int:
-    """The points that these lessons earn by reading alike."""
-    group = known.group
+def sureness(lessons: Sequence[Occurrence], group: Lookalikes, counted: Tally) -> int:
+    """The points that some lessons of a group earn by reading alike."""
     if len(lessons) < 2 or not group.reads_alike:
         return 0
-    return signs_of([each.entry for each in lessons], known.loose, group.strength, group.log_size).points
+    return signs_of([each.entry for each in lessons], counted, group.strength, group.log_size).points
 
 
 def breaks(outcome: Outcome | None) -> list[Occurrence]:
@@ -108,12 +108,12 @@ def _came_back(known: Evidence) -> bool:
     if unanswered or known.strict.reopened:
         return True
     has_a_new_lookalike = any(not each.entry.keys for each in known.loose.occurrences)
-    return known.is_repeat and known.loose.reopened and has_a_new_lookalike and _is_strong(known, known.members)
+    may_be_back = known.is_repeat and known.loose.reopened and has_a_new_lookalike
+    return may_be_back and sureness(known.members, known.group, known.loose) >= SURE
 
 
-def _is_strong(known: Evidence, lessons: Sequence[Occurrence]) -> bool:
-    """Whether these lessons are surely one problem."""
-    return all(known.key in each.entry.keys for each in lessons) or sureness(known, lessons) >= SURE
+def _share_the_key(known: Evidence) -> bool:
+    return all(known.key in each.entry.keys for each in known.loose.occurrences)
 
 
 def _was_imported(counted: Tally) -> bool:
