@@ -14,7 +14,9 @@ from aggregator.prose.words import terms
 _MOST_SENTENCES = 4  # of each part of a lesson
 _LONGEST, _LONGEST_PAIR = 240, 340  # characters
 _TERSE = 50  # characters; a rule that is shorter may not name its subject
-_DIARY = re.compile(r"\b(?:I(?!/)|[Mm]y|me|[Yy]esterday)\b|\d:\d\d|^\W*[Uu]ser\W*:|(?<![\w.+-])\d+[ -][a-z]{3}|\d/\d")
+_DIARY = re.compile(r"\b(?:I(?!/)|[Mm]y|me|[Yy]esterday)\b|\d:\d\d|^\W*[Uu]ser\W*:")
+# How many there were on one day, as in "25 open issues" or "4/9". A status code or a port is no count.
+_COUNT = re.compile(r"(?<![\w.+-])\d+ (?:[a-z]+ )?[a-z]{2,}[^\Wsu]s\b|\d/\d")
 # Whoever reads the rule is not the one who found this out.
 _NARRATOR = re.compile(
     r"^(?:(?:I |We )?(?:[Ff]ound|[Ii]dentified|[Dd]iscovered|[Nn]oticed|[Oo]bserved|[Ll]earned) that |I (?=[a-z]))"
@@ -92,4 +94,5 @@ def _is_diary(text: str) -> bool:
     """Whether it is about its author's day. "Used sed again" confesses, and explains nothing."""
     kind = kind_of(text)
     confesses = kind.tells_of_a_fix and (says_again(text) or not _CONSEQUENCE.search(text))
-    return bool(confesses or kind.tells_of_a_repair or kind.is_one_off or _DIARY.search(text) or home_folder(text))
+    is_of_one_day = kind.is_one_off or _DIARY.search(text) or _COUNT.search(text)
+    return bool(confesses or kind.tells_of_a_repair or is_of_one_day or home_folder(text))

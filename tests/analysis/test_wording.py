@@ -116,6 +116,12 @@ def test_advice_that_strays_to_another_problem_ranks_lower():
         ("The tests failed in two ways: 1. The schema was stale.", ""),
         ("**What failed:** The tests broke on a stale schema.", "The tests broke on a stale schema."),
         ("The audit of the database tests found 25 issues.", ""),
+        ("A stale schema broke 12 database tests.", ""),
+        (
+            "The tests failed with 500 when the schema was stale.",
+            "The tests failed with 500 when the schema was stale.",
+        ),
+        ("The tests failed since port 5432 was closed.", "The tests failed since port 5432 was closed."),
         ("During M003, the tests failed on a stale schema.", ""),
         ("This broke the tests of the database.", ""),
         ("The tests failed in #412 on a stale schema.", ""),
