@@ -4,11 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from aggregator.analysis.existing_rules import contrary_rule
 from aggregator.analysis.model import Analysis, Problem, highest_priority, spans_repositories
 from aggregator.analysis.news import Breach, ailing_checks, find_breaches
 from aggregator.analysis.standing import occasions
 from aggregator.analysis.wording import needs_own_words
-from aggregator.model import PRIORITIES, Diagnostic, Scan, Upkeep
+from aggregator.model import PRIORITIES, Diagnostic, Rule, Scan, Upkeep
 from aggregator.settings import Settings
 from aggregator.text import plural
 
@@ -55,6 +56,16 @@ class Agenda:
     def needs_attention(self) -> bool:
         """Whether there is anything to tell a maintainer unasked. A possible repeat or a long file is not enough."""
         return bool(self.to_decide or self.breaches) or any(each.code != "near-limit" for each in self.upkeep)
+
+    def rule_against(self, problem: Problem, own_words: str = "") -> Rule | None:
+        """A rule that says the opposite of the new one that `promote` would write."""
+        if not own_words and (problem.remedy.existing or not problem.members or needs_own_words(problem.remedy)):
+            return None
+        repositories = {record.repository for each in problem.own for record in each.records}
+        rules = [rule for rule in self.scan.rules if rule.repository in repositories]
+        # The key's own earlier wording makes way for the new one.
+        others = [rule for rule in rules if all(tracker.key != problem.key for tracker in rule.trackers)]
+        return contrary_rule(own_words or problem.remedy.proposal.text, others)
 
     @property
     def headline(self) -> str:

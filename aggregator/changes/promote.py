@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 
 from aggregator.analysis.agenda import Agenda
-from aggregator.analysis.existing_rules import contrary_rule
 from aggregator.analysis.lookup import find_problem
 from aggregator.analysis.model import ExistingRule, Problem
 from aggregator.analysis.wording import HOME_PATH, needs_own_words
@@ -26,7 +25,7 @@ from aggregator.instructions.removal import rule_markdown
 from aggregator.instructions.source import Source
 from aggregator.lessons.edits import EntryEdit
 from aggregator.masking import mask
-from aggregator.model import Entry, Moment, Rule, Tracker
+from aggregator.model import Entry, Moment, Tracker
 from aggregator.report import words
 from aggregator.settings import Settings
 from aggregator.text import plural, shorten
@@ -59,7 +58,7 @@ def promote(
     if not rule and problem.members and needs_own_words(problem.remedy):
         _check_are_readable(agenda, problem)
     text, cautions = _wording(root, problem, rule)
-    if contrary := rule_against(agenda, problem, text if rule else ""):
+    if contrary := agenda.rule_against(problem, text if rule else ""):
         clash = f'seems to go against {contrary.location}, "{shorten(contrary.text, 200)}"'
         if not rule:
             raise NeedsChoice(f"the rule {clash}, and is left out until that is corrected or retired", "rule")
@@ -89,17 +88,6 @@ def promote(
         key=key,
         rule=text,
     )
-
-
-def rule_against(agenda: Agenda, problem: Problem, own_words: str = "") -> Rule | None:
-    """A rule that says the opposite of the new one that `promote` would write."""
-    if not own_words and (problem.remedy.existing or not problem.members or needs_own_words(problem.remedy)):
-        return None
-    repositories = {record.repository for record in records_of(problem.own)}
-    rules = [rule for rule in agenda.scan.rules if rule.repository in repositories]
-    # The key's own earlier wording makes way for the new one.
-    others = [rule for rule in rules if all(tracker.key != problem.key for tracker in rule.trackers)]
-    return contrary_rule(own_words or problem.remedy.proposal.text, others)
 
 
 def _check_are_no_logs(agenda: Agenda, paths: Sequence[str]) -> None:

@@ -10,7 +10,6 @@ import yaml
 from aggregator.analysis.agenda import Agenda
 from aggregator.analysis.model import Problem
 from aggregator.analysis.wording import needs_own_words
-from aggregator.changes.promote import rule_against
 from aggregator.github import shown
 from aggregator.github.decisions import COMMAND, DISMISS, PROMOTE, RETIRE, Decision, box
 from aggregator.github.runner import Runner
@@ -50,7 +49,7 @@ class Writer:
         self._is_unheard = boxes is Boxes.UNHEARD
 
     def decide(self, problem: Problem) -> str:
-        label = _to_promote(problem, rule_against(self._agenda, problem))
+        label = _to_promote(problem, self._agenda.rule_against(problem))
         lines = [box(Decision(PROMOTE, problem.key, shown=shown.of_problem(problem)), label)]
         if problem.occurrences:
             lines.append(box(Decision(DISMISS, problem.key), "**Dismiss:** close the entries with no new rule"))

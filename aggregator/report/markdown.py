@@ -33,7 +33,7 @@ def render(
     stand in place of a command. With a `limit` in bytes, long text is cut short and items are left out to fit.
     """
     steps = Steps(agenda.settings, agenda.scan)
-    writer = Writer(agenda.settings, steps, link, previous, decide, retire, brief=limit is not None)
+    writer = Writer(agenda, steps, link, previous, decide, retire, brief=limit is not None)
     head = [
         f"**{agenda.headline}**",
         _scope(agenda, scanned),

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from aggregator.analysis.agenda import Repository
+from aggregator.analysis.agenda import Agenda, Repository
 from aggregator.analysis.model import Occurrence, Problem, Remedy
 from aggregator.analysis.news import Breach
 from aggregator.analysis.remedies import needs_a_check
@@ -41,13 +41,17 @@ def _as_list(steps: Sequence[str]) -> str:
 class Writer:
     """Knows where locations lead, what the last run found, how a decision is asked for, and whether to be brief."""
 
-    settings: Settings
+    agenda: Agenda
     steps: Steps
     link: Link | None
     previous: Mapping[str, Mapping[str, int]] | None
     decide: Callable[[Problem], str] | None
     retire: Callable[[Upkeep], str] | None
     brief: bool
+
+    @property
+    def settings(self) -> Settings:
+        return self.agenda.settings
 
     def finding(self, finding: Problem) -> str:
         """The key with its facts, the entries, the rule, and the way to decide."""
@@ -61,7 +65,7 @@ class Writer:
             f"{self._entries(finding.occurrences)}\n{self._hits(finding)}".strip(),
             self._beside(finding),
             self._rule(finding),
-            " ".join(self._prose(warning, _RULE) for warning in words.warnings(finding)),
+            " ".join(self._prose(warning, _RULE) for warning in words.warnings(finding, self.agenda)),
             self._next_steps(finding),
             effects and f"<sub>{effects}</sub>",
         ]

@@ -93,7 +93,7 @@ def _finding(finding: Problem, agenda: Agenda, steps: Steps, out: Console) -> No
         out.labelled([(hit.location, words.hit(hit)) for hit in hits], indent=4)
     if finding.members or finding.remedy.existing:
         _rule(finding.remedy, out, indent=4)
-    for warning in words.warnings(finding):
+    for warning in words.warnings(finding, agenda):
         out.paragraph(warning, "yellow", indent=4)
     for effect in words.effects(finding):
         out.paragraph(effect, "dim", indent=4)

@@ -152,9 +152,12 @@ def cautions(proposal: Proposal) -> list[str]:
     return sentences
 
 
-def warnings(finding: Problem) -> list[str]:
+def warnings(finding: Problem, agenda: Agenda) -> list[str]:
     """What a person should know before they promote a finding, as sentences."""
     remedy, check = finding.remedy, finding.outcome and finding.outcome.check
+    if contrary := agenda.rule_against(finding):
+        clash = f"The rule seems to go against {contrary.location}. Correct or retire that one before you promote this."
+        return [clash, *cautions(remedy.proposal)]
     if not remedy.existing:
         return cautions(remedy.proposal) if finding.members else ["Its rule is no longer in the instruction files."]
     if needs_a_check(finding):

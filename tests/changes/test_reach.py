@@ -213,6 +213,17 @@ def test_a_rule_that_goes_against_another_is_refused_and_closes_nothing(promote)
     assert all(part in said for part in ("CLAUDE.md:1", "after the tests", "retired", "--rule"))
 
 
+@pytest.mark.parametrize("view", ["text", "markdown"])
+@pytest.mark.parametrize(("order", "is_against"), [("after", True), ("before", False)])
+def test_the_report_says_beforehand_that_a_rule_goes_against_another(cli, view, order, is_against):
+    lessons = (entry(f"LRN-2026032{n}-001", f"Table {n} was missing.", advice=RULE, task_id=f"T{n}") for n in (1, 2, 3))
+    write("".join(lessons))
+    write(f"- Run `make migrate` {order} the tests.\n", path="AGENTS.md")
+    _, report, _ = cli("report", "--format", view, *AS_OF)
+    assert "promote a.b" in report
+    assert ("The rule seems to go against AGENTS" in report) == is_against
+
+
 def test_a_persons_own_words_go_in_against_another_rule_with_a_caution(promote):
     _, said = promote({"AGENTS.md": "- Run `make migrate` after the tests.\n"}, "--rule", RULE)
     assert RULE in Path("AGENTS.md").read_text()
