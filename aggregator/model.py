@@ -272,7 +272,7 @@ class Upkeep:
     path: str
     line: int
     message: str  # a sentence that says what is wrong
-    rule: str = ""  # the text of the rule that `retire PATH:LINE` would remove; empty where it is about the file
+    rule: str = ""  # the text of the rule that `retire PATH:LINE` would remove; empty where none should go
     repository: str = ""  # as on an entry
 
     @property

@@ -55,10 +55,15 @@ def _removable(folder: Folder, rules: Sequence[Rule]) -> dict[Rule, str]:
 def _with_deleted_paths(folder: Folder, rules: Iterable[Rule]) -> Iterator[Upkeep]:
     """A path may be written from the root or from the rule's own folder. One that never existed may be an example."""
     absent: dict[tuple[Rule, str], set[str]] = {}
+    partly_true: set[Rule] = set()
     for rule in rules:
         for path in needed_paths(without_why(rule.text), of_a_rule=True):
             places = {os.path.normpath(place) for place in (path, PurePosixPath(rule.path).parent / path)}
-            if len(absent) < MAX_PATHS and not any(os.path.lexists(folder.root / place) for place in places):
+            if len(absent) >= MAX_PATHS:
+                break
+            if any(os.path.lexists(folder.root / place) for place in places):
+                partly_true.add(rule)
+            else:
                 absent[rule, path] = places
     deleted = _deleted(folder.root, {place for places in absent.values() for place in places})
     by_rule = defaultdict(list)
@@ -67,8 +72,11 @@ def _with_deleted_paths(folder: Folder, rules: Iterable[Rule]) -> Iterator[Upkee
             by_rule[rule].append(path)
     for rule, paths in by_rule.items():
         were = "was" if len(paths) == 1 else "were"
-        message = f"The rule names {' and '.join(paths[:3])}, which {were} deleted or moved. Correct it, or retire it."
-        yield Upkeep("deleted-path", rule.path, rule.line, message, rule.text)
+        message = f"The rule names {' and '.join(paths[:3])}, which {were} deleted or moved. Correct it"
+        if rule in partly_true:
+            yield Upkeep("deleted-path", rule.path, rule.line, f"{message}, since it also names what is still there.")
+        else:
+            yield Upkeep("deleted-path", rule.path, rule.line, f"{message}, or retire it.", rule.text)
 
 
 def _deleted(root: Path, absent: Collection[str]) -> set[str]:

@@ -171,6 +171,19 @@ def test_a_path_is_named_only_if_git_once_had_it_and_the_rule_needs_it(here, rul
     assert upkeep(AGENTS=f"- {rule}\n") == [("deleted-path", "AGENTS.md:1")] * is_named
 
 
+@pytest.mark.parametrize(("deleted", "is_offered"), [(["docs/a.md"], False), (["docs/a.md", "docs/b.md"], True)])
+def test_a_rule_that_is_still_partly_true_is_not_offered_for_retiring(cli, deleted, is_offered):
+    git("init")
+    write("a", path="docs/a.md"), write("b", path="docs/b.md"), write(entry("LRN-20260301-001"))
+    write("- Follow `docs/a.md` and `docs/b.md`.\n", path="AGENTS.md")
+    commit()
+    git("rm", *deleted)
+    commit()
+    _, report, _ = cli("report")
+    assert "The rule names docs/a.md" in report
+    assert ("retire AGENTS.md:1" in report) == is_offered
+
+
 @pytest.mark.parametrize(
     ("files", "spare"),
     [
