@@ -174,17 +174,17 @@ def _close_entries(settings: Settings, problem: Problem, key: str, written: Mapp
             if not record.logged or record.logged.day <= settings.scan_date.toordinal():
                 fields.append(("Promoted-Date", when))
             edits[record] = EntryEdit(keys=edits.get(record, EntryEdit()).keys, status="promoted", fields=tuple(fields))
-    return replace(edit_logs(settings.root, edits), notes=_lookalikes_note(closed, problem.key))
+    return replace(edit_logs(settings.root, edits), notes=_unkeyed_note(closed, problem.key))
 
 
-def _lookalikes_note(closed: Sequence[Entry], key: str) -> tuple[str, ...]:
+def _unkeyed_note(closed: Sequence[Entry], key: str) -> tuple[str, ...]:
     places = [f"{record.label} ({record.place})" for record in closed if key not in record.keys]
     if not places:
         return ()
     named = ", ".join(places[:_MOST_NAMED])
     if len(places) > _MOST_NAMED:
         named += f" and {len(places) - _MOST_NAMED} more"
-    return (f"This closes {plural(len(places), 'entry that reads', 'entries that read')} alike: {named}.",)
+    return (f"This closes {plural(len(places), 'entry', 'entries')} that did not have the key: {named}.",)
 
 
 def _case(settings: Settings, problem: Problem, tracker: Tracker, written: Changes) -> Case:

@@ -230,6 +230,12 @@ def test_a_persons_own_words_go_in_against_another_rule_with_a_caution(promote):
     assert "go against AGENTS.md:1" in said
 
 
+def test_an_entry_that_a_person_named_is_not_said_to_read_like_another(cli):
+    write(f"# Lessons\n\n- {RULE}\n", path="LESSONS.md")
+    code, _, said = cli("promote", "LESSONS.md:3", "--key", "a.b")
+    assert (code, "closes 1 entry that did not have the key" in said, "alike" in said) == (0, True, False)
+
+
 def test_a_rule_may_be_reversed_under_its_own_key(promote):
     earlier = "## Learned Rules\n\n<!-- tracker:a.b -->\n\n- Run `make migrate` after the tests.\n"
     _, said = promote({"AGENTS.md": earlier}, "--rule", RULE)
