@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from aggregator.analysis.existing_rules import contrary_rule
-from aggregator.analysis.model import Analysis, Problem, highest_priority, spans_repositories
+from aggregator.analysis.model import Analysis, Problem, highest_priority, records_of, spans_repositories
 from aggregator.analysis.news import Breach, ailing_checks, find_breaches
 from aggregator.analysis.standing import occasions
 from aggregator.analysis.wording import needs_own_words
@@ -61,7 +61,7 @@ class Agenda:
         """A rule that says the opposite of the new one that `promote` would write."""
         if not own_words and (problem.remedy.existing or not problem.members or needs_own_words(problem.remedy)):
             return None
-        repositories = {record.repository for each in problem.own for record in each.records}
+        repositories = {record.repository for record in records_of(problem.own)}
         rules = [rule for rule in self.scan.rules if rule.repository in repositories]
         # The key's own earlier wording makes way for the new one.
         others = [rule for rule in rules if all(tracker.key != problem.key for tracker in rule.trackers)]

@@ -125,9 +125,8 @@ class Proposal(NamedTuple):
     other_wordings: tuple[str, ...] = ()
     cautions: tuple[str, ...] = ()  # codes
     missing_paths: tuple[str, ...] = ()
-    topic: frozenset[str] = (
-        frozenset()
-    )  # the terms that its lessons share; empty where all the advice is for the problem
+    # The terms that its lessons share. It is empty where all the advice is for the problem.
+    topic: frozenset[str] = frozenset()
 
 
 class ExistingRule(NamedTuple):
@@ -246,9 +245,14 @@ def highest_priority(occurrences: Iterable[Occurrence]) -> str:
     return min((each.entry.priority for each in occurrences), key=PRIORITIES.index, default="low")
 
 
+def records_of(occurrences: Iterable[Occurrence]) -> list[Entry]:
+    """Every record of these occurrences, copies included."""
+    return [record for occurrence in occurrences for record in occurrence.records]
+
+
 def repositories_of(occurrences: Iterable[Occurrence]) -> list[str]:
     """The repositories that hold these occurrences, by name. It is empty where only one was scanned."""
-    return sorted({record.repository for each in occurrences for record in each.records} - {""})
+    return sorted({record.repository for record in records_of(occurrences)} - {""})
 
 
 def spans_repositories(occurrences: Iterable[Occurrence]) -> bool:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from aggregator.analysis.model import Analysis, ExistingRule, Occurrence, Problem
 from aggregator.analysis.remedies import went_against
+from aggregator.analysis.trouble import is_logged_as_a_mistake
 from aggregator.model import DECIDED_STATUSES, CheckRecord, Entry, Upkeep
 from aggregator.prose.advice import kind_of
 from aggregator.prose.stories import is_story, tells_of_harm
@@ -67,7 +68,7 @@ def ailing_checks(checks: Iterable[CheckRecord], today: int) -> Iterator[Upkeep]
 
 def _tells_of_an_incident(entry: Entry) -> bool:
     """A lesson that only repeats a rule, or states a fact near it, does not show that anybody broke it."""
-    if entry.error or entry.kind == "ERR" or entry.category == "correction" or entry.keys:
+    if is_logged_as_a_mistake(entry) or entry.keys:
         return True
     is_harm = tells_of_harm(f"{entry.title} {entry.summary}")
     if is_story(entry.summary):

@@ -6,7 +6,7 @@ from itertools import compress
 
 from aggregator.analysis.closings import Closings
 from aggregator.analysis.decisions import Decisions
-from aggregator.analysis.model import Criteria, Event, ExistingRule, Occurrence, Outcome
+from aggregator.analysis.model import Criteria, Event, ExistingRule, Occurrence, Outcome, records_of
 from aggregator.analysis.occurrences import last_promotion
 from aggregator.analysis.past import was_seen_after
 from aggregator.analysis.sightings import live_sightings
@@ -106,7 +106,7 @@ def _first_in_force(
     """When the rule first stood. Only written dates count, since an undated promotion may have come at any time."""
     moments = [each.moment for each in tracked if each.repository == promotion.repository]
     if not moments:
-        moments = [record.promoted for each in lessons for record in each.records if record.promoted]
+        moments = [record.promoted for record in records_of(lessons) if record.promoted]
     if rule and (written := rule.rule.since):
         arrivals = [tracker.arrived for tracker in rule.rule.trackers if tracker.arrived]
         if arrivals and earliest(arrivals).after(written):

@@ -11,7 +11,8 @@ from aggregator.analysis.occurrences import close, events_of
 from aggregator.analysis.outcomes import Outcomes
 from aggregator.analysis.past import still_counting
 from aggregator.analysis.remedies import Remedies
-from aggregator.analysis.standing import Evidence, breaks, kind_of, sureness, verdict_on
+from aggregator.analysis.standing import Evidence, breaks, kind_of, verdict_on
+from aggregator.analysis.sureness import sureness
 from aggregator.analysis.windows import tally
 
 _MOST_TERMS = 6

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from aggregator.analysis.closings import MOST_DAYS_IN_A_COMMIT
 from aggregator.analysis.lookalikes import Lookalikes
 from aggregator.analysis.model import Criteria, Occurrence, Outcome, Tally, highest_priority
-from aggregator.analysis.sureness import SURE, signs_of
+from aggregator.analysis.sureness import SURE, sureness
 
 _MOST_DAYS_OF_AN_INCIDENT = 3  # on which its lessons may be dated
 
@@ -58,13 +58,6 @@ def kind_of(known: Evidence) -> tuple[str, Tally]:
     if loose_says_more:
         return "possible", loose
     return ("watching" if strict.live else "closed"), strict
-
-
-def sureness(lessons: Sequence[Occurrence], group: Lookalikes, counted: Tally) -> int:
-    """The points that some lessons of a group earn by reading alike."""
-    if len(lessons) < 2 or not group.reads_alike:
-        return 0
-    return signs_of([each.entry for each in lessons], counted, group.strength, group.log_size).points
 
 
 def breaks(outcome: Outcome | None) -> list[Occurrence]:

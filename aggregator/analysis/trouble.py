@@ -35,15 +35,18 @@ _ADVICE, _STORY, _ORDER = 3, 2, 2
 
 def trouble(entry: Entry) -> int:
     """How plainly a lesson tells of a mistake or warns against one, from 0 to `CERTAIN`."""
-    if entry.error or entry.kind == "ERR" or entry.category == "correction":
-        return CERTAIN
-    if _LIST_OF_MISTAKES.search(entry.heading.lower()):
+    if is_logged_as_a_mistake(entry) or _LIST_OF_MISTAKES.search(entry.heading.lower()):
         return CERTAIN
     prose = _ALL_IS_WELL.sub(" ", prose_of(entry))
     points = sum(points for sign, points in _SIGNS if sign.search(prose))
     points += _ADVICE * bool(entry.advice or entry.rule or not entry.free_form)
     points += _STORY * is_story(entry.summary) + _ORDER * kind_of(entry.summary).orders
     return min(points, CERTAIN)
+
+
+def is_logged_as_a_mistake(entry: Entry) -> bool:
+    """Whether a lesson is an error or a correction, whatever its words."""
+    return bool(entry.error) or entry.kind == "ERR" or entry.category == "correction"
 
 
 def tell_of_mistakes(entries: Sequence[Entry]) -> bool:

@@ -166,8 +166,10 @@ def _standing(entries: Sequence[Entry]) -> list[Entry]:
 
 def _since_reversal(entries: Sequence[Entry]) -> Sequence[Entry]:
     """The last entry that says that a decision was reversed, and those after it; or all, where none says so."""
+    if len(entries) < 2:
+        return entries
     reversals = [each for each in entries if any(map(reverses, (each.title, each.summary, each.advice)))]
-    if len(entries) < 2 or not reversals:
+    if not reversals:
         return entries
     last = max(reversals, key=lambda entry: entry.order)
     return [entry for entry in entries if entry is last or _is_later(entry, last)]

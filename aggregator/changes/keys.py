@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from aggregator.analysis.agenda import Agenda
 from aggregator.analysis.lookup import find_problem
-from aggregator.changes.logs import edit_logs, records_of, with_key
+from aggregator.analysis.model import records_of
+from aggregator.changes.logs import edit_logs, with_key
 from aggregator.changes.model import Changes
 from aggregator.lessons.edits import EntryEdit
 from aggregator.model import Entry

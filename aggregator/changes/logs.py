@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from aggregator.analysis.model import Occurrence
+from aggregator.analysis.model import Occurrence, records_of
 from aggregator.changes.files import change_file
 from aggregator.changes.model import Changes
 from aggregator.errors import UserError
@@ -16,11 +16,6 @@ from aggregator.lessons.edits import EntryEdit, edit_entries
 from aggregator.model import DECIDED_STATUSES, ENDS_ONE_ENTRY, Entry
 
 _LONGEST_KEY = 200
-
-
-def records_of(occurrences: Iterable[Occurrence]) -> list[Entry]:
-    """Every record of these occurrences, copies included."""
-    return [record for occurrence in occurrences for record in occurrence.records]
 
 
 def to_close(occurrences: Iterable[Occurrence], status: str) -> list[Entry]:

@@ -7,12 +7,12 @@ from pathlib import Path, PurePosixPath
 
 from aggregator.analysis.agenda import Agenda
 from aggregator.analysis.lookup import find_problem
-from aggregator.analysis.model import ExistingRule, Problem
+from aggregator.analysis.model import ExistingRule, Problem, records_of
 from aggregator.analysis.wording import HOME_PATH, needs_own_words
 from aggregator.changes import evals
 from aggregator.changes.eval_case import Case
 from aggregator.changes.files import read_file
-from aggregator.changes.logs import checked_key, edit_logs, has_other_keys, is_edited, records_of, to_close, with_key
+from aggregator.changes.logs import checked_key, edit_logs, has_other_keys, is_edited, to_close, with_key
 from aggregator.changes.model import Changes
 from aggregator.changes.rule_text import copied_rule, own_rule
 from aggregator.changes.rules import Context, checked_into, folder_of, write_rule

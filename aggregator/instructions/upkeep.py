@@ -119,9 +119,13 @@ def _stands_alone(rule: Rule, first_line: str) -> bool:
     )
 
 
+def _order(rule: Rule) -> str:
+    return as_meant(without_why(rule.text), rule.heading)
+
+
 def _meaning(rule: Rule) -> Hashable:
     """What two rules share that differ only in layout, in the order of their words, or in words such as "always"."""
-    order = as_meant(without_why(rule.text), rule.heading)
+    order = _order(rule)
     wanted, ruled_out = sides(order)
     exact = frozenset(_EXACT.findall(order.lower()))
     return (frozenset(wanted), frozenset(ruled_out), exact) if len(wanted | ruled_out) > 1 else wording(order)
@@ -147,7 +151,7 @@ def _twice(first_lines: Mapping[Rule, str], files: Sequence[InstructionFile]) ->
 
 
 def _makes_needless(kept: Rule, copy: Rule, files: dict[str, InstructionFile]) -> bool:
-    if are_opposite(*(as_meant(without_why(rule.text), rule.heading) for rule in (kept, copy))):
+    if are_opposite(_order(kept), _order(copy)):
         return False
     if kept.path == copy.path:
         return True

@@ -3,19 +3,16 @@
 import re
 from functools import cached_property, lru_cache
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
+from aggregator.prose.words import word_set
 
 # Verbs that begin a piece of work to be done once, unless the sentence says when they apply.
-_TO_DO_VERBS = _words("""
+_TO_DO_VERBS = word_set("""
     add audit build clean consider create document explore extend extract file fix implement improve introduce
     investigate look migrate monitor move promote refactor remove rename replace restore revisit rewrite todo track
     update upgrade
 """)
 # Verbs with which a sentence gives an order.
-_VERBS = _TO_DO_VERBS | _words("""
+_VERBS = _TO_DO_VERBS | word_set("""
     abort activate align anchor append apply ask assert assign assume attach await batch bind bootstrap branch bump
     cache calculate call capture cast catch chain check choose clamp clear clone close coerce combine commit compare
     compute configure confirm consolidate construct convert copy count cross-check debounce declare decode deduplicate
@@ -34,7 +31,7 @@ _VERBS = _TO_DO_VERBS | _words("""
 """)
 
 # These open a noun phrase as often as an order, as in "Scope creep" and "Patch regression".
-_NOUNS_TOO = _words("""
+_NOUNS_TOO = word_set("""
     branch build cache commit default export file filter fix format gate guard import list lock log map match name
     patch query record report review route scope search stage store surface sync test trace trigger
 """)

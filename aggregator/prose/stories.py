@@ -2,29 +2,26 @@
 
 import re
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
+from aggregator.prose.words import word_set
 
 # Verbs that make a story wherever they stand.
-_ONLY_PAST = _words("was were wasn't weren't didn't couldn't had got broke forgot threw took yesterday")
-_IRREGULAR = _words("""
+_ONLY_PAST = word_set("was were wasn't weren't didn't couldn't had got broke forgot threw took yesterday")
+_IRREGULAR = word_set("""
     began built came caught cost did found gave hung kept led left lost made ran re-ran rebuilt rewrote said saw sent
     spent thought told went wrote
 """)
 # These end like a past tense, and mostly describe a thing.
-_NOT_PAST = _words("""
+_NOT_PAST = word_set("""
     advanced allowed based cached called deprecated derived detailed disabled embed expected generated limited named
     nested preferred recommended related required shared supported typed unused
 """)
-_MISHAPS = _words("failed crashed caused returned hung happened resulted led timed turned")
-_DOERS = _words("i we user owner agent reviewer claude it this that which they ci test tests build run")
-_BEFORE_A_PARTICIPLE = _words("is are be been has have")
-_BEFORE_AN_OBJECT = _words("the a an any all every its only")
-_AFTER_A_MISHAP = _words("with on in because at to when out from twice empty") | {""}
-_PRESENT = _words("is are must should need needs can will")
-_FILLERS = _words("also then just again")
+_MISHAPS = word_set("failed crashed caused returned hung happened resulted led timed turned")
+_DOERS = word_set("i we user owner agent reviewer claude it this that which they ci test tests build run")
+_BEFORE_A_PARTICIPLE = word_set("is are be been has have")
+_BEFORE_AN_OBJECT = word_set("the a an any all every its only")
+_AFTER_A_MISHAP = word_set("with on in because at to when out from twice empty") | {""}
+_PRESENT = word_set("is are must should need needs can will")
+_FILLERS = word_set("also then just again")
 _WORD = re.compile(r"[a-z][a-z-]*(?:'t)?")
 _OCCASION = re.compile(
     r"(?:did not|should have [a-z]+ed|(?:second|third|fourth|last|this) time|per user request|bitten again)\b"

@@ -123,3 +123,8 @@ def _patterns() -> _Patterns:
         particle=re.compile(_PARTICLES),
         word=re.compile(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]+"),
     )
+
+
+def word_set(text: str) -> frozenset[str]:
+    """A table of words, written with spaces between them."""
+    return frozenset(text.split())

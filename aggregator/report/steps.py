@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from aggregator.analysis.model import ExistingRule, Occurrence, Problem, repositories_of
+from aggregator.analysis.model import ExistingRule, Occurrence, Problem, records_of, repositories_of
 from aggregator.analysis.remedies import needs_a_check
 from aggregator.analysis.wording import needs_own_words
 from aggregator.model import Rule, Scan, Upkeep
@@ -98,7 +98,7 @@ class Steps:
         self, name: str, command: str, key: str, occurrences: Sequence[Occurrence], more: Sequence[str]
     ) -> str:
         """A key that was made from several repositories' entries may be unknown in one, so an entry stands for it."""
-        records = [record for each in occurrences for record in each.records if record.repository == name]
+        records = [record for record in records_of(occurrences) if record.repository == name]
         if all(key in record.keys for record in records):
             step = self._command(command, key, self._logs[name], more)
         else:

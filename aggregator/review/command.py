@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from aggregator.analysis.agenda import Agenda
+from aggregator.analysis.model import records_of
 from aggregator.analysis.reviewed_lessons import named
 from aggregator.analysis.verdicts import Verdicts
 from aggregator.changes.files import change_file, unshared
@@ -61,7 +62,7 @@ def _pages(agenda: Agenda) -> Pages:
     """The pages for the lessons that `since` and `area` leave in."""
     verdicts = agenda.analysis.verdicts
     in_view = (*agenda.analysis.occurrences, *agenda.analysis.past)
-    chosen = {(record.location, record.id) for each in in_view for record in each.records}
+    chosen = {(record.location, record.id) for record in records_of(in_view)}
     places = [
         place
         for place, records in enumerate(verdicts.lessons)
