@@ -105,6 +105,7 @@ class Gone(NamedTuple):
     commit: str  # `git show COMMIT:PATH` has the lesson at its entry's line
     overwritten: bool  # another lesson took its place; otherwise it was only deleted
     when: Moment | None = None  # when it left
+    condensed: bool = False  # the commit that deleted it also wrote in its log
 
 
 @_record

@@ -23,6 +23,7 @@ class Lookalikes(NamedTuple):
     reads_alike: bool = False  # otherwise only their key joins them
     log_size: int = 0
     strength: float = 0  # the likeness of the closest match among them, as a percentage
+    breadth: int = 0  # the terms that two lessons of the broadest match share
 
 
 def without_entries(groups: Iterable[Group], occurrences: Sequence[Occurrence], ids: Collection[str]) -> list[Group]:
@@ -57,6 +58,7 @@ def find_lookalikes(
             reads_alike=True,
             log_size=min(group.log_size for group in alike),
             strength=max(group.likeness for group in alike),
+            breadth=max(group.breadth for group in alike),
         )
     return found
 

@@ -98,6 +98,7 @@ class Tally(NamedTuple):
     days: int  # how many different days have a sighting
     last_seen: int | None
     window: Window
+    in_bulk: bool = False  # each of its lessons was committed along with many others
 
     @property
     def has_all_tasks(self) -> bool:

@@ -74,7 +74,7 @@ def occasions(counted: Tally) -> int:
     if len(tasks) > 1:
         return len(tasks)
     days = {each.day for each in sightings if each.day}
-    if len(days) > 1 and (not all(each.task for each in sightings) or _was_imported(counted)):
+    if len(days) > 1 and (not all(each.task for each in sightings) or counted.in_bulk or _was_imported(counted)):
         return len(days)
     return 1
 

@@ -11,9 +11,10 @@ from aggregator.analysis.trouble import CERTAIN, prose_of, trouble
 from aggregator.model import Entry
 from aggregator.prose.stories import says_again
 
-SURE = 90  # points, from which a match is a finding
+SURE = 100  # points, from which a match is a finding
 
 _ALIKE = 50  # percent; lessons that are more alike than this are as likely to be copies
+_BROAD = 15  # terms
 _SHORT_LOG = 16  # entries
 
 
@@ -23,19 +24,23 @@ def sureness(lessons: Sequence[Occurrence], group: Lookalikes, counted: Tally) -
         return 0
     typical = [each.entry for each in lessons[:TYPICAL]]
     pairs = list(combinations((_list_of(entry) for entry in typical if not entry.restates), 2))
-    # These three are shares, from 0 to 1.
+    # These four are shares, from 0 to 1.
     tell_of_trouble = sum(map(trouble, typical)) / (CERTAIN * len(typical))
     in_one_list = sum(one == other for one, other in pairs) / max(len(pairs), 1)
     say_again = sum(says_again(prose_of(entry)) for entry in typical) / len(typical)
+    are_documents = sum(entry.whole_file for entry in typical) / len(typical)
     further_lessons = min(len(lessons) - 2, 3)
     further_days = min(max(counted.days - 1, 0), 3)
     doublings_of_a_short_log = min((group.log_size // _SHORT_LOG).bit_length(), 4)
     return math.floor(
         tell_of_trouble * (50 + 12 * further_lessons)
         + min(group.strength, _ALIKE)
-        + 5 * further_days
+        + 1.5 * min(group.breadth, _BROAD)
+        + 10 * further_days
         + 15 * in_one_list
         + 30 * say_again
+        - 15 * are_documents
+        - 20 * (counted.has_all_tasks and counted.distinct_tasks == 1)
         - 5 * doublings_of_a_short_log
     )
 

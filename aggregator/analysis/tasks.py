@@ -1,9 +1,11 @@
 """Which task each sighting proves."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from aggregator.model import Commit, Entry
+
+_BULK = 10  # lessons; a log that is committed only now and then gets so many at once
 
 
 def nth_or_last(items: tuple[str, ...] | list[str], index: int) -> str:
@@ -26,7 +28,10 @@ class Tasks:
         self._spellings: dict[str, str] = {}  # by the name in lower case
         self._tasks_of_session: dict[str, set[str]] = defaultdict(set)
         self._scopes: dict[str, set[str]] = defaultdict(set)
+        self._lessons: Counter[tuple[str, str]] = Counter()  # how many each of git's tasks brought
         for record in records:
+            if record.commits:
+                self._lessons[record.commits[0].task, record.commits[0].scope] += 1
             if record.tasks or record.sessions:
                 self._add_declared(record)
             for commit in record.commits:
@@ -49,6 +54,12 @@ class Tasks:
         if len(self._scopes[commit.task]) > 1:
             return f"{commit.task} ({commit.scope})"
         return commit.task
+
+    def came_in_bulk(self, entry: Entry) -> bool:
+        """Whether only git knows a lesson's task, and that task brought many other lessons too."""
+        if entry.tasks or entry.sessions or entry.work or not entry.commits:
+            return False
+        return self._lessons[entry.commits[0].task, entry.commits[0].scope] >= _BULK
 
     def _add_declared(self, record: Entry) -> None:
         for task, session in _tasks_and_sessions(record):

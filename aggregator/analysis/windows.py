@@ -25,6 +25,7 @@ def tally(occurrences: Iterable[Occurrence], closings: Closings, tasks: Tasks, t
         days=len(days),
         last_seen=max(days, default=None),
         window=best_window(sightings, threshold),
+        in_bulk=all(tasks.came_in_bulk(each.occurrence.entry) for each in live),
     )
 
 

@@ -101,4 +101,5 @@ class Replay:
 def _as_gone(track: Track) -> Entry:
     """A lesson that no commit removed was lost when two lines of history were synced."""
     how, when = track.left or ("overwritten", None)
-    return changed(track.latest.entry, gone=Gone(track.latest.commit, how == "overwritten", when))
+    gone = Gone(track.latest.commit, how == "overwritten", when, condensed=how == "condensed")
+    return changed(track.latest.entry, gone=gone)

@@ -19,7 +19,7 @@ class Version(NamedTuple):
     commit: str
 
 
-How = Literal["overwritten", "deleted", "reverted"]
+How = Literal["overwritten", "condensed", "deleted", "reverted"]
 
 
 class Leaving(NamedTuple):
@@ -97,11 +97,13 @@ class Tracks:
             self._remember(version, track, revision)
             effect.written.append((track, version))
         continued = {track for track, _ in effect.written}
+        written_in = {version.entry.path for _, version in written}
         for old, track in olds.items():
             if track not in continued:
                 is_replaced = old.place.edit in with_others or old in rewordings.retold
                 is_pruned = old.entry.path in rewordings.rewritten or old in rewordings.folded
-                effect.ended[track] = _how_it_left(track, revision, is_replaced=is_replaced and not is_pruned)
+                how = _how_it_left(track, revision, is_replaced=is_replaced and not is_pruned)
+                effect.ended[track] = "condensed" if how == "deleted" and old.entry.path in written_in else how
         return effect
 
     def _exchanged(

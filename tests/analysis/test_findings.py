@@ -15,9 +15,9 @@ from tests.logbook import commit, entry, git, mistake, others, read, run, scan, 
 pytestmark = pytest.mark.usefixtures("here")
 
 
-def kind_of_group(entries, likeness):
+def kind_of_group(entries, likeness, breadth=7):
     logs = Scan(Origin(), (LogFile("x.md", "", "", read("".join(entries))[0], ()),), ())
-    group = Group(tuple(range(len(entries))), ("term",), "own.name", likeness)
+    group = Group(tuple(range(len(entries))), ("term",), "own.name", likeness, breadth=breadth)
     settings = Settings(as_of=date(2026, 4, 1))
     (problem,) = make_agenda(analyse(logs, settings, lambda _: [group]), logs, settings).groups
     return problem.kind
@@ -49,6 +49,29 @@ def test_one_commit_is_one_incident_unless_it_imports_a_log_of_weeks(days, findi
     commit(day="2026-03-21")
     report = scan()
     assert (len(report["findings"]), len(report["repeats"])) == (findings, 1)
+
+
+@pytest.mark.parametrize(("breadth", "kind"), [(4, "possible"), (12, "repeat")])
+def test_lessons_that_share_many_terms_are_surer_than_those_that_share_a_few(breadth, kind):
+    entries = [entry(f"ERR-20260301-00{n}", key="", task_id=task) for n, task in enumerate("ab")]
+    assert kind_of_group(entries, 25, breadth) == kind
+
+
+OTHER_WORK = (
+    "Fonts load from the asset host", "Invoices round half to even", "Webhooks arrive twice", "Avatars are cropped",
+    "Cron runs in UTC", "Search ignores accents", "Exports stream as CSV",
+)  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("days", "further", "findings"), [(("01", "02", "03"), 7, 1), (("01", "02", "03"), 2, 0), (("01",) * 3, 7, 0)]
+)
+def test_days_tell_occasions_apart_where_a_commit_brings_ten_lessons(days, further, findings):
+    git("init")
+    rest = [entry(f"LRN-20260301-1{n:02}", key="", summary=text) for n, text in enumerate(OTHER_WORK[:further])]
+    write(*(mistake(n, f"202603{day}") for n, day in enumerate(days)), *rest)
+    commit(day="2026-03-04")
+    assert len(scan()["findings"]) == findings
 
 
 def test_a_repeat_in_an_imported_log_is_told_by_its_days(cli):

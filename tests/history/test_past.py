@@ -199,6 +199,38 @@ def test_a_log_that_is_condensed_overwrites_nothing():
     assert past() == [(LINT, "deleted")]
 
 
+SUMMED_UP = "Seed the database before browser tests, or the login page is empty."
+UPLOADS = "Uploads over ten megabytes time out at the proxy, unless they are streamed."
+
+
+def told_three_times():
+    for times in (1, 2, 3):
+        log(bullets(RATES, *TOLD[:times], LINT), day=times * 3, path=LIST)
+
+
+def test_repeats_that_were_condensed_into_one_lesson_still_recur():
+    told_three_times()
+    log(bullets("Exchange rates must be cached for an hour.", SUMMED_UP, LINT), day=20, path=LIST)
+    (finding,) = run().agenda.findings
+    assert sorted(bool(each.entry.gone) for each in finding.occurrences) == [False, True, True]
+
+
+@pytest.mark.parametrize("kept", [(RATES, TOLD[0], LINT), ("Exchange rates must be cached for an hour.", LINT)])
+def test_repeats_that_were_only_deleted_or_left_no_lesson_behind_start_no_finding(kept):
+    told_three_times()
+    log(bullets(*kept), day=20, path=LIST)
+    assert not run().agenda.findings
+
+
+def test_the_lesson_that_sums_up_one_incident_is_no_second_occasion():
+    journal = [lesson(2, text, f"Seed data {n}") for n, text in enumerate(TOLD)]
+    log(lesson(1, RATES, "Rates"), lesson(1, UPLOADS, "Uploads"), *journal, day=2)
+    reworded = [lesson(1, f"Mind this. {text}", title) for text, title in ((RATES, "Rates"), (UPLOADS, "Uploads"))]
+    log(*reworded, lesson(20, SUMMED_UP, "Seed data"), day=20)
+    agenda = run().agenda
+    assert (agenda.findings, max(len(each.occurrences) for each in agenda.possible)) == ((), 4)
+
+
 def test_lessons_that_are_joined_word_for_word_are_not_gone():
     log(bullets(TOLD[0], RATES, LINT), day=2, path=LIST)
     ids = {each.id for each in today()}

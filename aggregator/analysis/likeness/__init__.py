@@ -78,10 +78,12 @@ def _described(members: Sequence[_Member], log_size: int) -> Group:
     typical = members[:TYPICAL]
     entries, profiles = [member.entry for member in typical], [member.profile for member in typical]
     pairs = [likeness(one, other) for one, other in combinations(profiles, 2)]
+    shared = [len(one.weights.keys() & other.weights.keys()) for one, other in combinations(profiles, 2)]
     return Group(
         members=tuple(sorted(member.place for member in members)),
         shared_terms=shared_words(entries, profiles),
         name=name_of(members[0].entry, members[1].entry),
         likeness=10 * sum(pairs) // (len(pairs) * PERCENT) / 10,
         log_size=log_size,
+        breadth=sum(shared) // len(shared),
     )

@@ -13,3 +13,4 @@ class Group(NamedTuple):
     name: str  # a key made of the group's own words
     likeness: float = 0.0  # the mean over the pairs of its oldest members, in percent to one decimal
     log_size: int = 0  # the entries among which it was found
+    breadth: int = 0  # how many terms two of its oldest members share on average
