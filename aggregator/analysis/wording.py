@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from aggregator.analysis.candidates import Wording, is_damaged, usable_wordings, wordings_of, worth
 from aggregator.analysis.merging import within
 from aggregator.analysis.model import Proposal, Remedy
 from aggregator.analysis.reasons import reason_for
@@ -23,43 +24,14 @@ CONFLICTING_ADVICE = "conflicting-advice"
 NO_USABLE_ADVICE = "no-usable-advice"
 HOME_PATH = "home-path"
 REVERSED_ADVICE = "reversed-advice"
-LABELLED = ("rule", "advice")  # the parts that an author has called advice
 
 _MOST_ENTRIES = 24
 _MOST_COMPARED = 8  # wordings that are checked against each other
 _READ = 400  # characters of each part of an entry
 _BRIEF = 6  # terms
-_A_DOCUMENT = 700  # characters
-_LONG = 320  # characters, past which a rule is worth less the longer it is
-_WORTH_OF_PART = {"rule": 3.0, "advice": 1.0, "summary": 0.6, "details": 0.4, "title": 0.3}
-_DANGLES = re.compile(r"\b(?:th[eo]se(?! that| wh)|above|below|[Ss]imilarly)\b|\b(?:either|too|as well)[.;]")
 _CODE = re.compile(r"`[^`]+`")
 _CONTRAST = re.compile(r"\b(?:instead|rather than|no longer)\b")
-_OTHER_SCRIPT = re.compile(r"[^\x00-\u024f\W\d]")  # in which we know few orders
 _OPENING_CONDITION = re.compile(r"(?:When|If|Before|After|For|In|While|During) [^,]{1,150},")
-
-
-class _Wording(NamedTuple):
-    entry: Entry
-    part: str
-    text: str  # the instruction in that part, less its story
-    is_story: bool  # it has no instruction, so the text is the whole part
-
-    @property
-    def headline(self) -> str:
-        """The lesson's headline as a sentence, where the advice goes on from it and the order needs both."""
-        entry, title = self.entry, self.entry.title
-        if self.part != "advice" or not (entry.free_form and " " in title and entry.summary.startswith(title)):
-            return ""
-        goes_on = not entry.advice.split()[0].strip("*").istitle()
-        is_an_order = kind_of(title).orders or kind_of(title).says_when
-        is_needed = is_an_order or leans_back(self.text) or not kind_of(self.text).orders
-        is_diary = is_story(title) or kind_of(title).is_one_off or _is_damaged(title)
-        return as_sentence(title) if goes_on and is_needed and not is_diary else ""
-
-    @property
-    def in_full(self) -> str:
-        return f"{self.headline} {self.text}".lstrip()
 
 
 class _Group:
@@ -87,16 +59,16 @@ class _Group:
         shared = sum(self._weights[term] for term in own & self._weights.keys()) / (self._size - 1) ** 2
         return (shared + 0.3) / math.sqrt(len(own) + 6)
 
-    def ranked(self, wordings: list[_Wording]) -> list[_Wording]:
+    def ranked(self, wordings: list[Wording]) -> list[Wording]:
         """The wordings, best first."""
         if len(wordings) == 1:
             return wordings
         correcting = [each for each in wordings if _CONTRAST.search(each.text)][:_MOST_COMPARED]
 
-        def score(wording: _Wording) -> float:
+        def score(wording: Wording) -> float:
             is_corrected = any(_corrects(later, wording) for later in correcting)
             doubts = is_corrected + self._is_for_one_case(wording.text)
-            return _worth(wording) * self._fit(wording.text) * 0.6**doubts
+            return worth(wording) * self._fit(wording.text) * 0.6**doubts
 
         return sorted(wordings, key=score, reverse=True)
 
@@ -121,8 +93,8 @@ def propose(entries: Sequence[Entry], missing_paths: Collection[str]) -> Proposa
     current = _since_reversal(standing)
     sample = _sample(current or entries)
     group = _Group(sample)
-    usable = [wording for entry in sample for wording in _usable(entry)] if current else []
-    ranked = group.ranked(usable or [wording for entry in sample for wording in _wordings(entry)])
+    usable = [wording for entry in sample for wording in usable_wordings(entry)] if current else []
+    ranked = group.ranked(usable or [wording for entry in sample for wording in wordings_of(entry)])
     (best, *others), conflicts = _majority_first(ranked) if usable else (ranked[:1], False)
     cautions = {
         NO_USABLE_ADVICE: not usable,
@@ -192,80 +164,7 @@ def _terms(text: str) -> frozenset[str]:
     return frozenset(terms(text[:_READ]))
 
 
-def _usable(entry: Entry) -> list[_Wording]:
-    """The entry's labelled advice that is fit to be a rule or, unless some is for good, all its parts that are."""
-    labelled = list(filter(_is_usable, _wordings(entry, LABELLED)))
-    if any(not kind_of(each.text).is_one_off for each in labelled):
-        return labelled
-    return list(filter(_is_usable, _wordings(entry)))
-
-
-def _wordings(entry: Entry, parts: Iterable[str] = _WORTH_OF_PART) -> list[_Wording]:
-    """The instruction in each of these parts that the entry has."""
-    texts = {"rule": entry.rule, "advice": entry.advice, "summary": entry.summary}
-    # The advice may follow the first paragraph of plain prose, or be the Learning beside an account of a fix.
-    if entry.free_form or not (entry.rule or entry.advice):
-        texts["details"] = entry.details
-    if entry.title != entry.summary and " " in entry.title:
-        texts["title"] = entry.title
-    orders = {part: order_in(text, whole=part in LABELLED) for part in parts if (text := texts.get(part))}
-    wordings = [_Wording(entry, part, order or texts[part], is_story=not order) for part, order in orders.items()]
-    return wordings or [_Wording(entry, "summary", "", is_story=True)]
-
-
-def _is_usable(wording: _Wording) -> bool:
-    """Advice is taken to be an instruction unless it shows otherwise; a summary or a title has to show it."""
-    kind = kind_of(wording.text)
-    if wording.part == "rule":
-        return not kind.says_nothing
-    is_to_do = kind.is_to_do and not (wording.part == "advice" and kind.is_general)
-    if kind.says_nothing or kind.skips_a_check or is_to_do or wording.is_story or wording.entry.kind == "FEAT":
-        return False
-    if wording.entry.whole_file and not _leads_with_an_order(wording):
-        return False
-    if wording.part == "title" and wording.entry.advice and not kind.says_when:
-        return False  # it names the work that the advice tells of
-    if wording.part == "advice":
-        return kind.orders or not (kind.tells_of_a_fix or kind.describes or leans_back(wording.text))
-    if wording.part == "details" and not (kind.opens_with_order or kind.says_when):
-        return False  # amid an account, an order has to stand out
-    # What it points back to has to be in its reason.
-    return kind.orders and not kind.tells_of_a_repair and (not leans_back(wording.text) or bool(_why(wording, ())))
-
-
-def _leads_with_an_order(wording: _Wording) -> bool:
-    """A whole document that does not come to the point at once is mostly a design note."""
-    opening = sentences(wording.text)[:2]
-    if wording.part not in LABELLED:
-        return kind_of(opening[0]).opens_with_order
-    return any(kind_of(each).orders or _OTHER_SCRIPT.search(each) for each in opening)
-
-
-def _worth(wording: _Wording) -> float:
-    """How good a rule the wording makes, whatever it is about."""
-    kind, text = kind_of(wording.text), wording.text
-    factors = (
-        (kind.says_when, 1.25),
-        (kind.opens_with_order, 1.2),
-        (not kind.orders, 0.7),
-        (kind.only_forbids, 0.8),
-        (kind.is_one_off, 0.6),
-        (kind.is_to_do, 0.6),
-        (kind.is_hedged, 0.6),
-        (kind.tells_of_a_fix, 0.5),
-        (kind.says_nothing, 0.01),
-        (len(text) > _LONG, max(_LONG / max(len(text), 1), 0.55)),
-        (len(text) > _A_DOCUMENT, 0.5),
-        (leans_back(wording.in_full), 0.6),
-        (_DANGLES.search(text), 0.7),
-        (wording.entry.gone, 0.8),
-        (home_folder(text), 0.3),
-        (_is_damaged(text), 0.1),
-    )
-    return _WORTH_OF_PART[wording.part] * math.prod(factor for applies, factor in factors if applies)
-
-
-def _corrects(later: _Wording, earlier: _Wording) -> bool:
+def _corrects(later: Wording, earlier: Wording) -> bool:
     """Whether a later wording takes up a name from an earlier one, and sets a new name beside it."""
     if not _is_later(later.entry, earlier.entry):
         return False
@@ -273,11 +172,7 @@ def _corrects(later: _Wording, earlier: _Wording) -> bool:
     return bool(old) and old < new
 
 
-def _is_damaged(text: str) -> bool:
-    return MASK in text or "\N{REPLACEMENT CHARACTER}" in text
-
-
-def _majority_first(ranked: list[_Wording]) -> tuple[list[_Wording], bool]:
+def _majority_first(ranked: list[Wording]) -> tuple[list[Wording], bool]:
     """The wordings with those that most others contradict moved down, and whether any two contradict each other."""
     compared = ranked[:_MOST_COMPARED]
     if len({id(each.entry) for each in compared}) < 2:
@@ -308,22 +203,22 @@ def _conflict(one: str, other: str) -> bool:
     return contradicts(one, other) or (are_brief_twins and are_opposite(one, other))
 
 
-def _others(best: _Wording, ranked: Sequence[_Wording]) -> tuple[str, ...]:
+def _others(best: Wording, ranked: Sequence[Wording]) -> tuple[str, ...]:
     """Up to two more wordings, from other entries and in other words."""
     chosen = [best]
     for wording in ranked:
         is_new = all(wording.entry is not each.entry and wording.text.lower() != each.text.lower() for each in chosen)
-        if is_new and len(chosen) < 3 and not _is_damaged(wording.text):
+        if is_new and len(chosen) < 3 and not is_damaged(wording.text):
             chosen.append(wording)
     return tuple(each.text for each in chosen[1:])
 
 
-def _why(rule: _Wording, wordings: Sequence[_Wording]) -> str:
+def _why(rule: Wording, wordings: Sequence[Wording]) -> str:
     """What went wrong, from the rule's own lesson or else from one that gives the same advice."""
     twins = [each for each in wordings if each is not rule and _terms(each.text) == _terms(rule.text)]
-    return next(filter(None, (reason_for(each.in_full, each.entry, each.part) for each in (rule, *twins))), "")
+    return next(filter(None, (each.why for each in (rule, *twins))), "")
 
 
-def _missing(wording: _Wording, missing_paths: Collection[str]) -> tuple[str, ...]:
+def _missing(wording: Wording, missing_paths: Collection[str]) -> tuple[str, ...]:
     paths = needed_paths(wording.text) if missing_paths else ()
     return tuple(path for path in paths if within(wording.entry.repository, path) in missing_paths)

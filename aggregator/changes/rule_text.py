@@ -6,7 +6,7 @@ from pathlib import Path
 
 from aggregator import git, markdown
 from aggregator.analysis.model import Proposal
-from aggregator.analysis.wording import LABELLED
+from aggregator.analysis.candidates import LABELLED
 from aggregator.changes.excerpts import excerpt
 from aggregator.changes.files import read_file
 from aggregator.changes.rules import folder_of
