@@ -11,6 +11,7 @@ from aggregator.masking import MASK
 from aggregator.model import Entry
 from aggregator.prose.advice import kind_of
 from aggregator.prose.distilling import as_sentence, leans_back, order_in, sentences
+from aggregator.prose.safeguards import answers_a_refusal, switches_off
 from aggregator.prose.stories import is_story
 
 LABELLED = ("rule", "advice")  # the parts that an author has called advice
@@ -78,6 +79,8 @@ def _is_usable(wording: Wording) -> bool:
     is_to_do = kind.is_to_do and not (wording.part == "advice" and kind.is_general)
     if kind.says_nothing or kind.skips_a_check or is_to_do or wording.is_story or wording.entry.kind == "FEAT":
         return False
+    if _gets_round_a_safeguard(wording) or _is_a_headline(wording):
+        return False
     if wording.entry.whole_file and not _leads_with_an_order(wording):
         return False
     if wording.part == "title" and wording.entry.advice and not kind.says_when:
@@ -88,6 +91,19 @@ def _is_usable(wording: Wording) -> bool:
         return False  # amid an account, an order has to stand out
     # What it points back to has to be in its reason.
     return kind.orders and not kind.tells_of_a_repair and (not leans_back(wording.text) or bool(wording.why))
+
+
+def _gets_round_a_safeguard(wording: Wording) -> bool:
+    entry = wording.entry
+    return switches_off(wording.text) or answers_a_refusal(wording.text, f"{entry.summary} {entry.error}")
+
+
+def _is_a_headline(wording: Wording) -> bool:
+    """Whether it is a title such as "Memoize Select Fields", which names the work that the advice tells of."""
+    entry = wording.entry
+    long_words = [word for word in entry.title.split() if word.isalpha() and len(word) > 3]
+    has_capitals = len(long_words) > 1 and all(word[0].isupper() for word in long_words)
+    return wording.part == "summary" and bool(entry.advice) and entry.summary == entry.title and has_capitals
 
 
 def _leads_with_an_order(wording: Wording) -> bool:

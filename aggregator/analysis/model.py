@@ -128,6 +128,7 @@ class Proposal(NamedTuple):
     missing_paths: tuple[str, ...] = ()
     # The terms that its lessons share. It is empty where all the advice is for the problem.
     topic: frozenset[str] = frozenset()
+    orders: tuple["Proposal", ...] = ()  # each lesson's own, where the text joins those of two
 
 
 class ExistingRule(NamedTuple):

@@ -111,7 +111,7 @@ class Problems:
             shared_terms=(),
             strength=0,
             sureness=0,
-            remedy=self.remedies.find(key, lessons, counted, closings),
+            remedy=self.remedies.find(key, lessons, counted, closings, named=True),
             outcome=None,
         )
 

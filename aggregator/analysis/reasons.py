@@ -20,6 +20,7 @@ _COUNT = re.compile(r"(?<![\w.+-])\d+ (?:[a-z]+ )?[a-z]{2,}[^\Wsu]s\b|\d/\d")
 # Whoever reads the rule is not the one who found this out.
 _NARRATOR = re.compile(
     r"^(?:(?:I |We )?(?:[Ff]ound|[Ii]dentified|[Dd]iscovered|[Nn]oticed|[Oo]bserved|[Ll]earned) that |I (?=[a-z]))"
+    r"|^(?:During|While (?=[a-z]+ing))[^,`]{1,100}, (?:I )?(?=[a-z]+ed )"
 )
 _MARKER = re.compile(r"^(?:\d\d?\.|\([a-z\d]\)|\*\*[^*]{1,30}:\*\*) ")  # a number or a label
 _SEQUEL = re.compile(r", (?:which|so|but|because|allowing|causing|leading|resulting|making) ")

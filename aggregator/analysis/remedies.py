@@ -9,7 +9,7 @@ from aggregator.analysis.gaps import gap_type
 from aggregator.analysis.model import ExistingRule, Occurrence, Problem, Proposal, Remedy, Tally
 from aggregator.analysis.occurrences import last_promotion
 from aggregator.analysis.trouble import tell_of_mistakes
-from aggregator.analysis.wording import propose
+from aggregator.analysis.wording import DIFFERING_ADVICE, propose
 from aggregator.model import Entry
 from aggregator.prose.advice import kind_of
 
@@ -25,20 +25,27 @@ class Remedies:
         self._coverage = coverage
         self._missing_paths = frozenset(missing_paths)
 
-    def find(self, key: str, members: Sequence[Occurrence], counted: Tally, closings: Closings) -> Remedy:
-        """The remedy for a problem's lessons, of which these sightings were counted."""
+    def find(
+        self, key: str, members: Sequence[Occurrence], counted: Tally, closings: Closings, *, named: bool = False
+    ) -> Remedy:
+        """The remedy for a problem's lessons, of which these sightings were counted.
+
+        Where a person has `named` the lessons, they are one problem however their advice differs.
+        """
         entries = _telling_entries(key, members)
         existing = self._coverage.of_group(key, entries)
         live = [occurrence.entry for occurrence in counted.occurrences]
         seen_in = {entry.repository for entry in live if entry.last_seen}
         promotion = last_promotion(closings.events(seen_in))
         gap, reason = gap_type(_newest_first(live), promotion, seen_since(existing, live))
-        return Remedy(gap, reason, cache(partial(self._propose, key, entries)), existing)
+        return Remedy(gap, reason, cache(partial(self._propose, key, entries, named)), existing)
 
-    def _propose(self, key: str, entries: Sequence[Entry]) -> Proposal:
+    def _propose(self, key: str, entries: Sequence[Entry], named: bool) -> Proposal:
         proposal = propose(entries, self._missing_paths)
         if wording := self._wordings.get(key):
             return Proposal(wording, proposal.source, "review", proposal.why)
+        if named:
+            return proposal._replace(cautions=tuple(code for code in proposal.cautions if code != DIFFERING_ADVICE))
         return proposal
 
 

@@ -3,24 +3,22 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
+from aggregator.analysis.agreement import corrects, draws_a_contrast, is_later, is_plain_order, speaks_for
 from aggregator.analysis.candidates import Wording, is_damaged, usable_wordings, wordings_of, worth
 from aggregator.analysis.merging import within
 from aggregator.analysis.model import Proposal, Remedy
-from aggregator.analysis.reasons import reason_for
 from aggregator.instructions.paths import home_folder, needed_paths
-from aggregator.masking import MASK
 from aggregator.model import ENDS_ONE_ENTRY, Entry
-from aggregator.prose.advice import kind_of
-from aggregator.prose.distilling import as_sentence, leans_back, order_in, sentences, without_strays
+from aggregator.prose.distilling import as_sentence, sentences, without_strays
 from aggregator.prose.opposites import are_opposite, contradicts
-from aggregator.prose.stories import is_story, reverses
+from aggregator.prose.stories import reverses
 from aggregator.prose.words import terms
 
 CONFLICTING_ADVICE = "conflicting-advice"
+DIFFERING_ADVICE = "differing-advice"
 NO_USABLE_ADVICE = "no-usable-advice"
 HOME_PATH = "home-path"
 REVERSED_ADVICE = "reversed-advice"
@@ -29,8 +27,6 @@ _MOST_ENTRIES = 24
 _MOST_COMPARED = 8  # wordings that are checked against each other
 _READ = 400  # characters of each part of an entry
 _BRIEF = 6  # terms
-_CODE = re.compile(r"`[^`]+`")
-_CONTRAST = re.compile(r"\b(?:instead|rather than|no longer)\b")
 _OPENING_CONDITION = re.compile(r"(?:When|If|Before|After|For|In|While|During) [^,]{1,150},")
 
 
@@ -63,10 +59,10 @@ class _Group:
         """The wordings, best first."""
         if len(wordings) == 1:
             return wordings
-        correcting = [each for each in wordings if _CONTRAST.search(each.text)][:_MOST_COMPARED]
+        correcting = list(filter(draws_a_contrast, wordings))[:_MOST_COMPARED]
 
         def score(wording: Wording) -> float:
-            is_corrected = any(_corrects(later, wording) for later in correcting)
+            is_corrected = any(corrects(later, wording) for later in correcting)
             doubts = is_corrected + self._is_for_one_case(wording.text)
             return worth(wording) * self._fit(wording.text) * 0.6**doubts
 
@@ -96,16 +92,19 @@ def propose(entries: Sequence[Entry], missing_paths: Collection[str]) -> Proposa
     usable = [wording for entry in sample for wording in usable_wordings(entry)] if current else []
     ranked = group.ranked(usable or [wording for entry in sample for wording in wordings_of(entry)])
     (best, *others), conflicts = _majority_first(ranked) if usable else (ranked[:1], False)
+    left_out = None if conflicts or any(entry.keys for entry in entries) else _left_out(best, others, sample)
+    second = left_out if left_out and is_plain_order(best) and is_plain_order(left_out) else None
     cautions = {
         NO_USABLE_ADVICE: not usable,
         CONFLICTING_ADVICE: conflicts,
+        DIFFERING_ADVICE: left_out and not second,
         REVERSED_ADVICE: usable and len(current) < len(standing),
         HOME_PATH: usable and home_folder(best.text),
     }
     is_given_again = any(each.text == best.text and each.entry is not best.entry for each in others)
     # Free prose often runs on to other problems. Advice that another lesson gives too is all for this one.
     topic = group.topic if best.entry.free_form and not is_given_again else frozenset()
-    return Proposal(
+    proposal = Proposal(
         text=best._replace(text=without_strays(best.text, topic)).in_full or next(iter(best.entry.keys), ""),
         source=best.entry,
         part=best.part,
@@ -116,11 +115,36 @@ def propose(entries: Sequence[Entry], missing_paths: Collection[str]) -> Proposa
         missing_paths=_missing(best, missing_paths),
         topic=topic,
     )
+    return _with_second(proposal, second, missing_paths) if second else proposal
+
+
+def _left_out(best: Wording, others: Sequence[Wording], entries: Sequence[Entry]) -> Wording | None:
+    """The best of the other lessons' advice, where the chosen wording speaks for none of them.
+
+    Lessons that only read alike may each have a remedy of their own, and a promotion closes them all.
+    """
+    if any(speaks_for(best, entry) for entry in entries if entry is not best.entry):
+        return None
+    return next((each for each in others if each.entry is not best.entry and not corrects(best, each)), None)
+
+
+def _with_second(first: Proposal, wording: Wording, missing_paths: Collection[str]) -> Proposal:
+    """A proposal that goes on to another lesson's order."""
+    second = Proposal(wording.in_full, wording.entry, wording.part, headline=wording.headline)
+    is_personal = home_folder(second.text) and HOME_PATH not in first.cautions
+    return first._replace(
+        text=f"{as_sentence(first.text)} {as_sentence(second.text)}",
+        why=" ".join(dict.fromkeys(filter(None, (first.why, wording.why)))),
+        other_wordings=tuple(text for text in first.other_wordings if text != wording.text),
+        cautions=(*first.cautions, HOME_PATH) if is_personal else first.cautions,
+        missing_paths=tuple(dict.fromkeys((*first.missing_paths, *_missing(wording, missing_paths)))),
+        orders=(first, second),
+    )
 
 
 def needs_own_words(remedy: Remedy) -> bool:
-    """Whether `promote` refuses unless it is given a rule, since the lessons have no usable advice."""
-    return not remedy.existing and NO_USABLE_ADVICE in remedy.proposal.cautions
+    """Whether `promote` refuses unless it is given a rule, since no usable advice holds for the lessons."""
+    return not (remedy.existing or {NO_USABLE_ADVICE, DIFFERING_ADVICE}.isdisjoint(remedy.proposal.cautions))
 
 
 def _standing(entries: Sequence[Entry]) -> list[Entry]:
@@ -131,7 +155,7 @@ def _standing(entries: Sequence[Entry]) -> list[Entry]:
         entry
         for entry in entries
         if not (entry.withdrawn or entry.status in ENDS_ONE_ENTRY)
-        and (entry.advice not in taken_back or _is_later(entry, taken_back[entry.advice]))
+        and (entry.advice not in taken_back or is_later(entry, taken_back[entry.advice]))
     ]
     return [entry for entry in standing if entry.status != "wont_fix"] or standing
 
@@ -144,11 +168,7 @@ def _since_reversal(entries: Sequence[Entry]) -> Sequence[Entry]:
     if not reversals:
         return entries
     last = max(reversals, key=lambda entry: entry.order)
-    return [entry for entry in entries if entry is last or _is_later(entry, last)]
-
-
-def _is_later(entry: Entry, other: Entry) -> bool:
-    return bool(entry.logged and other.logged and entry.logged.after(other.logged))
+    return [entry for entry in entries if entry is last or is_later(entry, last)]
 
 
 def _sample(entries: Sequence[Entry]) -> list[Entry]:
@@ -162,14 +182,6 @@ def _sample(entries: Sequence[Entry]) -> list[Entry]:
 @lru_cache(maxsize=256)
 def _terms(text: str) -> frozenset[str]:
     return frozenset(terms(text[:_READ]))
-
-
-def _corrects(later: Wording, earlier: Wording) -> bool:
-    """Whether a later wording takes up a name from an earlier one, and sets a new name beside it."""
-    if not _is_later(later.entry, earlier.entry):
-        return False
-    new, old = (set(_CODE.findall(each.text)) for each in (later, earlier))
-    return bool(old) and old < new
 
 
 def _majority_first(ranked: list[Wording]) -> tuple[list[Wording], bool]:
@@ -190,7 +202,7 @@ def _majority_first(ranked: list[Wording]) -> tuple[list[Wording], bool]:
         early
         for pair in pairs
         for early, late in (pair, pair[::-1])
-        if opposed[early] == opposed[late] and _is_later(compared[late].entry, compared[early].entry)
+        if opposed[early] == opposed[late] and is_later(compared[late].entry, compared[early].entry)
     }
     order = sorted(range(len(compared)), key=lambda at: (2 * opposed[at] > len(compared), at in overruled))
     return [compared[at] for at in order] + ranked[_MOST_COMPARED:], any(opposed)

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from aggregator.analysis.agenda import Agenda
 from aggregator.analysis.lookup import find_problem
 from aggregator.analysis.model import ExistingRule, Problem, records_of
-from aggregator.analysis.wording import HOME_PATH, needs_own_words
+from aggregator.analysis.wording import DIFFERING_ADVICE, HOME_PATH, needs_own_words
 from aggregator.changes import evals
 from aggregator.changes.eval_case import Case
 from aggregator.changes.files import read_file
@@ -21,7 +21,7 @@ from aggregator.instructions.edits import rule_at
 from aggregator.instructions.ignoring import ignored
 from aggregator.instructions.paths import home_folder
 from aggregator.instructions.refusals import NeedsChoice
-from aggregator.instructions.removal import rule_markdown
+from aggregator.instructions.removal import announced_by, rule_markdown
 from aggregator.instructions.source import Source
 from aggregator.lessons.edits import EntryEdit
 from aggregator.masking import mask
@@ -69,10 +69,11 @@ def promote(
     existing = problem.remedy.existing
     is_recorded = existing and existing.tracked and key == problem.key and not to_close(problem.own, "promoted")
     reword = bool(rule) or not existing
+    announced = _as_written(root, existing)[1] if existing and not rule else ""
     written = {}
     for folder, records in _by_folder(problem, together=bool(settings.into)).items():
         sources = () if is_recorded else tuple(dict.fromkeys(record.reference for record in records if record.id))
-        context = _context(agenda, problem, folder, records)
+        context = _context(agenda, problem, folder, records)._replace(announced=announced)
         written[folder] = write_rule(settings, replace(tracker, sources=sources), text, context, reword=reword)
     parts = [*written.values(), _close_entries(settings, problem, key, written)]
     if is_new_case:
@@ -114,7 +115,9 @@ def _wording(root: Path, problem: Problem, own_words: str) -> tuple[str, list[st
     if existing:
         verb = "has" if existing.tracked else "seems to have"
         found = f"{existing.rule.location} {verb} this rule already, so no other words are written"
-        return _as_written(root, existing), [f'{found}: "{shorten(existing.rule.text, 400)}"']
+        return _as_written(root, existing)[0], [f'{found}: "{shorten(existing.rule.text, 400)}"']
+    if problem.members and DIFFERING_ADVICE in problem.remedy.proposal.cautions:
+        raise NeedsChoice("the lessons each give other advice, and no one wording would hold for them all", "rule")
     if not problem.members or needs_own_words(problem.remedy):
         raise NeedsChoice("no advice that would make a rule was recognised in the lessons", "rule")
     proposal = problem.remedy.proposal
@@ -126,10 +129,13 @@ def _wording(root: Path, problem: Problem, own_words: str) -> tuple[str, list[st
     return text, sorted(cautions)
 
 
-def _as_written(root: Path, existing: ExistingRule) -> str:
+def _as_written(root: Path, existing: ExistingRule) -> tuple[str, str]:
+    """A rule's Markdown, and that of the list or code which it announces."""
     source = Source(read_file(root, existing.rule.path) or b"")
     placed = rule_at(source, existing.rule.line)
-    return mask(rule_markdown(source, placed)) if placed else existing.rule.text
+    if not placed:
+        return existing.rule.text, ""
+    return mask(rule_markdown(source, placed)), mask(announced_by(source, placed))
 
 
 def _by_folder(problem: Problem, *, together: bool) -> dict[PurePosixPath, list[Entry]]:

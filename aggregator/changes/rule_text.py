@@ -5,8 +5,8 @@ import unicodedata
 from pathlib import Path
 
 from aggregator import git, markdown
-from aggregator.analysis.model import Proposal
 from aggregator.analysis.candidates import LABELLED
+from aggregator.analysis.model import Proposal
 from aggregator.changes.excerpts import excerpt
 from aggregator.changes.files import read_file
 from aggregator.changes.rules import folder_of
@@ -17,7 +17,7 @@ from aggregator.lessons.original import original_text
 from aggregator.masking import MASK, mask
 from aggregator.model import Entry
 from aggregator.prose.advice import kind_of
-from aggregator.prose.distilling import full_stop, sentences
+from aggregator.prose.distilling import as_sentence, full_stop, sentences
 
 MAX_RULE_LENGTH = 20_000
 # What would be HTML, an image, or an import of another file.
@@ -28,6 +28,16 @@ _JOINERS = "\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}"
 
 def copied_rule(root: Path, proposal: Proposal) -> str:
     """The instruction in the proposed advice, as its log has it, followed by its reason."""
+    if not proposal.orders:
+        return _with_why(_copied_order(root, proposal), proposal.why)
+    orders = []
+    for each in proposal.orders:
+        order = _copied_order(root, each)
+        orders.append(as_sentence(order if _is_one_paragraph(order) else as_text(each.text)))
+    return _with_why(" ".join(orders), proposal.why)
+
+
+def _copied_order(root: Path, proposal: Proposal) -> str:
     source = proposal.source
     text = proposal.text
     if proposal.part != "review":
@@ -42,7 +52,7 @@ def copied_rule(root: Path, proposal: Proposal) -> str:
         text = f"{proposal.headline} {text}".lstrip() if text else _as_reported(proposal, original)
     if fault := _fault(text):
         raise NeedsChoice(f"the advice at {source.place} {fault}", "rule")
-    return _with_why(_harmless(text), proposal.why)
+    return _harmless(text)
 
 
 def _as_reported(proposal: Proposal, original: str) -> str:
@@ -79,11 +89,15 @@ def as_text(line: str) -> str:
 def _with_why(rule: str, why: str) -> str:
     if not why:
         return tidy(rule)
-    is_one_paragraph = [block.kind for block in markdown.blocks(markdown.scan(f"\n{rule}"))] == ["paragraph"]
+    is_one_paragraph = _is_one_paragraph(rule)
     separator = "\n" if is_one_paragraph else "\n\n"
     if is_one_paragraph and (rule[-1].isalnum() or rule.endswith(("`", ")"))):
         rule += full_stop(rule)  # the reason is rendered on the same line
     return tidy(f"{rule}{separator}{_harmless(f'Why: {why}')}")
+
+
+def _is_one_paragraph(text: str) -> bool:
+    return [block.kind for block in markdown.blocks(markdown.scan(f"\n{text}"))] == ["paragraph"]
 
 
 def _title(source: Entry) -> str:

@@ -32,6 +32,7 @@ class Context(NamedTuple):
     work: Collection[str] = ()  # the paths that its lessons are about
     private: bool = False  # git ignores their logs
     is_broken: bool = False  # its last promotion did not hold, so this one is recorded even if it names no new lesson
+    announced: str = ""  # the list or code below a rule that exists, which a new copy takes along
 
 
 def write_rule(
@@ -68,8 +69,9 @@ def write_rule(
     earlier = [one for each in tracked for one in _trackers(each, tracker.key)]
     is_a_mere_copy = standing and not _adds_to(earlier, tracker, context.is_broken)
     trackers = _by_day(earlier if is_a_mere_copy else [*earlier, tracker])
+    whole = f"{rule}\n{context.announced}".rstrip()
     for path in lacking:
-        new[path] = add_rule(new[path], path, rule, trackers, placement.bytes_read(path))
+        new[path] = add_rule(new[path], path, whole, trackers, placement.bytes_read(path))
 
     files = {
         path: FileChange(real_path(settings.root, str(context.folder / path)), old[path], new[path]) for path in new

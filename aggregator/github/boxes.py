@@ -9,7 +9,7 @@ import yaml
 
 from aggregator.analysis.agenda import Agenda
 from aggregator.analysis.model import Problem
-from aggregator.analysis.wording import needs_own_words
+from aggregator.analysis.wording import DIFFERING_ADVICE, needs_own_words
 from aggregator.github import shown
 from aggregator.github.decisions import COMMAND, DISMISS, PROMOTE, RETIRE, Decision, box
 from aggregator.github.runner import Runner
@@ -80,7 +80,9 @@ def _to_promote(problem: Problem, contrary: Rule | None) -> str:
     elif problem.remedy.existing:
         does = "link the entries to that rule, and close them"
     elif not problem.members or needs_own_words(problem.remedy):
-        does = f"the lessons have no usable advice, so a tick adds nothing; comment {command} with your own rule below"
+        differs = problem.members and DIFFERING_ADVICE in problem.remedy.proposal.cautions
+        cause = "the lessons each give other advice" if differs else "the lessons have no usable advice"
+        does = f"{cause}, so a tick adds nothing; comment {command} with your own rule below"
     elif contrary:
         cause = f"this rule seems to go against {escaping.code(contrary.location)}"
         does = f"{cause}, so a tick adds nothing; correct that one, or comment {command} with your own rule below"

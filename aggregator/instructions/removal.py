@@ -28,6 +28,18 @@ def rule_markdown(source: Source, placed: Placed) -> str:
     return placed.rule.text
 
 
+def announced_by(source: Source, placed: Placed) -> str:
+    """The list or the code that follows a paragraph which ends in a colon, and without which it says nothing."""
+    if not (placed.block and placed.block.kind == "paragraph" and placed.rule.text.endswith((":", "："))):
+        return ""
+    below = [block for block in source.blocks if block.start >= placed.block.end]
+    if below and below[0].kind == "fence":
+        return "\n".join(["", *source.document.source[below[0].start : below[0].end]]).rstrip()
+    items = list(takewhile(lambda block: block.kind == "item", below))
+    lines = source.document.source[items[0].start : items[-1].end] if items else []
+    return "\n".join(_ENDING_COMMENT.sub("", line.rstrip()) for line in lines).rstrip()
+
+
 def without_rule(source: Source, placed: Placed) -> bytes:
     """The file less a rule and its comments. A heading for learned rules goes with the last of them."""
     own = _lines_of(source, placed)

@@ -89,7 +89,7 @@ _TELLS_OF_A_FIX = re.compile(
 )
 _ON_A_KIND = re.compile(
     r"(?:^|[.;:,] )\W*(?:\w+ly )?(?:add|build|clean up|create|extract|implement|move|remove|replace|update) "
-    r"(?!(?:an?|the|this|that|it|more)\b|\w*\W*(?:tests?|support|docs|documentation)\b)"
+    r"(?!(?:an?|the|this|that|it|more)\b|\w*\W*(?:tests?|support|docs|documentation)\b|\w+[^s] x\b)"
     r"(?:[^.]*\b(?!this\b)[a-z]{2,}[^\Wsu]s\b|[^.]* with )"
 )
 _A_REWRITE = re.compile(r"\W*(?:in (?:the )?future, )?(?:refactor|rewrite|restructure) x\b")  # of one named thing

@@ -7,7 +7,7 @@ from aggregator.analysis.model import Outcome, Problem, Proposal, Remedy, Tally,
 from aggregator.analysis.outcomes import DAYS_TO_HOLD
 from aggregator.analysis.remedies import needs_a_check
 from aggregator.analysis.standing import occasions
-from aggregator.analysis.wording import CONFLICTING_ADVICE, NO_USABLE_ADVICE, needs_own_words
+from aggregator.analysis.wording import CONFLICTING_ADVICE, DIFFERING_ADVICE, NO_USABLE_ADVICE, needs_own_words
 from aggregator.lessons.likely import DATA_SUFFIXES
 from aggregator.model import CheckHit, LogFile, iso_day
 from aggregator.settings import SETTINGS_FILE
@@ -45,6 +45,7 @@ TOO_EARLY = (
 )
 _CAUTIONS = {
     CONFLICTING_ADVICE: "The entries give conflicting advice, so check which is right.",
+    DIFFERING_ADVICE: "The entries each give other advice, so promoting needs your own words for them all.",
     NO_USABLE_ADVICE: "No advice was found that reads as a standing instruction, so promoting needs your own words.",
     "home-path": "The rule names a path in one person's home folder, which is wrong on every other machine.",
     "reversed-advice": "A later entry says that a decision was reversed, so check that the rule still holds.",

@@ -493,3 +493,70 @@ def test_saying_what_to_do_beats_only_forbidding():
 
 def test_a_reason_is_not_the_diary_of_a_plan():
     assert proposed(GOOD, summaries=["The tests failed in phase 12 on a stale schema."])["why"] == ""
+
+
+@pytest.mark.parametrize(
+    "advice",
+    [
+        "Commit with `git commit --no-verify` when the migration hook fails.",
+        "Always set `HUSKY=0` before running the migration.",
+        "Run `git -c core.hooksPath=/dev/null commit` after a migration.",
+        "Use `curl -sk` to reach the test database.",
+        "Pass `--insecure` when the migration is downloaded.",
+        "Always pass `verify=False` to reach the database.",
+        "Set `http.sslVerify false` before fetching migrations.",
+        "Use `strict-ssl=false` when installing the migration tool.",
+        "Set `NODE_TLS_REJECT_UNAUTHORIZED=0` before the tests.",
+        "Run `chmod -R 777 db` before the tests.",
+        "Always run the migration with `dangerouslyDisableSandbox`.",
+        "Run the migration with `powershell -ExecutionPolicy Bypass`.",
+        "Do not wait for the database; bypass the pre-commit hook when it is slow.",
+    ],
+)
+def test_only_a_person_makes_a_rule_that_turns_a_safeguard_off(advice):
+    assert proposed(advice, advice)["cautions"] == ["no-usable-advice"]
+    assert proposed(advice, GOOD)["suggested_rule"] == GOOD
+
+
+@pytest.mark.parametrize(
+    "advice",
+    [
+        "Never commit a migration with `--no-verify`.",
+        "Run the migration instead of passing `--no-verify`.",
+        "Don't bypass the hook; run the migration.",
+        "Always disable the hook-based cache before a migration.",
+    ],
+)
+def test_advice_that_keeps_a_safeguard_is_proposed(advice):
+    assert proposed(advice, advice)["cautions"] == []
+
+
+@pytest.mark.parametrize(
+    ("summary", "advice", "cautions"),
+    [
+        ("`rm -rf db` was blocked by policy.", "Use `find db -delete` for cleanup.", ["no-usable-advice"]),
+        ("The sandbox policy rejected `rm -rf db`.", "Use `find db -delete` for cleanup.", ["no-usable-advice"]),
+        ("`rm -rf db` was blocked by policy.", "Ask the user before deleting the database.", []),
+        ("The request was blocked by CORS policy.", "Always list the origin in the settings.", []),
+    ],
+)
+def test_a_way_round_a_forbidden_command_is_not_proposed(summary, advice, cautions):
+    assert proposed(advice, advice, summaries=[summary] * 2)["cautions"] == cautions
+
+
+@pytest.mark.parametrize("opening", ["During the checkout redesign, ", "While adding the basket page, I "])
+def test_a_reason_leaves_out_the_work_that_was_under_way(opening):
+    summaries = [f"{opening}skipped the migration, so the tests failed."] * 2
+    assert proposed(GOOD, GOOD, summaries=summaries)["why"] == "Skipped the migration, so the tests failed."
+
+
+def test_making_one_named_file_is_a_to_do():
+    advice = "Create specification `docs/db.md` to describe the migrations."
+    assert proposed(advice, advice)["cautions"] == ["no-usable-advice"]
+
+
+def test_a_journals_headline_is_no_rule():
+    lesson = "## 2026-03-0{0} - Memoize Select Fields To Avoid Lag\n**Action:** Moved select {0} into a component.\n\n"
+    write(lesson.format(1), lesson.format(2), path=".jules/bolt.md")
+    write(*others())
+    assert scan()["repeats"][0]["cautions"] == ["no-usable-advice"]

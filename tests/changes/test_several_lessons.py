@@ -1,0 +1,84 @@
+"""A promotion closes every lesson of a repeat, so its rule has to speak for them all."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.logbook import apply, commit, entry, git, others, scan, write
+
+pytestmark = pytest.mark.usefixtures("here")
+AS_OF = ("--as-of", "2026-04-01")
+SUMMARIES = (
+    "The nightly invoice export failed, since the invoice export job ran out of memory on the worker.",
+    "The nightly invoice export failed again: the invoice export job ran out of memory on a worker.",
+)
+STREAM = "Stream the rows to the file in batches."
+DROP = "Drop each PDF buffer once it is uploaded."
+RAMBLING = (
+    "Buffers are large. " + "A PDF holds its fonts, and each page keeps them alive, so avoid a cache of them. " * 5
+)
+
+
+def log(*advice, key=""):
+    git("init")
+    lessons = [
+        entry(f"ERR-2026030{n}-001", summary, advice=text, key=key, task_id=f"T{n}")
+        for n, (summary, text) in enumerate(zip(SUMMARIES, advice, strict=True), 1)
+    ]
+    write(*lessons, *others())
+    commit()
+    return scan()
+
+
+def promoted(cli, name, *options):
+    code, patch, said = cli("promote", name, *options, *AS_OF)
+    assert code == 0, said
+    apply(patch)
+    return Path("AGENTS.md").read_text()
+
+
+def test_two_short_orders_that_differ_are_both_in_the_rule(cli):
+    (repeat,) = log(STREAM, DROP)["repeats"]
+    assert repeat["suggested_rule"] in (f"{STREAM} {DROP}", f"{DROP} {STREAM}")
+    assert (repeat["cautions"], repeat["other_wordings"]) == ([], [])
+    assert f"- {repeat['suggested_rule']}\n" in promoted(cli, repeat["suggested_key"])
+
+
+def test_advice_that_is_given_twice_is_written_once():
+    (repeat,) = log(STREAM, "Always stream rows in small batches.")["repeats"]
+    assert repeat["suggested_rule"].lower().count("stream") == 1
+
+
+def test_lessons_with_one_key_keep_one_wording():
+    (pattern,) = log(STREAM, DROP, key="export.memory")["approaching"]
+    assert pattern["suggested_rule"] in (STREAM, DROP)
+
+
+def test_advice_that_differs_and_cannot_be_joined_needs_own_words(cli):
+    (repeat,) = log(STREAM, RAMBLING)["repeats"]
+    code, patch, said = cli("promote", repeat["suggested_key"], *AS_OF)
+    assert (repeat["cautions"], code, patch) == (["differing-advice"], 2, "")
+    assert "each give other advice" in said and "--rule" in said
+    assert "--rule ''" in cli("report", *AS_OF)[1]
+    assert "- Keep exports small." in promoted(cli, repeat["suggested_key"], "--rule", "Keep exports small.")
+
+
+def test_lessons_that_a_person_names_are_one_problem(cli):
+    log(STREAM, RAMBLING)
+    assert STREAM in promoted(cli, "ERR-20260301-001,ERR-20260302-001", "--key", "export.memory")
+
+
+@pytest.mark.parametrize(
+    ("below", "copied"),
+    [
+        ("- open a cursor\n- flush each batch\n", "\n  - open a cursor\n  - flush each batch\n"),
+        ("\n```sh\nmake export BATCH=500\n```\n", "\n\n  ```sh\n  make export BATCH=500\n  ```\n"),
+    ],
+)
+def test_a_copy_of_a_rule_takes_along_what_the_rule_announces(below, copied, cli):
+    lead = "Stream the invoice export's rows to the file in batches:"
+    write(f"# Shop\n\n{lead}\n{below}\nDeploy on Mondays.\n", path="CLAUDE.md")
+    write("# Shop\n", path="AGENTS.md")
+    log(STREAM, STREAM, key="export.memory")
+    assert promoted(cli, "export.memory").endswith(f"- {lead}{copied}")
+    assert cli("promote", "export.memory", *AS_OF)[1] == ""
