@@ -12,7 +12,7 @@ from aggregator.analysis.outcomes import Outcomes
 from aggregator.analysis.past import still_counting
 from aggregator.analysis.remedies import Remedies
 from aggregator.analysis.standing import Evidence, breaks, kind_of, verdict_on
-from aggregator.analysis.sureness import sureness
+from aggregator.analysis.sureness import sureness, with_advice
 from aggregator.analysis.windows import tally
 
 _MOST_TERMS = 6
@@ -52,7 +52,7 @@ class Problems:
             remedy = self.remedies.find(key, lessons, loose, loose_closings)
         outcome = self.outcomes.find(key, lessons, remedy.existing)
         verdict = verdict_on(strict, self.criteria) if keyed or outcome else ""
-        points = sureness(loose.occurrences, group, loose)
+        points = with_advice(sureness(loose.occurrences, group, loose), remedy)
         known = Evidence(key, members, group, verdict, strict, loose, is_repeat, is_reviewed, points, outcome)
         kind, counted = kind_of(known)
         shown = counted.occurrences

@@ -6,13 +6,15 @@ from itertools import combinations
 
 from aggregator.analysis.likeness.groups import TYPICAL
 from aggregator.analysis.lookalikes import Lookalikes
-from aggregator.analysis.model import Occurrence, Tally
+from aggregator.analysis.model import Occurrence, Remedy, Tally
 from aggregator.analysis.trouble import CERTAIN, prose_of, trouble
+from aggregator.analysis.wording import DIFFERING_ADVICE
 from aggregator.model import Entry
 from aggregator.prose.stories import says_again
 
 SURE = 100  # points, from which a match is a finding
 
+_OTHER_ADVICE = 20  # points less, where the lessons call for different remedies
 _ALIKE = 50  # percent; lessons that are more alike than this are as likely to be copies
 _BROAD = 15  # terms
 _SHORT_LOG = 16  # entries
@@ -43,6 +45,12 @@ def sureness(lessons: Sequence[Occurrence], group: Lookalikes, counted: Tally) -
         - 20 * (counted.has_all_tasks and counted.distinct_tasks == 1)
         - 5 * doublings_of_a_short_log
     )
+
+
+def with_advice(points: int, remedy: Remedy) -> int:
+    """The points that are left once the lessons' advice is compared. That is dear, so only close calls get it."""
+    is_close = SURE <= points < SURE + _OTHER_ADVICE
+    return points - _OTHER_ADVICE if is_close and DIFFERING_ADVICE in remedy.proposal.cautions else points
 
 
 def _list_of(entry: Entry) -> tuple[str, str]:

@@ -129,12 +129,12 @@ def _left_out(best: Wording, others: Sequence[Wording], entries: Sequence[Entry]
 
 
 def _with_second(first: Proposal, wording: Wording, missing_paths: Collection[str]) -> Proposal:
-    """A proposal that goes on to another lesson's order."""
+    """A proposal that goes on to another lesson's order. It has no reason, since each lesson's holds for half of it."""
     second = Proposal(wording.in_full, wording.entry, wording.part, headline=wording.headline)
     is_personal = home_folder(second.text) and HOME_PATH not in first.cautions
     return first._replace(
         text=f"{as_sentence(first.text)} {as_sentence(second.text)}",
-        why=" ".join(dict.fromkeys(filter(None, (first.why, wording.why)))),
+        why="",
         other_wordings=tuple(text for text in first.other_wordings if text != wording.text),
         cautions=(*first.cautions, HOME_PATH) if is_personal else first.cautions,
         missing_paths=tuple(dict.fromkeys((*first.missing_paths, *_missing(wording, missing_paths)))),

@@ -34,7 +34,7 @@ def copied_rule(root: Path, proposal: Proposal) -> str:
     for each in proposal.orders:
         order = _copied_order(root, each)
         orders.append(as_sentence(order if _is_one_paragraph(order) else as_text(each.text)))
-    return _with_why(" ".join(orders), proposal.why)
+    return tidy(" ".join(orders))
 
 
 def _copied_order(root: Path, proposal: Proposal) -> str:

@@ -27,12 +27,19 @@ from aggregator.instructions.generators import find_builds
 from aggregator.instructions.ignoring import ignored
 from aggregator.instructions.refusals import NeedsChoice
 from aggregator.model import Rule, silent
+from aggregator.prose.words import word_set
 
 DEFAULT_FILE = "AGENTS.md"
 _CURSOR_FILE = ".cursor/rules/learned-rules.mdc"
 _PREFERRED = (DEFAULT_FILE, "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md", COPILOT_FILE, "replit.md")
 # An imported file takes rules only if its name says that it is for them: a README or a log is imported too.
 _NAMED_FOR_RULES = re.compile(r"agent|claude|gemini|rule|instruction|convention|guideline", re.IGNORECASE)
+# In these folders each file has a topic, so one takes rules only if its name has none but these words.
+_FOLDERS_BY_TOPIC = (".claude/rules/", ".cursor/rules/", ".github/instructions/")
+_ON_NO_TOPIC = word_set("""
+    agent agents all always base claude code coding common conventions copilot core cursor default general global
+    guidelines index instructions learned lessons main project rule rules standards
+""")
 # The files that are made for agents which have none that they always read, each with those that would read it.
 _NEW_FILES = {
     DEFAULT_FILE: {CLAUDE, CODEX, COPILOT_CLI, CURSOR},
@@ -210,7 +217,10 @@ class Placement:
 
 
 def _takes_rules(file: InstructionFile) -> bool:
-    return bool(file.always) and (not file.hops or bool(_NAMED_FOR_RULES.search(PurePosixPath(file.path).name)))
+    name = PurePosixPath(file.path).stem
+    if file.path.startswith(_FOLDERS_BY_TOPIC):
+        return bool(file.always) and _ON_NO_TOPIC.issuperset(re.findall(r"[^\W\d_]+", name.lower()))
+    return bool(file.always) and (not file.hops or bool(_NAMED_FOR_RULES.search(name)))
 
 
 def _rank(file: InstructionFile) -> tuple[bool, int, int, str]:

@@ -43,7 +43,8 @@ _ABOUT_THE_LOG = re.compile(
     r"|\W*(?:(?:promot(?:e|ed)(?: this| it)?|(?:consider )?add(?:ing)? (?:this|it))"
     r" (?:to|into) \W?(?:agents|claude)\.md"
     r"|same (?:family|class|lesson|mistake) as|see (?:also|above|below|entry|lesson|\[|\W?[a-z]+-\d)"
-    r"|(?:related|source|tags?|status|refs?|evidence)\W*:)",
+    r"|[^.`]{0,30}\[\[[\w-]+\]\]"  # a link to another note
+    r"|(?:related|severity|source|tags?|status|refs?|evidence)\W*:)",
     re.IGNORECASE,
 )
 _SAME_IN_THE_PAST = re.compile(r"\W*(?:split|set|reset|put|read|re-read|let|cast)\b", re.IGNORECASE)

@@ -560,3 +560,10 @@ def test_a_journals_headline_is_no_rule():
     write(lesson.format(1), lesson.format(2), path=".jules/bolt.md")
     write(*others())
     assert scan()["repeats"][0]["cautions"] == ["no-usable-advice"]
+
+
+@pytest.mark.parametrize(
+    "aside", ["No linter flagged it.", "Severity: low.", "Pairs with [[stale-schema-note]] on the other half."]
+)
+def test_what_is_about_the_incident_or_the_note_stays_out_of_the_rule(aside):
+    assert proposed(f"{GOOD} {aside}", f"{GOOD} {aside}")["suggested_rule"] == GOOD

@@ -19,11 +19,11 @@ RAMBLING = (
 )
 
 
-def log(*advice, key=""):
+def log(*advice, key="", summaries=SUMMARIES, days=(1, 2)):
     git("init")
     lessons = [
-        entry(f"ERR-2026030{n}-001", summary, advice=text, key=key, task_id=f"T{n}")
-        for n, (summary, text) in enumerate(zip(SUMMARIES, advice, strict=True), 1)
+        entry(f"ERR-2026030{day}-00{n}", summary, advice=text, key=key, task_id=f"T{n}")
+        for n, (day, summary, text) in enumerate(zip(days, summaries, advice, strict=True), 1)
     ]
     write(*lessons, *others())
     commit()
@@ -40,7 +40,7 @@ def promoted(cli, name, *options):
 def test_two_short_orders_that_differ_are_both_in_the_rule(cli):
     (repeat,) = log(STREAM, DROP)["repeats"]
     assert repeat["suggested_rule"] in (f"{STREAM} {DROP}", f"{DROP} {STREAM}")
-    assert (repeat["cautions"], repeat["other_wordings"]) == ([], [])
+    assert (repeat["cautions"], repeat["other_wordings"], repeat["why"]) == ([], [], "")
     assert f"- {repeat['suggested_rule']}\n" in promoted(cli, repeat["suggested_key"])
 
 
@@ -63,9 +63,19 @@ def test_advice_that_differs_and_cannot_be_joined_needs_own_words(cli):
     assert "- Keep exports small." in promoted(cli, repeat["suggested_key"], "--rule", "Keep exports small.")
 
 
+@pytest.mark.parametrize(("advice", "findings"), [(DROP, 1), (RAMBLING, 0)])
+def test_a_close_match_whose_advice_cannot_be_joined_is_only_possible(advice, findings):
+    summaries = (
+        SUMMARIES[0],
+        "The invoice export ran out of memory last night, so billing is late.",
+    )
+    report = log(STREAM, advice, summaries=summaries, days=(1, 1))
+    assert (len(report["findings"]), len(report["repeats"])) == (findings, 1)
+
+
 def test_lessons_that_a_person_names_are_one_problem(cli):
     log(STREAM, RAMBLING)
-    assert STREAM in promoted(cli, "ERR-20260301-001,ERR-20260302-001", "--key", "export.memory")
+    assert STREAM in promoted(cli, "ERR-20260301-001,ERR-20260302-002", "--key", "export.memory")
 
 
 @pytest.mark.parametrize(
