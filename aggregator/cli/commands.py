@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _FORMAT_BY_SUFFIX = {".yaml": "yaml", ".yml": "yaml", ".json": "json", ".md": "markdown"}
 # Text or history that could not be read, or a key that may be meant so, is worth a line but stops no commit.
-_PASS_LINT = ("unread-file", "unread-part", "odd-key", "shallow-clone", "unread-history")
+_PASS_LINT = ("unread-file", "unread-part", "odd-key", "fenced-key", "shallow-clone", "unread-history")
 _WIDEST = 140
 
 

@@ -19,6 +19,7 @@ from aggregator.model import DATED_ID, GAP_TYPES, PROMOTED_STATUSES, Entry, Mome
 MAX_KEYS = 50
 _COUNT = re.compile(r"(?:\d{1,18}+,?\s*+(?:to|>|\(?now)\s*+(?=\d+\)?$))?0*+(\d{1,18}+)(?!\d|\s*\+\s*\d)")
 _REMARK_ON_A_TASK = re.compile(r"(?<=\d)\s[—–-]\s[^,]*+")
+_KEY_IN_CODE = re.compile(r"\W*pattern[-_ ]key\W*: *\w", re.IGNORECASE)
 _DATED_ID = re.compile(DATED_ID, re.IGNORECASE)
 _NOT_APPLIED = re.compile(r"\bapplication\W++(?!applied|done|yes)\w|\(proposed", re.IGNORECASE)
 _WITHDRAWN_STATUSES = ("superseded", "obsolete")
@@ -46,6 +47,8 @@ def make_entry(lesson: Lesson, parts: Parts, complain: Complain) -> Entry:
     if not attributes.get("category") and attributes["title"].lower() in vocabulary.CATEGORIES:
         attributes["category"] = attributes["title"]
     attributes.update(reader.state(parts.body, logged))
+    if parts.editable and "pattern-key" not in fields and lesson.log.document.fenced:
+        _check_for_a_fenced_key(lesson, parts, complain)
     if attributes.get("count", 1) == 1:
         attributes.update(_corrected_lineage(fields, attributes))
     return Entry(
@@ -69,6 +72,18 @@ def make_entry(lesson: Lesson, parts: Parts, complain: Complain) -> Entry:
         restates=lesson.restates,
         **attributes,
     )
+
+
+def _check_for_a_fenced_key(lesson: Lesson, parts: Parts, complain: Complain) -> None:
+    """Code under Metadata, or right below the heading, is more likely the entry's own fields than an example."""
+    log = lesson.log
+    lines = [at for at, _ in parts.body.sections.get("metadata", ())]
+    for at in (lesson.start + 1, lesson.start + 2):
+        lines += range(at, log.document.fences.get(at, at))
+    for at in lines:
+        if at in log.document.fenced and _KEY_IN_CODE.match(log.lines[at]):
+            complain(at, "fenced-key", "a Pattern-Key in a code fence is not read; take the fields out of the fence")
+            return
 
 
 def _corrected_lineage(fields: Fields, attributes: dict[str, Any]) -> Iterable[tuple[str, tuple[str, ...]]]:

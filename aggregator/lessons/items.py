@@ -187,7 +187,9 @@ class _Grouper:
         self.section = section
         self.date = above.date
         self.among_notes = above.unwanted in NOTES
-        self.takes_prose = above.listed and not section.of_kind("item") and (is_a_list(section) or section.lists_prose)
+        is_listed_prose = above.listed and is_a_list(section) and not section.of_kind("item")
+        self.takes_prose = is_listed_prose or bool(section.prose_lessons)
+        self.prose = section.prose_lessons or "paragraph"  # the kind of block that then starts a lesson
         self.recurring = recurring
         self.run: _Run | None = None
 
@@ -237,7 +239,7 @@ class _Grouper:
             is_note = block.kind == "item" and not self.section.part_label(block, self.recurring)
             return is_note or tags_a_lesson(self.section.tags.get(block, ""))
         if self.takes_prose:
-            return block.kind == "paragraph" and block not in self.section.labels
+            return block.kind == self.prose and block not in self.section.labels
         return self._is_tagged(block) and self._is_tagged(run.first)
 
     def _is_tagged(self, block: Block) -> bool:
@@ -251,9 +253,11 @@ class _Grouper:
         return self.section.log.lines[block.start].lstrip()[:1].isdigit()
 
     def _starts_lesson(self, block: Block, label: Label | None) -> bool:
+        if self.takes_prose and block.kind == self.prose:
+            return True
         if block.kind != "paragraph":
             return block.kind == "item"
-        if self.takes_prose or self._is_tagged(block):
+        if self._is_tagged(block):
             return True
         if label:
             return label.role == "context" or self.section.has_telling_label(block)

@@ -1,11 +1,12 @@
 """The lists in a section that stand under a label or a bullet, as they might under a heading."""
 
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from aggregator import markdown
 from aggregator.lessons.labels import role_of
 from aggregator.lessons.sections import FREE_BLOCKS, Section, name_alone
+from aggregator.lessons.tips import are_tips
 from aggregator.lessons.titles import read_title, word_count
 from aggregator.lessons.topics import names_lessons, opens_an_order, other_text
 from aggregator.markdown import Block
@@ -14,6 +15,7 @@ from aggregator.markdown import Block
 _LONGEST_TOPIC = 3
 _LONGEST_TOPIC_WITH_A_COLON = 5
 _SHORTEST_LESSON = 5
+_MOST_TIPS = 20  # that are looked at
 
 # A list is a section at a level below that of any heading.
 _LOWEST_HEADING = 6
@@ -28,8 +30,8 @@ class _Head(NamedTuple):
 def lists_in(section: Section) -> list[Section]:
     """The section's blocks in runs, each as a section whose text is its label. A run under no label has no text."""
     found = [_list_in(section, "", [])]
-    for block in section.blocks:
-        if head := _head(section, block):
+    for index, block in enumerate(section.blocks):
+        if head := _head(section, block) or _head_of_tips(section, index):
             found.append(_list_in(section, head.name, head.nested, block.start))
             if head.nested:
                 found.append(_list_in(section, "", []))
@@ -65,13 +67,28 @@ def _head(section: Section, block: Block) -> _Head | None:
     return _Head(name, nested) if is_known or _is_a_topic(_list_in(section, name, nested, block.start)) else None
 
 
+def _head_of_tips(section: Section, index: int) -> _Head | None:
+    """The name in a bold line that stands over a list of separate tips."""
+    block = section.blocks[index]
+    if block.kind != "paragraph" or block.end > block.start + 1 or section.level >= _LOWEST_LIST:
+        return None
+    opening = section.opening(block)
+    name = name_alone(opening) if opening.startswith("**") and opening.rstrip(": ").endswith("**") else ""
+    if not name or role_of(name):
+        return None
+    items = list(takewhile(lambda each: each.kind == "item", section.blocks[index + 1 : index + 1 + _MOST_TIPS]))
+    return _Head(name, []) if are_tips(section.log, read_title(name), items) else None
+
+
 def _is_a_topic(below: Section) -> bool:
     """Whether a bullet's few words are a topic over several lessons, and not a lesson with its details."""
     title = read_title(below.text).words
     has_colon = below.log.lines[below.start].rstrip("* ").endswith(":")
     longest = _LONGEST_TOPIC_WITH_A_COLON if has_colon else _LONGEST_TOPIC
-    if word_count(title.replace(" and ", " ")) > longest or opens_an_order(title) or role_of(title):
+    if opens_an_order(title) or role_of(title):
         return False
+    if word_count(title.replace(" and ", " ")) > longest:
+        return are_tips(below.log, below.title, below.blocks)
     items = below.of_kind("item")
     if len(items) < len(below.blocks) or any(below.part_label(item, frozenset()) for item in items):
         return False

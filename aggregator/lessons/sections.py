@@ -21,6 +21,7 @@ from aggregator.lessons.labels import (
     role_of,
 )
 from aggregator.lessons.log import Lesson, Log, Reason
+from aggregator.lessons.tips import are_tips
 from aggregator.lessons.titles import OTHER_MARKER, Title, leading_date, read_title
 from aggregator.lessons.topics import names_lessons, other_text, split_tag, tags_a_lesson
 from aggregator.markdown import Block
@@ -83,13 +84,19 @@ class Section:
             del tags[0]
         return tags[0] if len(tags) > 1 and len(set(tags)) == 1 and role_of(tags[0]) != FIELD else ""
 
-    @property
-    def lists_prose(self) -> bool:
-        """Whether a heading such as "Key Lessons" stands over nothing but several plain paragraphs."""
+    @cached_property
+    def prose_lessons(self) -> str:
+        """ "paragraph" or "quote", if it has nothing but several of those, and each is a lesson; otherwise "".
+
+        That is so under a heading such as "Key Lessons", and for separate tips under any topic.
+        """
         texts = [block for block in self.blocks if block.kind not in ("rule", "fence")]
-        is_plain = all(block.kind == "paragraph" for block in texts) and not (self.labels or self.children)
-        is_plain = is_plain and not any(self.opening(block).startswith("<") for block in texts)
-        return self.level > 1 and len(texts) > 1 and is_plain and names_lessons(self.text)
+        kinds = {block.kind for block in texts}
+        if self.level < 2 or len(texts) < 2 or kinds not in ({"paragraph"}, {"quote"}) or self.labels or self.children:
+            return ""
+        if any(self.opening(block).startswith("<") for block in texts):
+            return ""
+        return kinds.pop() if names_lessons(self.text) or are_tips(self.log, self.title, texts) else ""
 
     def of_kind(self, kind: str) -> list[Block]:
         return [block for block in self.blocks if block.kind == kind]

@@ -34,7 +34,7 @@ class Shape(Enum):
 
 def shape_of(section: Section, recurring: frozenset[str]) -> Shape:
     """What the section looks like by itself. `recurring` are the log's own labels, which have no known role."""
-    if is_crowded(section) or section.repeated_tag or section.lists_prose or _holds_titled_lessons(section):
+    if is_crowded(section) or section.repeated_tag or section.prose_lessons or _holds_titled_lessons(section):
         return Shape.TOPIC
     if has_parts(section):
         return Shape.LESSON

@@ -23,7 +23,8 @@ _GLUED = (
     r"-(?<=[.!?。]-) (?=\*\*\w|\[?\d{4}-\d\d-\d\d)",
     r"-(?<=[^\s\d>-]-)(?<!\\n-) (?=\[?\d{4}-\d\d-\d\d[\]:])",
 )
-_SIGNS = [re.compile(sign) for sign in (*_GLUED, r"\\n")]
+_SIGNS = [re.compile(sign) for sign in (*_GLUED, r"\\n", r"\|\|")]
+_CODE_OR_BARS = re.compile(rf"{_CODE}|(?<!\\)\|(?=\|)")
 _CODE_OR_GLUED = re.compile("|".join([_CODE, *_GLUED]))
 _CODE_OR_ESCAPE = re.compile(rf"{_CODE}|(?:\\r)?\\n(?![a-z])")
 _STRUCTURE = r" {0,4}(?:#{1,4} |[-*] |\*\*\w)"
@@ -36,7 +37,7 @@ def scan_unfolded(text: str, path: str, starts_record: Callable[[Heading], bool]
     _check_size(text.count("\n"), path)
     suspects = lines_with(_SIGNS, text)
     lines = text.split("\n") if suspects else []
-    _check_size(len(lines) + sum(lines[at].count(sign) for at in suspects for sign in ("\\n", "# ", ".- ")), path)
+    _check_size(len(lines) + sum(lines[at].count(sign) for at in suspects for sign in ("\\n", "# ", ".- ", "||")), path)
     pieces = {at: found for at in suspects if len(found := _pieces(lines[at])) > 1}
     if not pieces:
         return markdown.scan(text, starts_record), []
@@ -65,7 +66,16 @@ def lines_with(signs: Iterable[re.Pattern[str]], text: str) -> set[int]:
     return found
 
 
+def _rows(line: str) -> list[str]:
+    """The rows of a table on one line. Two bars may also be an empty cell, so the rows must be equally wide."""
+    rows = _CODE_OR_BARS.sub(lambda match: match["code"] or "|\n", line).split("\n")
+    widths = {len(markdown.cells(row)) for row in rows}
+    return rows if len(widths) == 1 and min(widths) > 1 else [line]
+
+
 def _pieces(line: str) -> list[str]:
+    if line.startswith("|") and "||" in line and len(rows := _rows(line)) > 1:
+        return rows
     if _OPENS_WITH_STRUCTURE.match(line) and any(match["escape"] for match in _ESCAPE_AND_STRUCTURE.finditer(line)):
         line = _CODE_OR_ESCAPE.sub(lambda match: match["code"] or "\n", line.removeprefix("-e "))
     return _CODE_OR_GLUED.sub(lambda match: match["code"] or f"\n{match[0]}", line).split("\n")

@@ -70,6 +70,7 @@ _DESCRIBES = re.compile(
     r"|(?:always|never) (?:\w+ly )?(?!embed)\w+(?:[^e]ed|[^su]s)"
     r"|(?:must|should) have (?:been|[a-z]+ed|known|run|done|made|read)"
     r"|(?:they|that|which|no|\w*[^\Ws]s(?= do)) (?:do not|don't|needs? to)|(?:do not|don't) (?:affect|exist|need to)"
+    r"|so (?:[\w-]+ ){1,4}never"
     r"|(?<!try )(?<!sure )(?<!best )to avoid)\b"
 )
 _STATEMENT = re.compile(

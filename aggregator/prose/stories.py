@@ -55,12 +55,13 @@ _REVERSAL = re.compile(
     rf"|\b(?:revers(?:ed|es|ing)|overturned|rescinded|supersedes|retract(?:ed|s))(?: [\w'-]+){{0,5}} {_DECISION}\b"
     rf"|\b{_EARLIER}(?: [\w-]+){{0,4}} (?:is|was) (?:wrong|obsolete|outdated)"
     rf"|\b(?:ignore|disregard|contrary to|replaces|overrides) (?:the|my|our) {_EARLIER}"
+    r"|\bnow (?:has|have|ships|supports|works)\b[^.]{0,60}\bno (?:longer )?need"
     r"|\bchanged (?:his|her|their|our|my) minds?\b|(?:^|[(\[])revers(?:al|ed)[:)\]]|推翻|作废"
 )
 # Every reversal has one of these, and they are far quicker to look for.
 _HINTS_OF_A_REVERSAL = (
     "revers", "overturned", "rescinded", "withdrawn", "retract", "no longer", "supersedes", "earlier", "previous",
-    "old ", "above", " mind", "推翻", "作废",
+    "old ", "above", " mind", "no need", "推翻", "作废",
 )  # fmt: skip
 _READ = 600  # characters
 

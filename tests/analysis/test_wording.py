@@ -567,3 +567,17 @@ def test_a_journals_headline_is_no_rule():
 )
 def test_what_is_about_the_incident_or_the_note_stays_out_of_the_rule(aside):
     assert proposed(f"{GOOD} {aside}", f"{GOOD} {aside}")["suggested_rule"] == GOOD
+
+
+def test_a_consequence_with_never_in_it_is_no_order():
+    write(
+        *(f"- 2026-03-0{n}: The build folder is ignored, so its artifacts never enter commit {n}.\n" for n in (1, 2)),
+        path="LESSONS.md",
+    )
+    assert scan()["repeats"][0]["cautions"] == ["no-usable-advice"]
+
+
+def test_a_workaround_is_not_proposed_once_a_later_lesson_says_that_it_is_not_needed():
+    summaries = ("The limiter has no type stubs.", "The limiter now ships stubs, so there is no need for the ignore.")
+    found = proposed("Always put `# type: ignore` on the limiter's import.", "", summaries=summaries)
+    assert "no-usable-advice" in found["cautions"]

@@ -28,7 +28,7 @@ class Bullets(Form):
 
     def read(self, lesson: Lesson) -> Parts:
         log = lesson.log
-        written = markdown.without_marker(log.lines[lesson.start]).removeprefix("[x] ")
+        written = markdown.without_marker(log.lines[lesson.start].removeprefix("> ")).removeprefix("[x] ")
         opening = without_leading_date(written)
         found = _stretches(lesson, written, opening)
         lead = labelled.first_with_role(found, LEAD)
