@@ -17,6 +17,7 @@ from aggregator.changes.model import Changes
 from aggregator.changes.rule_text import copied_rule, own_rule
 from aggregator.changes.rules import Context, checked_into, folder_of, write_rule
 from aggregator.errors import UserError
+from aggregator.instructions.agents import authors_of
 from aggregator.instructions.edits import rule_at
 from aggregator.instructions.ignoring import ignored
 from aggregator.instructions.paths import home_folder
@@ -153,7 +154,7 @@ def _context(agenda: Agenda, problem: Problem, folder: PurePosixPath, records: S
     logs = {record.path.removeprefix(f"{folder}/") for record in records}
     private = bool(logs) and ignored(agenda.settings.root / folder, logs) == logs
     work = {path for record in records for path in _work(record, folder)}
-    return Context(folder, sorted(known), work, private, problem.is_broken)
+    return Context(folder, sorted(known), work, private, problem.is_broken, authors_of(logs))
 
 
 def _work(record: Entry, folder: PurePosixPath) -> Iterator[str]:

@@ -32,6 +32,7 @@ class Context(NamedTuple):
     work: Collection[str] = ()  # the paths that its lessons are about
     private: bool = False  # git ignores their logs
     is_broken: bool = False  # its last promotion did not hold, so this one is recorded even if it names no new lesson
+    authors: Collection[str] = ()  # the agents that keep their logs
     announced: str = ""  # the list or code below a rule that exists, which a new copy takes along
 
 
@@ -46,7 +47,7 @@ def write_rule(
     context = context or Context()
     top = settings.root / context.folder
     into = [checked_into(top, path) for path in settings.into]
-    placement = Placement(top, private=context.private)
+    placement = Placement(top, private=context.private, authors=context.authors)
     rules = read_rules(top, into=(*into, *context.known_files))
     words = wording(as_read(rule))
     tracked = [each for each in rules if _trackers(each, tracker.key) and each.path != RETIRED_FILE]

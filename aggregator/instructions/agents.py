@@ -59,6 +59,12 @@ def with_imports(folder: Folder, name: str, most_hops: int) -> Iterator[tuple[st
             waiting += [(each, hops + 1) for each in folder.imports(path)]
 
 
+def authors_of(logs: Iterable[str]) -> set[str]:
+    """The agents that keep these logs, as far as their folders show. Jules reads AGENTS.md, as Codex does."""
+    by_folder = {".claude": CLAUDE, ".codex": CODEX, ".jules": CODEX}
+    return {agent for path in logs if (agent := by_folder.get(path.partition("/")[0].lower()))}
+
+
 def codex_bytes(folder: Folder) -> int:
     """How many bytes of its instruction files Codex reads."""
     limit = _codex_settings(folder).get("project_doc_max_bytes")

@@ -53,10 +53,12 @@ _BRACES = re.compile(r"\{([^{}]*)\}")
 class Placement:
     """The instruction files of a project, both as a clone has them and as this checkout does.
 
-    With `private`, as where git ignores the logs too, a file that git ignores is as good as any.
+    With `private`, as where git ignores the logs too, a file that git ignores is as good as any. `authors` are the
+    agents that made the mistake, which need the rule even if they have no file yet.
     """
 
-    def __init__(self, root: Path, *, private: bool = False) -> None:
+    def __init__(self, root: Path, *, private: bool = False, authors: Collection[str] = ()) -> None:
+        self._authors = authors
         self._folder = Folder(root, silent)
         self._here = find_files(self._folder)
         paths = [file.path for file in self._here]
@@ -140,9 +142,10 @@ class Placement:
         """The further files that it takes to reach the agents which have one of these."""
         built = {path for build in self._builds for path in build.outputs}
         left = {agent for file in files for agent in file.agents} or (set() if self._builds else {CODEX})
+        new = self._new_files(files)
+        left.update(agent for file in new for agent in file.always if agent in self._authors)
         left.difference_update(*(file.always for file in files if file.path in built or file.path in chosen))
         left.difference_update(*(self._reach(rule, files, work) for rule in standing))
-        new = self._new_files(files)
         left.difference_update(*(file.always for file in new if file.path in chosen))
         existing = sorted((file for file in files if _takes_rules(file) and file.path not in built), key=_rank)
         served = left.intersection(agent for file in existing for agent in file.always)

@@ -1,4 +1,4 @@
-"""A promotion closes every lesson of a repeat, so its rule has to speak for them all."""
+"""A promotion closes every lesson of a repeat, so its rule has to speak for them all and reach their agent."""
 
 from pathlib import Path
 
@@ -92,3 +92,26 @@ def test_a_copy_of_a_rule_takes_along_what_the_rule_announces(below, copied, cli
     log(STREAM, STREAM, key="export.memory")
     assert promoted(cli, "export.memory").endswith(f"- {lead}{copied}")
     assert cli("promote", "export.memory", *AS_OF)[1] == ""
+
+
+@pytest.mark.parametrize(
+    ("path", "files", "homes"),
+    [
+        (".Jules/bolt.md", {"CLAUDE.md": "# Shop\n"}, ["AGENTS.md", "CLAUDE.md"]),
+        (".codex/napkin.md", {"replit.md": "# Shop\n"}, ["AGENTS.md", "replit.md"]),
+        (".claude/lessons.md", {"GEMINI.md": "# Shop\n"}, ["AGENTS.md", "GEMINI.md"]),
+        (".claude/lessons.md", {"AGENTS.md": "# Shop\n"}, ["AGENTS.md"]),
+        ("tasks/lessons.md", {"CLAUDE.md": "# Shop\n"}, ["CLAUDE.md"]),
+        (".jules/bolt.md", {"CLAUDE.md": "# Shop\n", ".gitignore": "AGENTS.md\n"}, ["CLAUDE.md"]),
+    ],
+)
+def test_the_rule_reaches_the_agent_that_kept_the_log(path, files, homes, cli):
+    git("init")
+    lesson = "## 2026-03-0{} - Export\n**Mistake:** {}\n**Rule:** {}\n\n"
+    write(*(lesson.format(day, summary, STREAM) for day, summary in enumerate(SUMMARIES, 1)), path=path)
+    for name, text in files.items():
+        write(text, path=name)
+    key = scan()["findings"][0]["key"]
+    apply(cli("promote", key, *AS_OF)[1])
+    assert sorted(file.name for file in Path().glob("*.md") if STREAM in file.read_text()) == homes
+    assert cli("promote", key, *AS_OF)[1] == ""
