@@ -46,6 +46,8 @@ _MARKDOWN = {
     "deep headings": "###### text\n",
     "nested items": "".join(" " * depth + "- a\n" for depth in range(2, 200, 2)),
     "glued headings": "a.## b ",
+    "glued rows": "| a | b |",
+    "tips under topics": "\n**About the ¶ and the ¶**\n\n" + "- Always run ¶ before ¶, since ¶ needs ¶.\n" * 3,
     "escaped line breaks": "\\n- a",
     "struck-out words": "~~a <s>",
     "labels over lists": "\n- **Learnings:**\n  - Gotchas:\n    - ¶ ¶ ¶ ¶ ¶\n",

@@ -95,7 +95,8 @@ def _is_usable(wording: Wording) -> bool:
 
 def _gets_round_a_safeguard(wording: Wording) -> bool:
     entry = wording.entry
-    return switches_off(wording.text) or answers_a_refusal(wording.text, f"{entry.summary} {entry.error}")
+    whole = {"rule": entry.rule, "advice": entry.advice}.get(wording.part, wording.text)  # with its code blocks
+    return switches_off(whole) or answers_a_refusal(wording.text, f"{entry.summary} {entry.error}")
 
 
 def _is_a_headline(wording: Wording) -> bool:

@@ -26,7 +26,7 @@ _ASKS = re.compile(r"\b(?:ask|approval|permission|confirm\w*|stop|report|tell)\b
 
 def switches_off(advice: str) -> bool:
     """Whether advice names a way to turn a safeguard off, in a clause that has not ruled it out."""
-    advice = advice[:_READ].lower()
+    advice = advice.lower()
     if not _SWITCH.search(advice):
         return False
     parts = (clause for sentence in sentences(advice) for clause in clauses(sentence))

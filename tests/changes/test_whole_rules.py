@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
+import cmarkgfm
 import pytest
+from cmarkgfm.cmark import Options
 
 from tests.logbook import apply, commit, entry, git, others, scan, write
 
@@ -115,3 +117,25 @@ def test_the_rule_reaches_the_agent_that_kept_the_log(path, files, homes, cli):
     apply(cli("promote", key, *AS_OF)[1])
     assert sorted(file.name for file in Path().glob("*.md") if STREAM in file.read_text()) == homes
     assert cli("promote", key, *AS_OF)[1] == ""
+
+
+def test_a_stray_backtick_in_one_order_frees_no_markup_in_the_other(cli):
+    (repeat,) = log("Drop each `<img src=x>` buffer once it is uploaded.", "Always stream the ` rows in batches.")[
+        "repeats"
+    ]
+    page = cmarkgfm.markdown_to_html(promoted(cli, repeat["suggested_key"]), Options.CMARK_OPT_UNSAFE)
+    assert "Drop each" in page.partition("Always stream")[2] and "<img" not in page
+
+
+@pytest.mark.parametrize(
+    "lead",
+    [
+        "Commit the export like this:",
+        "Always commit the export at once. The hook was slow.",
+        "Always keep the export small, and commit it. " * 30,
+    ],
+)
+def test_a_safeguard_that_is_turned_off_in_a_code_block_is_not_written(lead, cli):
+    advice = f"{lead}\n\n```sh\ngit commit --no-verify\n```"
+    log(advice, advice, key="export.memory")
+    assert "no-verify" not in cli("promote", "export.memory", *AS_OF)[1]
