@@ -54,6 +54,8 @@ def read_scan(
             files[place] = _in_repository(files[place], repository.name)
 
     whole = combined(parts)
+    if not found and any(rule.trackers for rule in whole.rules):
+        past = history.of_deleted_logs()  # a rule that broke must not seem untried once its logs are gone
     promoted = (source for rule in whole.rules for tracker in rule.trackers for source in tracker.sources)
     recorded = (*promoted, *settings.dismissed, *settings.ignore_repeats, *settings.keep_apart)
     scan = replace(

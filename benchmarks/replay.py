@@ -126,7 +126,7 @@ def faults_of(decision: Decision, report: Item, clone: Clone, counts: Counter[st
     is_there = bool(clone.git("grep", "--fixed-strings", f"tracker:{decision.key} ", check=False))
     if outcome is None and is_there:
         yield "lost", "has a rule, and no outcome"
-    elif outcome == "broken" and not news:
+    elif outcome == "broken" and not (news or decision.has_broken):
         yield "false", "is broken by no new lesson"
     elif outcome in ("held", "too_early") and (decision.has_broken or news or not is_there):
         yield "false", f"is {outcome}, though it broke or its rule is gone"

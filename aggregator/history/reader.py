@@ -13,8 +13,9 @@ from aggregator.history.lineage import trace
 from aggregator.history.repository import Repository
 from aggregator.history.rule_dates import date_rules
 from aggregator.history.scope import Scope, Search
-from aggregator.history.work_trees import by_work_tree, real_path
+from aggregator.history.work_trees import by_work_tree, real_path, work_tree
 from aggregator.lessons.files import Found, expand, shown
+from aggregator.lessons.places import STANDARD_PLACE
 from aggregator.lessons.scan import reads_usual_places
 from aggregator.model import Diagnostic, Entry, LogFile, Progress, Rule
 from aggregator.settings import Settings
@@ -44,9 +45,7 @@ class History:
         traced = list(files)
         if self._settings.lineage == "declared":
             return traced
-        search = Search(
-            self._settings.root, expand(self._settings.path, self._settings.root), reads_usual_places(self._settings)
-        )
+        search = self._search()
         for top, places in by_work_tree(each.file for each in found).items():
             logs = [files[place] for place in places]
             try:
@@ -64,6 +63,17 @@ class History:
                 traced[place] = log
         self._saved.keep_history(self._differences.used, files, traced)
         return traced
+
+    def of_deleted_logs(self) -> list[Entry]:
+        """The lessons in the history of a project that has no log left."""
+        top = work_tree(real_path(self._settings.root))
+        if top is None or self._settings.lineage == "declared":
+            return []
+        try:
+            return trace(self._repository(top), Scope(top, self._search(), (), ()), (), self._differences).past
+        except (GitError, UserError) as error:
+            self._note_unread(STANDARD_PLACE, error)
+            return []
 
     def of_rules(self, folder: Path, rules: Sequence[Rule]) -> list[Rule]:
         """The rules of a folder, with the days on which they and their tracker comments reached the branch."""
@@ -83,6 +93,10 @@ class History:
                 self._saved.keep_arrivals(name, arrivals)
                 dated |= found
         return [dated.get(rule, rule) for rule in rules]
+
+    def _search(self) -> Search:
+        root = self._settings.root
+        return Search(root, expand(self._settings.path, root), reads_usual_places(self._settings))
 
     def _note_unread(self, path: str, error: Exception) -> None:
         unknown = f"tasks and overwritten lessons are unknown, as history cannot be read: {printable(str(error))}"

@@ -106,6 +106,15 @@ def test_a_promotion_outlasts_its_lessons_and_is_broken_by_the_next(cli):
     assert finding["next_steps"][0].startswith(f"learning-aggregator enforce {key} ")
 
 
+def test_a_rule_stays_broken_once_every_log_is_deleted(cli):
+    key = promoted(cli)
+    log("03-20", SAID[2])
+    git("rm", "-r", ".jules")
+    commit(day="2026-03-25")
+    report = scan()
+    assert (pattern(report, key)["rule_outcome"], report["findings"], report["files"]) == ("broken", [], [])
+
+
 def test_promoted_lessons_that_were_pruned_stay_the_proof_of_their_rule(cli):
     key = promoted(cli)
     write("# Forge\n", path=JOURNAL)
