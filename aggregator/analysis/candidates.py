@@ -5,9 +5,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from aggregator.analysis.reasons import reason_for
+from aggregator.analysis.reasons import is_damaged, reason_for
 from aggregator.instructions.paths import home_folder
-from aggregator.masking import MASK
 from aggregator.model import Entry
 from aggregator.prose.advice import kind_of
 from aggregator.prose.distilling import as_sentence, leans_back, order_in, sentences
@@ -102,9 +101,10 @@ def _gets_round_a_safeguard(wording: Wording) -> bool:
 def _is_a_headline(wording: Wording) -> bool:
     """Whether it is a title such as "Memoize Select Fields", which names the work that the advice tells of."""
     entry = wording.entry
+    if wording.part != "summary" or not entry.advice or entry.summary != entry.title:
+        return False
     long_words = [word for word in entry.title.split() if word.isalpha() and len(word) > 3]
-    has_capitals = len(long_words) > 1 and all(word[0].isupper() for word in long_words)
-    return wording.part == "summary" and bool(entry.advice) and entry.summary == entry.title and has_capitals
+    return len(long_words) > 1 and all(word[0].isupper() for word in long_words)
 
 
 def _leads_with_an_order(wording: Wording) -> bool:
@@ -137,7 +137,3 @@ def worth(wording: Wording) -> float:
         (is_damaged(text), 0.1),
     )
     return _WORTH_OF_PART[wording.part] * math.prod(factor for applies, factor in factors if applies)
-
-
-def is_damaged(text: str) -> bool:
-    return MASK in text or "\N{REPLACEMENT CHARACTER}" in text

@@ -43,6 +43,11 @@ def reason_for(rule: str, entry: Entry, part: str) -> str:
     return opening if is_telling and is_related else ""
 
 
+def is_damaged(text: str) -> bool:
+    """Whether a credential was masked in the text, or some of its bytes could not be read."""
+    return MASK in text or "\N{REPLACEMENT CHARACTER}" in text
+
+
 def _candidates(rule: str, entry: Entry, part: str) -> Iterator[str]:
     """The sentences that could stand after the rule, each as whole as it can be."""
     passages = [story_in(entry.summary) if part == "summary" else sentences(without_asides(entry.summary))]
@@ -87,8 +92,7 @@ def _is_whole(text: str) -> bool:
     """Whether it is a sentence, and neither a piece of one nor a topic."""
     is_cut = text.count("(") != text.count(")") or text.count("`") % 2 or text.endswith(("…", ":", "："))
     is_a_topic = (text.isascii() and len(text.split()) < 5) or _A_TOPIC.match(text)
-    is_damaged = MASK in text or "\N{REPLACEMENT CHARACTER}" in text
-    return not (is_cut or is_a_topic or is_damaged or ": 1. " in text)
+    return not (is_cut or is_a_topic or is_damaged(text) or ": 1. " in text)
 
 
 def _is_diary(text: str) -> bool:

@@ -7,9 +7,10 @@ from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 from aggregator.analysis.agreement import corrects, draws_a_contrast, is_later, is_plain_order, speaks_for
-from aggregator.analysis.candidates import Wording, is_damaged, usable_wordings, wordings_of, worth
+from aggregator.analysis.candidates import Wording, usable_wordings, wordings_of, worth
 from aggregator.analysis.merging import within
 from aggregator.analysis.model import Proposal, Remedy
+from aggregator.analysis.reasons import is_damaged
 from aggregator.instructions.paths import home_folder, needed_paths
 from aggregator.model import ENDS_ONE_ENTRY, Entry
 from aggregator.prose.distilling import as_sentence, sentences, without_strays
@@ -99,7 +100,7 @@ def propose(entries: Sequence[Entry], missing_paths: Collection[str]) -> Proposa
         CONFLICTING_ADVICE: conflicts,
         DIFFERING_ADVICE: left_out and not second,
         REVERSED_ADVICE: usable and len(current) < len(standing),
-        HOME_PATH: usable and home_folder(best.text),
+        HOME_PATH: usable and (home_folder(best.text) or (second and home_folder(second.in_full))),
     }
     is_given_again = any(each.text == best.text and each.entry is not best.entry for each in others)
     # Free prose often runs on to other problems. Advice that another lesson gives too is all for this one.
@@ -108,7 +109,7 @@ def propose(entries: Sequence[Entry], missing_paths: Collection[str]) -> Proposa
         text=best._replace(text=without_strays(best.text, topic)).in_full or next(iter(best.entry.keys), ""),
         source=best.entry,
         part=best.part,
-        why=_why(best, usable) if usable else "",
+        why=_why(best, usable) if usable and not second else "",  # a reason would hold for half of a joined rule
         headline=best.headline,
         other_wordings=_others(best, others),
         cautions=tuple(code for code, applies in cautions.items() if applies),
@@ -129,14 +130,11 @@ def _left_out(best: Wording, others: Sequence[Wording], entries: Sequence[Entry]
 
 
 def _with_second(first: Proposal, wording: Wording, missing_paths: Collection[str]) -> Proposal:
-    """A proposal that goes on to another lesson's order. It has no reason, since each lesson's holds for half of it."""
+    """A proposal that goes on to another lesson's order."""
     second = Proposal(wording.in_full, wording.entry, wording.part, headline=wording.headline)
-    is_personal = home_folder(second.text) and HOME_PATH not in first.cautions
     return first._replace(
         text=f"{as_sentence(first.text)} {as_sentence(second.text)}",
-        why="",
         other_wordings=tuple(text for text in first.other_wordings if text != wording.text),
-        cautions=(*first.cautions, HOME_PATH) if is_personal else first.cautions,
         missing_paths=tuple(dict.fromkeys((*first.missing_paths, *_missing(wording, missing_paths)))),
         orders=(first, second),
     )

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from aggregator.analysis.agenda import Agenda
 from aggregator.analysis.lookup import find_problem
@@ -34,6 +35,14 @@ from aggregator.text import plural, shorten
 _MOST_NAMED = 20
 
 
+class _Words(NamedTuple):
+    """What a promotion writes."""
+
+    text: str  # the Markdown of the rule
+    cautions: list[str]  # what a person should know about where it came from
+    announced: str = ""  # the list or code below a rule that exists
+
+
 def promote(
     agenda: Agenda,
     name: str,
@@ -58,7 +67,7 @@ def promote(
     root, day = settings.root, settings.scan_date
     if not rule and problem.members and needs_own_words(problem.remedy):
         _check_are_readable(agenda, problem)
-    text, cautions = _wording(root, problem, rule)
+    text, cautions, announced = _wording(root, problem, rule)
     if contrary := agenda.rule_against(problem, text if rule else ""):
         clash = f'seems to go against {contrary.location}, "{shorten(contrary.text, 200)}"'
         if not rule:
@@ -70,7 +79,6 @@ def promote(
     existing = problem.remedy.existing
     is_recorded = existing and existing.tracked and key == problem.key and not to_close(problem.own, "promoted")
     reword = bool(rule) or not existing
-    announced = _as_written(root, existing)[1] if existing and not rule else ""
     written = {}
     for folder, records in _by_folder(problem, together=bool(settings.into)).items():
         sources = () if is_recorded else tuple(dict.fromkeys(record.reference for record in records if record.id))
@@ -108,15 +116,16 @@ def _check_are_readable(agenda: Agenda, problem: Problem) -> None:
             raise NeedsChoice(f"no advice was recognised, perhaps because {each.location} is not UTF-8", "rule")
 
 
-def _wording(root: Path, problem: Problem, own_words: str) -> tuple[str, list[str]]:
-    """The Markdown of the rule, and what a person should know about where it came from."""
+def _wording(root: Path, problem: Problem, own_words: str) -> _Words:
+    """A person's own words, or else the rule that exists, or else the proposal."""
     existing = problem.remedy.existing
     if own_words:
-        return own_rule(own_words), []
+        return _Words(own_rule(own_words), [])
     if existing:
         verb = "has" if existing.tracked else "seems to have"
         found = f"{existing.rule.location} {verb} this rule already, so no other words are written"
-        return _as_written(root, existing)[0], [f'{found}: "{shorten(existing.rule.text, 400)}"']
+        text, announced = _as_written(root, existing)
+        return _Words(text, [f'{found}: "{shorten(existing.rule.text, 400)}"'], announced)
     if problem.members and DIFFERING_ADVICE in problem.remedy.proposal.cautions:
         raise NeedsChoice("the lessons each give other advice, and no one wording would hold for them all", "rule")
     if not problem.members or needs_own_words(problem.remedy):
@@ -127,7 +136,7 @@ def _wording(root: Path, problem: Problem, own_words: str) -> tuple[str, list[st
     cautions = words.cautions(proposal._replace(cautions=tuple(set(proposal.cautions) - {HOME_PATH})))
     if home := home_folder(text):
         cautions.append(f"The rule names {home}, one person's home folder, which is wrong on every other machine.")
-    return text, sorted(cautions)
+    return _Words(text, sorted(cautions))
 
 
 def _as_written(root: Path, existing: ExistingRule) -> tuple[str, str]:

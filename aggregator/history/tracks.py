@@ -102,8 +102,9 @@ class Tracks:
             if track not in continued:
                 is_replaced = old.place.edit in with_others or old in rewordings.retold
                 is_pruned = old.entry.path in rewordings.rewritten or old in rewordings.folded
-                how = _how_it_left(track, revision, is_replaced=is_replaced and not is_pruned)
-                effect.ended[track] = "condensed" if how == "deleted" and old.entry.path in written_in else how
+                effect.ended[track] = _how_it_left(
+                    track, revision, is_replaced=is_replaced and not is_pruned, log_gained=old.entry.path in written_in
+                )
         return effect
 
     def _exchanged(
@@ -156,11 +157,12 @@ def _wording(track: Track, place: Place, now: Moment | None) -> Wording:
     )
 
 
-def _how_it_left(track: Track, revision: Revision, *, is_replaced: bool) -> How:
+def _how_it_left(track: Track, revision: Revision, *, is_replaced: bool, log_gained: bool) -> How:
     if track.added_in.id in revision.reverts or (revision.is_revert and not is_replaced):
         return "reverted"
-    # A merge that drops a lesson has preferred the other side's.
-    return "overwritten" if is_replaced or len(revision.parents) > 1 else "deleted"
+    if is_replaced or len(revision.parents) > 1:  # a merge that drops a lesson has preferred the other side's
+        return "overwritten"
+    return "condensed" if log_gained else "deleted"
 
 
 def _aliases(mark: Mark) -> Iterator[Hashable]:

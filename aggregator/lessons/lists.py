@@ -6,7 +6,7 @@ from typing import NamedTuple
 from aggregator import markdown
 from aggregator.lessons.labels import role_of
 from aggregator.lessons.sections import FREE_BLOCKS, Section, name_alone
-from aggregator.lessons.tips import are_tips
+from aggregator.lessons.tips import TIPS_LOOKED_AT, are_tips
 from aggregator.lessons.titles import read_title, word_count
 from aggregator.lessons.topics import names_lessons, opens_an_order, other_text
 from aggregator.markdown import Block
@@ -15,7 +15,6 @@ from aggregator.markdown import Block
 _LONGEST_TOPIC = 3
 _LONGEST_TOPIC_WITH_A_COLON = 5
 _SHORTEST_LESSON = 5
-_MOST_TIPS = 20  # that are looked at
 
 # A list is a section at a level below that of any heading.
 _LOWEST_HEADING = 6
@@ -76,7 +75,7 @@ def _head_of_tips(section: Section, index: int) -> _Head | None:
     name = name_alone(opening) if opening.startswith("**") and opening.rstrip(": ").endswith("**") else ""
     if not name or role_of(name):
         return None
-    items = list(takewhile(lambda each: each.kind == "item", section.blocks[index + 1 : index + 1 + _MOST_TIPS]))
+    items = list(takewhile(lambda each: each.kind == "item", section.blocks[index + 1 : index + 1 + TIPS_LOOKED_AT]))
     return _Head(name, []) if are_tips(section.log, read_title(name), items) else None
 
 

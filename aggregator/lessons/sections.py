@@ -86,7 +86,7 @@ class Section:
 
     @cached_property
     def prose_lessons(self) -> str:
-        """ "paragraph" or "quote", if it has nothing but several of those, and each is a lesson; otherwise "".
+        """The kind of its blocks, if it has only several paragraphs or only several quotes, and each is a lesson.
 
         That is so under a heading such as "Key Lessons", and for separate tips under any topic.
         """

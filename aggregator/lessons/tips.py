@@ -12,7 +12,7 @@ from aggregator.prose.distilling import leans_back
 from aggregator.prose.stories import is_story, tells_of_harm
 from aggregator.prose.words import terms
 
-_LOOKED_AT = 20  # blocks
+TIPS_LOOKED_AT = 20  # blocks
 _LONGEST_TOPIC, _SHORTEST_TIP = 4, 8  # words
 _A_STEP = re.compile(r"\W*(?:\d+[.)]|(?:first|then|next|finally)\b)", re.IGNORECASE)
 
@@ -23,7 +23,7 @@ def are_tips(log: Log, title: Title, blocks: Sequence[Block]) -> bool:
     if len(blocks) < (2 if is_short else 3) or title.date or title.id or title.numbered:
         return False
     texts = []
-    for block in blocks[:_LOOKED_AT]:
+    for block in blocks[:TIPS_LOOKED_AT]:
         opening = log.lines[block.start].lstrip("> ")[:300]
         text = without_marker(opening)
         if _A_STEP.match(opening) or word_count(text) < _SHORTEST_TIP or text.endswith(":"):
