@@ -74,7 +74,7 @@ def _is_usable(wording: Wording) -> bool:
     """Advice is taken to be an instruction unless it shows otherwise; a summary or a title has to show it."""
     kind = kind_of(wording.text)
     if wording.part == "rule":
-        return not kind.says_nothing
+        return not (kind.says_nothing or switches_off(wording.entry.rule))
     is_to_do = kind.is_to_do and not (wording.part == "advice" and kind.is_general)
     if kind.says_nothing or kind.skips_a_check or is_to_do or wording.is_story or wording.entry.kind == "FEAT":
         return False

@@ -63,27 +63,10 @@ def promote(
     if not key:
         raise UserError(f"{name[:80]} has no key; choose one with --key")
     settings = replace(agenda.settings, into=tuple(into) or agenda.settings.into)
-    _check_are_no_logs(agenda, settings.into)
     root, day = settings.root, settings.scan_date
-    if not rule and problem.members and needs_own_words(problem.remedy):
-        _check_are_readable(agenda, problem)
-    text, cautions, announced = _wording(root, problem, rule)
-    if contrary := agenda.rule_against(problem, text if rule else ""):
-        clash = f'seems to go against {contrary.location}, "{shorten(contrary.text, 200)}"'
-        if not rule:
-            raise NeedsChoice(f"the rule {clash}, and is left out until that is corrected or retired", "rule")
-        cautions.append(f"The rule {clash}. Correct or retire one of them.")
     is_new_case = with_eval and key not in evals.keys_with_cases(root, evals_path)
     tracker = Tracker(key, (), Moment(day.toordinal()), evals.eval_id(root, day, evals_path) if is_new_case else "")
-
-    existing = problem.remedy.existing
-    is_recorded = existing and existing.tracked and key == problem.key and not to_close(problem.own, "promoted")
-    reword = bool(rule) or not existing
-    written = {}
-    for folder, records in _by_folder(problem, together=bool(settings.into)).items():
-        sources = () if is_recorded else tuple(dict.fromkeys(record.reference for record in records if record.id))
-        context = _context(agenda, problem, folder, records)._replace(announced=announced)
-        written[folder] = write_rule(settings, replace(tracker, sources=sources), text, context, reword=reword)
+    (text, cautions, _), written = _write_rules(replace(agenda, settings=settings), problem, tracker, rule)
     parts = [*written.values(), _close_entries(settings, problem, key, written)]
     if is_new_case:
         parts.append(evals.add_case(root, _case(settings, problem, tracker, parts[0]), evals_path))
@@ -98,6 +81,37 @@ def promote(
         key=key,
         rule=text,
     )
+
+
+def check_rule(agenda: Agenda, problem: Problem) -> None:
+    """Refuse as `promote` would, where it has no words for the problem's rule or no file to put them in."""
+    _write_rules(agenda, problem, Tracker(problem.key, (), Moment(agenda.settings.scan_date.toordinal()), ""), "")
+
+
+def _write_rules(
+    agenda: Agenda, problem: Problem, tracker: Tracker, own_words: str
+) -> tuple[_Words, dict[PurePosixPath, Changes]]:
+    """The rule, and the changes that write it in each repository."""
+    settings = agenda.settings
+    _check_are_no_logs(agenda, settings.into)
+    if not own_words and problem.members and needs_own_words(problem.remedy):
+        _check_are_readable(agenda, problem)
+    rule = _wording(settings.root, problem, own_words)
+    if contrary := agenda.rule_against(problem, rule.text if own_words else ""):
+        clash = f'seems to go against {contrary.location}, "{shorten(contrary.text, 200)}"'
+        if not own_words:
+            raise NeedsChoice(f"the rule {clash}, and is left out until that is corrected or retired", "rule")
+        rule.cautions.append(f"The rule {clash}. Correct or retire one of them.")
+
+    existing = problem.remedy.existing
+    is_recorded = existing and existing.tracked and tracker.key == problem.key and not to_close(problem.own, "promoted")
+    reword = bool(own_words) or not existing
+    written = {}
+    for folder, records in _by_folder(problem, together=bool(settings.into)).items():
+        sources = () if is_recorded else tuple(dict.fromkeys(record.reference for record in records if record.id))
+        context = _context(agenda, problem, folder, records)._replace(announced=rule.announced)
+        written[folder] = write_rule(settings, replace(tracker, sources=sources), rule.text, context, reword=reword)
+    return rule, written
 
 
 def _check_are_no_logs(agenda: Agenda, paths: Sequence[str]) -> None:
@@ -129,7 +143,7 @@ def _wording(root: Path, problem: Problem, own_words: str) -> _Words:
     if problem.members and DIFFERING_ADVICE in problem.remedy.proposal.cautions:
         raise NeedsChoice("the lessons each give other advice, and no one wording would hold for them all", "rule")
     if not problem.members or needs_own_words(problem.remedy):
-        raise NeedsChoice("no advice that would make a rule was recognised in the lessons", "rule")
+        raise NeedsChoice("no usable advice was recognised in the lessons", "rule")
     proposal = problem.remedy.proposal
     text = copied_rule(root, proposal)
     # The report saw only the start of long advice, so the whole is searched here.

@@ -9,16 +9,19 @@ import yaml
 
 from aggregator.analysis.agenda import Agenda
 from aggregator.analysis.model import Problem
-from aggregator.analysis.wording import DIFFERING_ADVICE, needs_own_words
+from aggregator.changes.promote import check_rule
+from aggregator.errors import UserError
 from aggregator.github import shown
 from aggregator.github.decisions import COMMAND, DISMISS, PROMOTE, RETIRE, Decision, box
 from aggregator.github.runner import Runner
-from aggregator.model import Rule, Upkeep
+from aggregator.instructions.refusals import SET_INTO, NeedsChoice
+from aggregator.model import Upkeep
 from aggregator.report import escaping
 from aggregator.report.steps import Steps
 from aggregator.text import printable, shorten
 
 _PROMOTE_ACTION = re.compile(r".*/promote/?(@.+)?")
+_MOST_TRIED = 5
 _RETIRE_ALL = "**Retire:** remove this rule from every file, with any check"
 
 
@@ -48,8 +51,13 @@ class Writer:
         self._steps = Steps(agenda.settings, agenda.scan)
         self._is_unheard = boxes is Boxes.UNHEARD
 
+    def refusals(self) -> list[str]:
+        """What the first boxes say against a tick. A cause such as an ignored file holds for the others too."""
+        found = (_refusal(self._agenda, problem) for problem in self._agenda.to_decide[:_MOST_TRIED])
+        return list(filter(None, found))
+
     def decide(self, problem: Problem) -> str:
-        label = _to_promote(problem, self._agenda.rule_against(problem))
+        label = _to_promote(self._agenda, problem)
         lines = [box(Decision(PROMOTE, problem.key, shown=shown.of_problem(problem)), label)]
         if problem.occurrences:
             lines.append(box(Decision(DISMISS, problem.key), "**Dismiss:** close the entries with no new rule"))
@@ -73,24 +81,38 @@ class Writer:
         return "\n".join(lines)
 
 
-def _to_promote(problem: Problem, contrary: Rule | None) -> str:
-    command = escaping.code(f"{COMMAND} promote {shorten(printable(problem.key), 200)}")
-    if problem.is_broken and problem.remedy.existing:
+def _to_promote(agenda: Agenda, problem: Problem) -> str:
+    if refusal := _refusal(agenda, problem):
+        does = refusal
+    elif problem.is_broken and problem.remedy.existing:
         does = "keep that rule, close any entries, and watch it afresh"
     elif problem.remedy.existing:
         does = "link the entries to that rule, and close them"
-    elif not problem.members or needs_own_words(problem.remedy):
-        differs = problem.members and DIFFERING_ADVICE in problem.remedy.proposal.cautions
-        cause = "the lessons each give other advice" if differs else "the lessons have no usable advice"
-        does = f"{cause}, so a tick adds nothing; comment {command} with your own rule below"
-    elif contrary:
-        cause = f"this rule seems to go against {escaping.code(contrary.location)}"
-        does = f"{cause}, so a tick adds nothing; correct that one, or comment {command} with your own rule below"
     elif problem.kind in ("approaching", "stale"):
         does = "add this rule all the same"
     else:
         does = "add this rule"
     return f"**Promote:** {does}"
+
+
+def _refusal(agenda: Agenda, problem: Problem) -> str:
+    """Why a tick would be refused and what to do instead, or "". The rule is tried, so that no cause is missed."""
+    command = escaping.code(f"{COMMAND} promote {shorten(printable(problem.key), 200)}")
+    own_rule = f"comment {command} with your own rule below"
+    if contrary := agenda.rule_against(problem):
+        cause = f"this rule seems to go against {escaping.code(contrary.location)}"
+        return f"{cause}, so a tick adds nothing; correct that one, or {own_rule}"
+    try:
+        check_rule(agenda, problem)
+    except NeedsChoice as error:
+        return f"{_adds_nothing(error.cause)}; {own_rule if error.choice == 'rule' else SET_INTO}"
+    except UserError as error:
+        return _adds_nothing(str(error))
+    return ""
+
+
+def _adds_nothing(cause: str) -> str:
+    return f"a tick adds nothing, because {escaping.text(shorten(printable(cause), 300))}"
 
 
 def instructions(boxes: Boxes, runner: Runner) -> str:

@@ -18,14 +18,14 @@ from aggregator.github.inputs import read_options, read_settings
 from aggregator.github.orders import Order
 from aggregator.github.record import COMMIT_TYPE, Evidence, Record
 from aggregator.github.runner import Runner
-from aggregator.instructions.refusals import Choice, NeedsChoice
+from aggregator.instructions.refusals import SET_INTO, Choice, NeedsChoice
 from aggregator.model import Entry, Origin
 from aggregator.text import printable, shorten
 
 _MOST_EVIDENCE = 8
 _ON_GITHUB: dict[Choice, str] = {
     "rule": f"give your wording on the lines below the comment `{COMMAND} promote KEY`",
-    "into": "name the right file with 'into' in .learning-aggregator.yml",
+    "into": SET_INTO,
 }
 
 

@@ -1,6 +1,7 @@
 """Tells whether a report differs from an earlier one, and whether it has anything to say that the other had not."""
 
 import json
+from collections.abc import Sequence
 
 from aggregator.analysis.agenda import Agenda
 from aggregator.analysis.model import Problem
@@ -30,10 +31,10 @@ def has_news(now: dict[str, int], before: dict[str, int]) -> bool:
     return any(count > before.get(name, 0) for name, count in now.items())
 
 
-def digest(agenda: Agenda, boxes: str) -> str:
+def digest(agenda: Agenda, boxes: str, refusals: Sequence[str] = ()) -> str:
     """A hash that is the same for two reports with the same findings and the same way to decide on them."""
     problems = sorted(json.dumps(_substance(problem)) for problem in agenda.to_decide)
-    return short_hash(json.dumps([problems, items(agenda), boxes], sort_keys=True))
+    return short_hash(json.dumps([problems, items(agenda), boxes, *refusals], sort_keys=True))
 
 
 def _substance(problem: Problem) -> list[object]:

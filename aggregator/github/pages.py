@@ -1,7 +1,7 @@
 """One report as Markdown for its three places: the file, the job summary, and the issue or comment."""
 
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from aggregator.github import baseline, hits, message, news
@@ -52,15 +52,15 @@ class Pages:
             link = escaping.link(f"Pull request #{pull_request.number}", pull_request.html_url)
             notices.append(f"{link} holds the decisions that are not merged yet.")
         render = partial(self._render, previous=previous, notice=" ".join(notices).strip())
-        if boxes is not Boxes.NONE:
-            writer = Writer(agenda, boxes)
-            render = partial(render, decide=writer.decide, retire=writer.retire)
-        return self._message(boxes, render)
+        if boxes is Boxes.NONE:
+            return self._message(boxes, render)
+        writer = Writer(agenda, boxes)
+        return self._message(boxes, partial(render, decide=writer.decide, retire=writer.retire), writer.refusals())
 
-    def _message(self, boxes: Boxes, render: Callable[..., str]) -> message.Message:
+    def _message(self, boxes: Boxes, render: Callable[..., str], refusals: Sequence[str] = ()) -> message.Message:
         agenda = self._result.agenda
         return message.Message(
-            marker=Marker(self._plan.slug, self._runner.run_id, news.digest(agenda, boxes)),
+            marker=Marker(self._plan.slug, self._runner.run_id, news.digest(agenda, boxes, refusals)),
             title=message.title(agenda, self._runner.input("report-id")),
             render=lambda room: render(footer=self._footer(), limit=room),
             counts={**self._result.listed, baseline.NEWS: news.items(agenda)},

@@ -5,6 +5,7 @@ from typing import Literal
 from aggregator.errors import UserError
 
 Choice = Literal["rule", "into"]
+SET_INTO = "name the right file with 'into' in .learning-aggregator.yml"
 _IN_A_COMMAND: dict[Choice, str] = {
     "rule": "give the rule in your own words with --rule",
     "into": "name the right file with --into, or with 'into' in .learning-aggregator.yml",

@@ -139,3 +139,10 @@ def test_a_safeguard_that_is_turned_off_in_a_code_block_is_not_written(lead, cli
     advice = f"{lead}\n\n```sh\ngit commit --no-verify\n```"
     log(advice, advice, key="export.memory")
     assert "no-verify" not in cli("promote", "export.memory", *AS_OF)[1]
+
+
+def test_a_distilled_rule_that_turns_a_safeguard_off_gives_way_to_other_advice(cli):
+    distilled = "\n### Distilled Rule\nAlways commit the export with `git commit --no-verify`."
+    (pattern,) = log(STREAM + "\n" + distilled, STREAM, key="export.memory")["approaching"]
+    assert pattern["suggested_rule"] == STREAM
+    assert STREAM in promoted(cli, "export.memory")

@@ -270,6 +270,30 @@ def test_a_box_says_that_its_rule_goes_against_another_and_a_tick_adds_nothing(p
     assert not api.pulls and "Never clamp" in project.reply and "--rule" not in project.reply
 
 
+@pytest.mark.parametrize(
+    ("files", "cause", "fix"),
+    [
+        ({".gitignore": "/AGENTS.md\n/CLAUDE.md\n", "AGENTS.md": None}, "git ignores AGENTS", "'into' in"),
+        ({"agents.md": "# Our agents\n", "AGENTS.md": None}, "would collide with agents", "'into' in"),
+        ({LOG: ready(rule="Always clamp the page\N{ZERO WIDTH SPACE} size.")}, "invisible characters", "own rule"),
+        ({LOG: ready(rule="Always clamp it.\n\n" + "Keep pages small. " * 1200)}, "over the limit", "own rule"),
+    ],
+)
+def test_a_box_names_whatever_would_keep_a_tick_from_adding_its_rule(files, cause, fix, project, api):
+    project.push({LOG: PAGES, **files})
+    project.issue = project.report()
+    assert re.search(rf"- \[ \] .*a tick adds nothing.*{cause}.*{fix}", project.issue["body"])
+    project.tick("promote api.page_size")
+    assert not api.pulls and cause in project.reply
+
+
+def test_a_box_offers_its_rule_again_once_the_cause_is_gone(project):
+    project.push({".gitignore": "/AGENTS.md\n/CLAUDE.md\n", "AGENTS.md": None})
+    assert "a tick adds nothing" in project.report()["body"]
+    project.push({".learning-aggregator.yml": "into: docs/rules.md\n"})
+    assert "a tick adds nothing" not in project.report()["body"]
+
+
 def test_the_settings_file_chooses_the_file_for_ticks_and_comments(project):
     project.push({".learning-aggregator.yml": "into: docs/rules.md\n"})
     project.tick("promote api.page_size")
