@@ -10,11 +10,13 @@ from aggregator.analysis.news import Breach, ailing_checks, find_breaches
 from aggregator.analysis.standing import occasions
 from aggregator.analysis.wording import needs_own_words
 from aggregator.model import PRIORITIES, Diagnostic, Rule, Scan, Upkeep
+from aggregator.prose.advice import kind_of
 from aggregator.settings import Settings
 from aggregator.text import plural
 
 # Diagnostics about how the scan was set up, which put the whole report in doubt.
 SET_UP_CODES = ("no-logs", "shallow-clone")
+_NO_PLAIN_ORDER = 20  # points by which a repeat ranks lower, where its rule opens with a fact
 
 
 @dataclass(frozen=True, slots=True)
@@ -181,10 +183,14 @@ def _most_seen(problem: Problem) -> tuple[object, ...]:
 
 
 def _surest(problem: Problem) -> tuple[object, ...]:
-    """A key goes before likeness, and advice before none. Then the weight of the evidence decides."""
+    """A key goes before likeness, and advice before none. Then the evidence decides, and a plain order helps."""
     counted = problem.tally
     is_a_guess = problem.basis == "likeness"
     weight = problem.sureness if is_a_guess else occasions(counted)
+    is_wordless = False
+    if is_a_guess and problem.kind == "repeat":
+        is_wordless = needs_own_words(problem.remedy)
+        if not problem.remedy.existing and kind_of(problem.remedy.proposal.text).opens_with_fact:
+            weight -= _NO_PLAIN_ORDER
     sizes = (-weight, -counted.recurrences, -(counted.last_seen or 0))
-    is_wordless = is_a_guess and problem.kind == "repeat" and needs_own_words(problem.remedy)
     return not spans_repositories(counted.occurrences), is_a_guess, is_wordless, sizes, problem.key

@@ -8,19 +8,23 @@ from aggregator.analysis.likeness.reading import TERM_LENGTH
 from aggregator.model import Entry
 from aggregator.prose.advice import kind_of
 from aggregator.prose.distilling import leans_back
+from aggregator.prose.opposites import sides
 from aggregator.prose.words import terms
 
 _READ = 600  # characters
-_SAME_ADVICE = 0.28  # the cosine of two texts' terms
+# Cosines of two texts' terms. A wording that opens with a fact is tied to that fact's case, so it needs more.
+_SAME_ORDER, _SAME_FACT = 0.28, 0.45
 _PLAIN = 330  # characters
 _CODE = re.compile(r"`([^`]+)`")
 _CONTRAST = re.compile(r"\b(?:instead|rather than|no longer)\b")
+_BANNED_NAME = re.compile(r"\b(?:never|avoid|do not|don't|replace)(?: use| using)? `([^`(]{4,})", re.IGNORECASE)
 
 
 def speaks_for(wording: Wording, entry: Entry) -> bool:
     """Whether a wording has enough of the words of another lesson's advice to stand for it."""
     ours, theirs = (_stems(text) for text in (wording.in_full, entry.rule or entry.advice or entry.summary))
-    return len(ours & theirs) >= _SAME_ADVICE * math.sqrt(len(ours) * len(theirs) + 1)
+    needed = _SAME_FACT if kind_of(wording.in_full).opens_with_fact else _SAME_ORDER
+    return len(ours & theirs) >= needed * math.sqrt(len(ours) * len(theirs) + 1)
 
 
 def is_plain_order(wording: Wording) -> bool:
@@ -30,16 +34,20 @@ def is_plain_order(wording: Wording) -> bool:
     return kind.opens_with_order and len(text) < _PLAIN and is_whole and not kind.is_one_off
 
 
-def draws_a_contrast(wording: Wording) -> bool:
-    return bool(_CONTRAST.search(wording.text))
+def rules_something_out(wording: Wording) -> bool:
+    return bool(_CONTRAST.search(wording.text) or _BANNED_NAME.search(wording.text))
 
 
 def corrects(later: Wording, earlier: Wording) -> bool:
-    """Whether a later lesson takes up a name from an earlier wording, and sets a new name against it."""
-    if not (is_later(later.entry, earlier.entry) and draws_a_contrast(later)):
+    """Whether a later lesson forbids a name that an earlier wording asks for, or sets a new name against it."""
+    if not is_later(later.entry, earlier.entry):
         return False
     new, old = (set(_CODE.findall(each.text)) for each in (later, earlier))
-    return bool(old) and old < new
+    if _CONTRAST.search(later.text) and old and old < new:
+        return True
+    asked_for = sides(earlier.text)[0] - sides(earlier.text)[1]
+    banned = set(_BANNED_NAME.findall(later.text)) - set(_BANNED_NAME.findall(earlier.text))
+    return any(code.partition("(")[0] in banned and asked_for.issuperset(terms(code)) for code in old)
 
 
 def is_later(entry: Entry, other: Entry) -> bool:

@@ -2,16 +2,18 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from aggregator.analysis.merging import within
 from aggregator.analysis.reasons import is_damaged, reason_for
-from aggregator.instructions.paths import home_folder
+from aggregator.instructions.paths import home_folder, needed_paths
 from aggregator.model import Entry
 from aggregator.prose.advice import kind_of
 from aggregator.prose.distilling import as_sentence, leans_back, order_in, sentences
 from aggregator.prose.safeguards import answers_a_refusal, switches_off
 from aggregator.prose.stories import is_story
+from aggregator.prose.words import terms
 
 LABELLED = ("rule", "advice")  # the parts that an author has called advice
 
@@ -19,6 +21,10 @@ _A_DOCUMENT = 700  # characters
 _LONG = 320  # characters, past which a rule is worth less the longer it is
 _WORTH_OF_PART = {"rule": 3.0, "advice": 1.0, "summary": 0.6, "details": 0.4, "title": 0.3}
 _DANGLES = re.compile(r"\b(?:th[eo]se(?! that| wh)|above|below|[Ss]imilarly)\b|\b(?:either|too|as well)[.;]")
+_CODE = re.compile(r"`[^`]*`")
+_THAT_THING = re.compile(r"\bth(?:is|ese) (?:pattern|approach|technique|method|fix|workaround|strategy)\b(?![^.]*:)")
+_LINK = re.compile(r"\[[^\[\]]{1,200}\]\([^()\s]{1,300}\)")
+_NUMBER = re.compile(r"\b\d")
 _OTHER_SCRIPT = re.compile(r"[^\x00-\u024f\W\d]")  # in which we know few orders
 
 
@@ -47,6 +53,11 @@ class Wording(NamedTuple):
     @property
     def why(self) -> str:
         return reason_for(self.in_full, self.entry, self.part)
+
+    def paths_among(self, missing_paths: Collection[str]) -> tuple[str, ...]:
+        """Those of the paths that the project lacks which the wording needs."""
+        paths = needed_paths(self.text) if missing_paths else ()
+        return tuple(path for path in paths if within(self.entry.repository, path) in missing_paths)
 
 
 def usable_wordings(entry: Entry) -> list[Wording]:
@@ -78,18 +89,29 @@ def _is_usable(wording: Wording) -> bool:
     is_to_do = kind.is_to_do and not (wording.part == "advice" and kind.is_general)
     if kind.says_nothing or kind.skips_a_check or is_to_do or wording.is_story or wording.entry.kind == "FEAT":
         return False
-    if _gets_round_a_safeguard(wording) or _is_a_headline(wording):
+    if _gets_round_a_safeguard(wording) or _is_a_headline(wording) or _is_only_links(wording.text):
         return False
     if wording.entry.whole_file and not _leads_with_an_order(wording):
         return False
     if wording.part == "title" and wording.entry.advice and not kind.says_when:
         return False  # it names the work that the advice tells of
     if wording.part == "advice":
-        return kind.orders or not (kind.tells_of_a_fix or kind.describes or leans_back(wording.text))
+        return _advises(wording)
     if wording.part == "details" and not (kind.opens_with_order or kind.says_when):
         return False  # amid an account, an order has to stand out
     # What it points back to has to be in its reason.
-    return kind.orders and not kind.tells_of_a_repair and (not leans_back(wording.text) or bool(wording.why))
+    return kind.demands and not kind.tells_of_a_repair and (not leans_back(wording.text) or bool(wording.why))
+
+
+def _advises(wording: Wording) -> bool:
+    """Whether what its author called advice is more than an account or an observation."""
+    kind = kind_of(wording.text)
+    if kind.demands:
+        return not (leans_back(wording.in_full) and _THAT_THING.search(wording.text)) or bool(wording.why)
+    if kind.tells_of_a_fix or kind.describes or leans_back(wording.text):
+        return False
+    only_states = all(kind_of(each).opens_with_fact for each in sentences(wording.text))
+    return bool(wording.headline) or kind.calls_for_something or not only_states
 
 
 def _gets_round_a_safeguard(wording: Wording) -> bool:
@@ -107,6 +129,12 @@ def _is_a_headline(wording: Wording) -> bool:
     return len(long_words) > 1 and all(word[0].isupper() for word in long_words)
 
 
+def _is_only_links(text: str) -> bool:
+    """Whether it is a line of an index, whose titles may read as orders."""
+    rest, links = _LINK.subn("", text)
+    return bool(links) and not terms(rest)
+
+
 def _leads_with_an_order(wording: Wording) -> bool:
     """A whole document that does not come to the point at once is mostly a design note."""
     opening = sentences(wording.text)[:2]
@@ -120,7 +148,9 @@ def worth(wording: Wording) -> float:
     kind, text = kind_of(wording.text), wording.text
     factors = (
         (kind.says_when, 1.25),
-        (kind.opens_with_order, 1.2),
+        (kind.opens_with_order, 1.4),
+        (kind.is_firm and not kind.only_forbids, 1.3),
+        (_NUMBER.search(_CODE.sub("", text)), 0.8),
         (not kind.orders, 0.7),
         (kind.only_forbids, 0.8),
         (kind.is_one_off, 0.6),

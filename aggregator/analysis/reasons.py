@@ -8,7 +8,7 @@ from aggregator.masking import MASK
 from aggregator.model import Entry
 from aggregator.prose.advice import kind_of
 from aggregator.prose.distilling import as_sentence, clauses, leans_back, sentences, story_in, without_asides
-from aggregator.prose.stories import is_story, says_again, tells_of_harm
+from aggregator.prose.stories import is_story, names_an_activity, says_again, tells_of_harm
 from aggregator.prose.words import terms
 
 _MOST_SENTENCES = 4  # of each part of a lesson
@@ -35,6 +35,8 @@ def reason_for(rule: str, entry: Entry, part: str) -> str:
     if harm := next(filter(tells_of_harm, found), ""):
         return harm
     opening = next(iter(found), "")
+    if names_an_activity(opening):
+        return ""
     if entry.error or leans_back(rule):  # it names the rule's subject, at least
         return opening
     # Harm has more words than we know. Beside advice, a lesson's only sentence tells of it, and so does a consequence.

@@ -1,22 +1,19 @@
 """Chooses the words of a rule from a group's entries: the advice that best holds for all of them, and why."""
 
 import math
-import re
-from collections import Counter
 from collections.abc import Collection, Sequence
-from functools import lru_cache
 
-from aggregator.analysis.agreement import corrects, draws_a_contrast, is_later, is_plain_order, speaks_for
-from aggregator.analysis.candidates import Wording, usable_wordings, wordings_of, worth
-from aggregator.analysis.merging import within
+from aggregator.analysis.agreement import corrects, is_later, is_plain_order, speaks_for
+from aggregator.analysis.candidates import Wording, usable_wordings, wordings_of
 from aggregator.analysis.model import Proposal, Remedy
+from aggregator.analysis.ranking import Ranking, opening_terms
 from aggregator.analysis.reasons import is_damaged
-from aggregator.instructions.paths import home_folder, needed_paths
+from aggregator.instructions.paths import home_folder
 from aggregator.model import ENDS_ONE_ENTRY, Entry
-from aggregator.prose.distilling import as_sentence, sentences, without_strays
+from aggregator.prose.distilling import as_sentence
 from aggregator.prose.opposites import are_opposite, contradicts
 from aggregator.prose.stories import reverses
-from aggregator.prose.words import terms
+from aggregator.prose.strays import without_strays
 
 CONFLICTING_ADVICE = "conflicting-advice"
 DIFFERING_ADVICE = "differing-advice"
@@ -26,62 +23,7 @@ REVERSED_ADVICE = "reversed-advice"
 
 _MOST_ENTRIES = 24
 _MOST_COMPARED = 8  # wordings that are checked against each other
-_READ = 400  # characters of each part of an entry
 _BRIEF = 6  # terms
-_OPENING_CONDITION = re.compile(r"(?:When|If|Before|After|For|In|While|During) [^,]{1,150},")
-
-
-class _Group:
-    """Knows how many of a group's entries hold each term."""
-
-    def __init__(self, entries: Sequence[Entry]) -> None:
-        self._size = len(entries)
-        holders: Counter[str] = Counter()
-        if self._size > 1:
-            for entry in entries:
-                own = _terms(entry.title) | _terms(entry.summary) | _terms(entry.rule) | _terms(entry.advice)
-                holders.update(own)
-        self._weights = {term: (count - 1) ** 2 for term, count in holders.items() if count > 1}
-
-    @property
-    def topic(self) -> frozenset[str]:
-        """The terms that two entries or more hold."""
-        return frozenset(self._weights)
-
-    def support(self, text: str) -> float:
-        """How much of what the other entries share is in one entry's text, for its length."""
-        if self._size == 1:
-            return 1.0
-        own = _terms(text)
-        shared = sum(self._weights[term] for term in own & self._weights.keys()) / (self._size - 1) ** 2
-        return (shared + 0.3) / math.sqrt(len(own) + 6)
-
-    def ranked(self, wordings: list[Wording]) -> list[Wording]:
-        """The wordings, best first."""
-        if len(wordings) == 1:
-            return wordings
-        correcting = list(filter(draws_a_contrast, wordings))[:_MOST_COMPARED]
-
-        def score(wording: Wording) -> float:
-            is_corrected = any(corrects(later, wording) for later in correcting)
-            doubts = is_corrected + self._is_for_one_case(wording.text)
-            return worth(wording) * self._fit(wording.text) * 0.6**doubts
-
-        return sorted(wordings, key=score, reverse=True)
-
-    def _is_for_one_case(self, text: str) -> bool:
-        """Whether a wording opens with a condition that the other entries mostly do not meet."""
-        condition = _OPENING_CONDITION.match(text) if self._size > 2 else None
-        own = _terms(condition[0]) if condition else frozenset()
-        return len(own) > 1 and 2 * len(own & self._weights.keys()) <= len(own)
-
-    def _fit(self, text: str) -> float:
-        """The support for a wording, lessened by each of its sentences that is about something else."""
-        if self._size < 3 or len(parts := sentences(text[:_READ])) < 2:
-            return self.support(text)
-        supports = [self.support(sentence) for sentence in parts]
-        astray = sum(1 for support in supports if support < max(supports) / 4)
-        return self.support(text) * 0.7**astray
 
 
 def propose(entries: Sequence[Entry], missing_paths: Collection[str]) -> Proposal:
@@ -89,9 +31,9 @@ def propose(entries: Sequence[Entry], missing_paths: Collection[str]) -> Proposa
     standing = _standing(entries)
     current = _since_reversal(standing)
     sample = _sample(current or entries)
-    group = _Group(sample)
+    ranking = Ranking(sample, missing_paths)
     usable = [wording for entry in sample for wording in usable_wordings(entry)] if current else []
-    ranked = group.ranked(usable or [wording for entry in sample for wording in wordings_of(entry)])
+    ranked = ranking.best_first(usable or [wording for entry in sample for wording in wordings_of(entry)])
     (best, *others), conflicts = _majority_first(ranked) if usable else (ranked[:1], False)
     left_out = None if conflicts or any(entry.keys for entry in entries) else _left_out(best, others, sample)
     second = left_out if left_out and is_plain_order(best) and is_plain_order(left_out) else None
@@ -104,7 +46,7 @@ def propose(entries: Sequence[Entry], missing_paths: Collection[str]) -> Proposa
     }
     is_given_again = any(each.text == best.text and each.entry is not best.entry for each in others)
     # Free prose often runs on to other problems. Advice that another lesson gives too is all for this one.
-    topic = group.topic if best.entry.free_form and not is_given_again else frozenset()
+    topic = ranking.topic if best.entry.free_form and not is_given_again else frozenset()
     proposal = Proposal(
         text=best._replace(text=without_strays(best.text, topic)).in_full or next(iter(best.entry.keys), ""),
         source=best.entry,
@@ -113,7 +55,7 @@ def propose(entries: Sequence[Entry], missing_paths: Collection[str]) -> Proposa
         headline=best.headline,
         other_wordings=_others(best, others),
         cautions=tuple(code for code, applies in cautions.items() if applies),
-        missing_paths=_missing(best, missing_paths),
+        missing_paths=best.paths_among(missing_paths),
         topic=topic,
     )
     return _with_second(proposal, second, missing_paths) if second else proposal
@@ -135,7 +77,7 @@ def _with_second(first: Proposal, wording: Wording, missing_paths: Collection[st
     return first._replace(
         text=f"{as_sentence(first.text)} {as_sentence(second.text)}",
         other_wordings=tuple(text for text in first.other_wordings if text != wording.text),
-        missing_paths=tuple(dict.fromkeys((*first.missing_paths, *_missing(wording, missing_paths)))),
+        missing_paths=tuple(dict.fromkeys((*first.missing_paths, *wording.paths_among(missing_paths)))),
         orders=(first, second),
     )
 
@@ -177,11 +119,6 @@ def _sample(entries: Sequence[Entry]) -> list[Entry]:
     return ordered[::step] + distilled[:3]
 
 
-@lru_cache(maxsize=256)
-def _terms(text: str) -> frozenset[str]:
-    return frozenset(terms(text[:_READ]))
-
-
 def _majority_first(ranked: list[Wording]) -> tuple[list[Wording], bool]:
     """The wordings with those that most others contradict moved down, and whether any two contradict each other."""
     compared = ranked[:_MOST_COMPARED]
@@ -208,7 +145,7 @@ def _majority_first(ranked: list[Wording]) -> tuple[list[Wording], bool]:
 
 def _conflict(one: str, other: str) -> bool:
     """Whether two wordings say the opposite. In long ones, some word is nearly always turned around."""
-    shorter, longer = sorted((_terms(one), _terms(other)), key=len)
+    shorter, longer = sorted((opening_terms(one), opening_terms(other)), key=len)
     are_brief_twins = len(longer) <= _BRIEF and len(shorter & longer) > len(shorter) / 2
     return contradicts(one, other) or (are_brief_twins and are_opposite(one, other))
 
@@ -225,10 +162,5 @@ def _others(best: Wording, ranked: Sequence[Wording]) -> tuple[str, ...]:
 
 def _why(rule: Wording, wordings: Sequence[Wording]) -> str:
     """What went wrong, from the rule's own lesson or else from one that gives the same advice."""
-    twins = [each for each in wordings if each is not rule and _terms(each.text) == _terms(rule.text)]
+    twins = [each for each in wordings if each is not rule and opening_terms(each.text) == opening_terms(rule.text)]
     return next(filter(None, (each.why for each in (rule, *twins))), "")
-
-
-def _missing(wording: Wording, missing_paths: Collection[str]) -> tuple[str, ...]:
-    paths = needed_paths(wording.text) if missing_paths else ()
-    return tuple(path for path in paths if within(wording.entry.repository, path) in missing_paths)

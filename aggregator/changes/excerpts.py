@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from aggregator import markdown
 from aggregator.prose.advice import kind_of
-from aggregator.prose.distilling import as_sentence, leans_back, order_in, without_strays
+from aggregator.prose.distilling import as_sentence, leans_back, order_in
+from aggregator.prose.strays import without_strays
 from aggregator.prose.words import terms
 
 _LONGEST_CODE = 15  # lines; more is a template or a listing

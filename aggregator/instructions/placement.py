@@ -47,6 +47,12 @@ _NEW_FILES = {
     "CLAUDE.md": {CLAUDE},
     _CURSOR_FILE: {CURSOR},
 }
+_WANTS_NO_RULES = re.compile(
+    r"\b(?:do not|don['’]t|never)\W+(?:add|put|write|store) (?:[\w-]+ ){0,3}(?:rules|instructions|guidance|anything) "
+    r"(?:here|(?:in|to|into) this file)\b|\b(?:update|edit) \W?[\w./]+\.md\W+not this file\b",
+    re.IGNORECASE,
+)
+_OPENING = 1000  # characters
 _BRACES = re.compile(r"\{([^{}]*)\}")
 
 
@@ -85,6 +91,7 @@ class Placement:
             chosen += self._choose(self._here, standing, work, chosen)
         for path in chosen:
             self._refuse_namesake(path)
+            self._refuse_closed(path)
         return tuple(dict.fromkeys(chosen))
 
     def reaches_all(self, standing: Sequence[Rule], work: Collection[str]) -> bool:
@@ -167,6 +174,14 @@ class Placement:
             if other.name.lower() == file.name.lower():
                 cause = f"a new {path} would collide with {other.name} on macOS and Windows, so rename that file"
                 raise NeedsChoice(cause, "into")
+
+    def _refuse_closed(self, path: str) -> None:
+        """Its agent reads no other file, so a person has to choose between the file's notice and the rule."""
+        if _WANTS_NO_RULES.search(self._folder.text(path)[:_OPENING]):
+            cause = f"{path} says that rules do not belong in it, though its agent loads no other file"
+            if path in ("CLAUDE.md", "GEMINI.md"):
+                cause += f" until it has a line such as '@{DEFAULT_FILE}'"
+            raise NeedsChoice(cause, "into")
 
     def _new_files(self, files: Sequence[InstructionFile]) -> list[InstructionFile]:
         """The files that could be made, less one that git ignores or that would hide another from Codex."""

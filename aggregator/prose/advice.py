@@ -3,7 +3,7 @@
 import re
 from functools import cached_property, lru_cache
 
-from aggregator.prose.words import word_set
+from aggregator.prose.words import stem, word_set
 
 # Verbs that begin a piece of work to be done once, unless the sentence says when they apply.
 _TO_DO_VERBS = word_set("""
@@ -43,7 +43,9 @@ _GOES_ON_AS_AN_ORDER = re.compile(
 _HAS_ITS_OWN_VERB = re.compile(
     r"(?: (?!(?:th\w+|wh\w+|if|so|to|and|before|after|unless)\b)\S+)+? (?:is|are|has|can|could) "
 )
-_SENTENCE_END = re.compile(r"[.!?;](?:\s|$)|[。！？；：]|\s(?:[—–-]+|→|[-=]>)\s|\((?= (?:use|run) )")
+_SENTENCE_END = re.compile(
+    r"[.!?;](?<!\be\.g\.)(?<!\bi\.e\.)(?:\s|$)|[。！？；：]|\s(?:[—–-]+|→|[-=]>)\s|\((?= (?:use|run) )"
+)
 _CONDITION = re.compile(
     r"[\W\d_]*(?:when|whenever|if|before|after|for|in|on|to|while|once|with|unless|inside|during)\b"
 )
@@ -53,7 +55,7 @@ _FIRST_WORD = re.compile(
     r"(?:(?=use|run|check|verify|ensure|confirm|assume|assert|validate|remember|\w+ what)"
     r"|(?![a-z-]++(?::|(?: (?!(?:th\w+|wh\w+|an?|if|it|sure|un\w+|once|after|before|so|as|because)\b)[\w-]+){1,3}"
     r" (?:is|are|was|were|has|uses|lives? in)\b| \w+ [+=] )))([a-z-]++)"
-    r"(?! (?:is|are|was|were|has|had|did|does|of|shows|hangs|fires|throws|takes|requires|causes|gives)\b"
+    r"(?! (?:is|are|was|were|has|had|did|does|of|shows|hangs|fires|throws|takes|requires|causes|gives|too)\b"
     r"| (?:\w+ )?(?:failed|fails|broke|crashed|timed out)\b"
     r"| [a-z]+[^e]ed(?:\W*$| (?:the|an?|to|on|in|at|by|with)\b)|\w)"
 )
@@ -61,7 +63,7 @@ _FIRST_WORD = re.compile(
 _OBLIGES = re.compile(
     r" (?:must|should|always|never|avoid|prefer|do not|don't|required (?:before|after|whenever)|needs? to"
     r"|immer|niemals|muss|müssen|siempre|nunca|sempre|deve|devono|toujours|jamais|всегда|никогда)\b(?!-)"
-    r"|必须|不要|不得|不能|禁止|务必|始终|一律|统一|避免|应该|应当|应先|优先|确保|不再"
+    r"|必须|不要|不得|不能|禁止|务必|始终|一律|统一|避免(?!了)|应该|应当|应先|优先|确保(?!.?了)|不再"
     r"|こと[。\s]*$|べき|必ず|반드시|항상"
 )
 # The same words where they only describe: "it never sends", "it is always empty", "they don't show", "no need to".
@@ -77,6 +79,18 @@ _STATEMENT = re.compile(
     r"[\W\d_]*(?:(?:the|an?|this|these|it|there|for example|x(?= \w)|(?:\w+ly )?(?!bring)\w{2,}ing)\b"
     r"|(?:(?!(?:th\w+|wh\w+|if|it|sure)\b)\S+ ){1,5}(?:is|are|was|were) |.*了)"
 )
+# A word that takes an object, as in "Vendor each font", is likely a verb that we do not know.
+_TAKES_AN_OBJECT = re.compile(
+    r"[\W\d_]*(?:[a-z]\) |[a-z ]{1,30}\] )?(?:(?:[a-z]+ly|either|first) )?([a-z-]+)(?<![^s]s)(?<![^e]ed)(?<!ing) "
+    r"(?:back |up |out |with )?(?:the|an?|each|every|all|any|both|only|your|x(?! (?:is|are|was)))\b"
+)
+# "Never" and its like give an order where they open a clause. After a subject they describe.
+_DEMANDS = re.compile(
+    r" (?:must|should|needs? to|required (?:before|after|whenever))\b"
+    r"|(?:^|[.,;:—–(]| -+| and| but| so| then| or| you| we)\W+(?:always|never|avoid|prefer|do not|don't)\b"
+)
+_BINDS_ALL = re.compile(r"[\W\d_]*(?:every|each|any|all|no) [^.;:]{1,120} must\b")
+_ENGLISH = re.compile(r" (?:the|is|are|and|to|of|with|for|when|not|must|should)\b")
 _CALLS_FOR = re.compile(r" (?:needs|requires|essential|crucial|necessary|required|mandatory)\b")
 _OPENS_FIRMLY = re.compile(r"[\W\d_]*(?:always|never|do not|don't|avoid|prefer)\b(?!-| [a-z]+[^e]ed\b)")
 _SAYS_WHEN = re.compile(
@@ -94,6 +108,11 @@ _ON_A_KIND = re.compile(
     r"(?:[^.]*\b(?!this\b)[a-z]{2,}[^\Wsu]s\b|[^.]* with )"
 )
 _A_REWRITE = re.compile(r"\W*(?:in (?:the )?future, )?(?:refactor|rewrite|restructure) x\b")  # of one named thing
+# It asks the project's owner for a change, and the agent for nothing.
+_A_WISH = re.compile(
+    r" (?:tools?|tooling|templates?) should\b"
+    r"| (?:should|needs? to) be (?:added|automated|disabled|enforced|fixed|implemented|rewritten)\b"
+)
 _SKIPS_A_CHECK = re.compile(
     r"\b(?:lint\w*|typecheck\w*|(?:type|mypy|typescript|test|pre-existing) (?:error|failure)s?)\b"
 )
@@ -151,10 +170,38 @@ class Kind:
         return bool(_OPENS_FIRMLY.match(self._text) or _opening_verb(_SENTENCE_END.split(self._text)[0]))
 
     @property
+    def opens_with_fact(self) -> bool:
+        """Whether it is English, and its start is no order, even with a verb that we do not know."""
+        if not self._is_english or self.opens_with_order or _BINDS_ALL.match(self._text):
+            return False
+        openings = self._text.split(", ")[1:] if _CONDITION.match(self._text) else [self._text]
+        first_words = (found[1] for found in map(_TAKES_AN_OBJECT.match, openings) if found)
+        return not any(map(stem, first_words))  # an article or a preposition has no stem
+
+    @property
+    def _is_english(self) -> bool:
+        return len(self._text.encode()) < 1.1 * len(self._text) and bool(_ENGLISH.search(self._text))
+
+    @property
+    def demands(self) -> bool:
+        """Whether it surely tells the reader what to do. "The ref is never null" only has a word of an order."""
+        return bool(self._verbs) or (self._obliges and (not self._is_english or bool(_DEMANDS.search(self._text))))
+
+    @property
+    def is_firm(self) -> bool:
+        """Whether it has a word such as "always" or "must"."""
+        return self._obliges
+
+    @property
     def describes(self) -> bool:
         """Whether each sentence reads as a statement, and so as no order with a verb that we do not know."""
         sentences = filter(None, map(str.strip, _SENTENCE_END.split(self._text)))
-        return all(map(_STATEMENT.match, sentences)) and not _CALLS_FOR.search(self._text)
+        return all(map(_STATEMENT.match, sentences)) and not self.calls_for_something
+
+    @property
+    def calls_for_something(self) -> bool:
+        """Whether it says what is needed, as "Building offline needs a digest" does."""
+        return bool(_CALLS_FOR.search(self._text))
 
     @property
     def says_when(self) -> bool:
@@ -163,7 +210,7 @@ class Kind:
 
     @property
     def is_to_do(self) -> bool:
-        if _A_REWRITE.match(self._text):
+        if _A_REWRITE.match(self._text) or (_A_WISH.search(self._text) and not (self._verbs or self.says_when)):
             return True
         return bool(self._verbs) and _TO_DO_VERBS.issuperset(self._verbs) and not (self._obliges or self.says_when)
 

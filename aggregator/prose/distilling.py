@@ -7,12 +7,10 @@ from typing import Literal, NamedTuple
 
 from aggregator.prose.advice import is_a_verb, kind_of
 from aggregator.prose.stories import is_story, says_again
-from aggregator.prose.words import terms
 
 # Characters, past which a rule keeps all its orders and no further facts.
 _ROOM, _ROOM_FOR_ADVICE = 380, 600
 _LONGEST_TOPIC = 80
-_MANY_ORDERS = 3
 _TERSE = 50  # characters; orders that are shorter may well have their subject in the headline
 _HIDDEN = "\N{OBJECT REPLACEMENT CHARACTER}"
 _CODE = re.compile(r"(`{1,3})(?!`).{1,600}?\1", re.DOTALL)
@@ -31,7 +29,8 @@ _CLAUSE_BREAK = re.compile(
 # What announces the instruction, and is no part of it.
 _ANNOUNCES = re.compile(
     r"^(?:\**(?:(?:the |new |key |general )?(?:rule|lesson|takeaway|learning|prevention|fix|solution|action|remember"
-    r"|note to self|rule of thumb|patterns discovered|gotchas encountered)(?: learned| for next time| \([^)]*\))?"
+    r"|note to self|behaviou?r change|do instead|correction|rule of thumb|patterns discovered|gotchas encountered)"
+    r"(?: learned| for next time| \([^)]*\))?"
     r"|规则|教训|規則)\**[:：]\**\s*"
     r"|(?:so|and|then|also|additionally|furthermore|moreover|next time|from now on|going forward|in (?:the )?future)"
     r"(?:[,:]\s*|\s+(?![a-z]+ (?:is|are)\b|that\b|you\b|the\b))"
@@ -65,8 +64,7 @@ _RESULT = re.compile(
     r"|^This (?:\w+ )?(?:reduces|cuts|improves|saves) .*\d"
     r"|^(?=.*\d ?(?:%|x\b|×|ms\b)).*\b(?:speed ?up|faster|reduc|improv|sav(?:es|ing))"
 )
-_CONDITION = re.compile(r"\W*(?:When|Whenever|If|Before|After|Next time)\b")
-_IN_STEPS = re.compile(r"\b(?:[Tt]hen|First|Next|Finally)\b|(?<!\S)\(?[12][.)] ")
+CONDITION = re.compile(r"\W*(?:When|Whenever|If|Before|After|Next time)\b")
 _IDEA = re.compile(r"\W*(?:Consider|Investigate|Explore|Revisit|TODO|If [^,]* (?:is|are) ever)\b[^;]*$")
 _EXPLAINS = re.compile(r"\W*(?:This|That|These|Those|It|They|There|The|An?) ")
 _COMMAND = re.compile(r"\w+ -|(?:make|find|grep|sort|kill|test) (?!sure|the |an? |`)")
@@ -135,23 +133,9 @@ def order_in(prose: str, *, whole: bool = False) -> str:
     return _topic(pieces[0].text, order) + order if kept and kept[0] else order
 
 
-def without_strays(order: str, topic: frozenset[str]) -> str:
-    """Several orders, less the later ones that are on other problems than the one that these terms name."""
-    parts = sentences(order)
-    shared = [len(topic.intersection(terms(part))) for part in parts]
-    if sum(kind_of(part).opens_with_order for part in parts) < _MANY_ORDERS or _IN_STEPS.search(order):
-        return order
-    kept = [0]
-    for at, part in enumerate(parts[1:], 1):
-        goes_on = leans_back(part) or _CONDITION.match(part) or not kind_of(part).opens_with_order
-        if 3 * shared[at] > max(shared) or not max(shared) or (goes_on and at - 1 in kept):
-            kept.append(at)
-    return "".join(parts[at] for at in kept).strip()
-
-
 def _is_an_account(pieces: list[_Piece]) -> bool:
     """Whether prose opens with what was done, and never goes on to say when that applies."""
-    lessons = (piece for piece in pieces if piece.role == "fact" and _CONDITION.match(piece.text))
+    lessons = (piece for piece in pieces if piece.role == "fact" and CONDITION.match(piece.text))
     return not pieces or (pieces[0].role == "story" and not any(lessons))
 
 

@@ -21,6 +21,9 @@ _BEFORE_A_PARTICIPLE = word_set("is are be been has have")
 _BEFORE_AN_OBJECT = word_set("the a an any all every its only it them")
 _AFTER_A_MISHAP = word_set("with on in because at to when out from twice empty") | {""}
 _PRESENT = word_set("is are must should need needs can will")
+_FINITE = _ONLY_PAST | _IRREGULAR | _PRESENT | _BEFORE_A_PARTICIPLE
+_ACTIVITY = re.compile(r"[a-z]{2}ing\b[^,;]* (?:during|while) ")
+_PRESENT_WITH_OBJECT = re.compile(r"[a-z][^\Wsu]s (?:the|an?|all|every|each|no)\b")
 _FILLERS = word_set("also then just again")
 _WORD = re.compile(r"[a-z][a-z-]*(?:'t)?")
 _OCCASION = re.compile(
@@ -84,6 +87,14 @@ def is_story(text: str) -> bool:
             if opens or has_an_object or before in _DOERS or (word in _MISHAPS and after in _AFTER_A_MISHAP):
                 return True
     return False
+
+
+def names_an_activity(text: str) -> bool:
+    """Whether the text is a label with no verb of its own, as "Loading the app during a deploy" is."""
+    text = _CITED.sub("x", text.lower())
+    words = _WORD.findall(text)
+    has_a_verb = any(word in _FINITE or (word[-2:] == "ed" and "-" not in word) for word in words)
+    return bool(_ACTIVITY.search(text)) and not (has_a_verb or _PRESENT_WITH_OBJECT.search(text))
 
 
 def tells_of_harm(text: str) -> bool:

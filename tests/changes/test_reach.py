@@ -277,3 +277,22 @@ def test_no_file_is_made_whose_name_differs_from_another_only_in_case(cli):
     write(entry("LRN-20260301-001", advice=RULE))
     code, patch, said = cli("promote", "a.b")
     assert (code, patch, "collide with agents.md" in said) == (2, "", True)
+
+
+@pytest.mark.parametrize(
+    "notice",
+    [
+        "Shared rules are in AGENTS.md. Don't put new team rules in this file.",
+        "**Do not** add or change guidance here.",
+        "When a convention changes, edit `AGENTS.md` (not this file).",
+    ],
+)
+def test_no_rule_goes_into_a_file_that_asks_to_be_left_without(notice, promote):
+    homes, said = promote({"AGENTS.md": "# Shop\n", "CLAUDE.md": f"# Shop\n\n{notice}\n"})
+    assert homes == [] and "CLAUDE.md says that rules do not belong in it" in said and "@AGENTS.md" in said
+    assert promote({"CLAUDE.md": f"{notice}\n\n@AGENTS.md\n"})[0] == ["AGENTS.md"]
+
+
+@pytest.mark.parametrize("notice", ["Do not add secrets to this file.", "src/main.py: never put business logic here."])
+def test_a_notice_about_something_else_keeps_no_rule_out(notice, promote):
+    assert promote({"CLAUDE.md": f"# Shop\n\n{notice}\n"})[0] == ["CLAUDE.md"]
