@@ -300,3 +300,10 @@ def test_the_patterns_that_a_loop_gathers_restate_its_lessons():
 def test_a_lesson_knows_its_heading_and_its_piece_of_work(path, text, heading, work):
     (entry,) = read(text, path).entries
     assert (entry.heading, entry.work) == (heading, work)
+
+
+@pytest.mark.parametrize("marker", ["-", "1."])
+def test_an_item_that_opens_with_a_code_block_stays_in_its_lesson(marker):
+    lesson = "## 2026-03-01 - Imports\n**Mistake:** The import failed.\n**Rule:** Install first.\n"
+    text = f"{lesson}\n{marker} ```sh\n   make\n   ```\n"
+    assert [each.summary for each in read(text, LESSONS).entries] == ["The import failed."]
