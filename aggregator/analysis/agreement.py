@@ -8,7 +8,7 @@ from aggregator.analysis.likeness.reading import TERM_LENGTH
 from aggregator.model import Entry
 from aggregator.prose.advice import kind_of
 from aggregator.prose.distilling import leans_back
-from aggregator.prose.opposites import sides
+from aggregator.prose.opposites import reorders, sides
 from aggregator.prose.words import terms
 
 _READ = 600  # characters
@@ -27,8 +27,13 @@ def speaks_for(wording: Wording, entry: Entry) -> bool:
     return len(ours & theirs) >= needed * math.sqrt(len(ours) * len(theirs) + 1)
 
 
-def is_plain_order(wording: Wording) -> bool:
-    """Whether a wording is short and whole enough to share a rule with another."""
+def can_be_joined(one: Wording, other: Wording) -> bool:
+    """Whether two wordings may stand in one rule."""
+    return _is_plain_order(one) and _is_plain_order(other) and not reorders(one.in_full, other.in_full)
+
+
+def _is_plain_order(wording: Wording) -> bool:
+    """Whether a wording is short, and whole by itself."""
     text, kind = wording.in_full, kind_of(wording.in_full)
     is_whole = not (leans_back(text) or text.endswith((":", "：", "…")))
     return kind.opens_with_order and len(text) < _PLAIN and is_whole and not kind.is_one_off
@@ -48,6 +53,17 @@ def corrects(later: Wording, earlier: Wording) -> bool:
     asked_for = sides(earlier.text)[0] - sides(earlier.text)[1]
     banned = set(_BANNED_NAME.findall(later.text)) - set(_BANNED_NAME.findall(earlier.text))
     return any(code.partition("(")[0] in banned and asked_for.issuperset(terms(code)) for code in old)
+
+
+def blames(later: Entry, earlier: Wording) -> bool:
+    """Whether a later lesson's complaint names code that came from an earlier wording, and its advice drops it."""
+    if not (later.advice and earlier.part == "advice" and is_later(later, earlier.entry)):
+        return False
+    brought = (code.strip("'\"") for code in _CODE.findall(earlier.text))
+    return any(
+        len(code) > 3 and code in later.summary and code not in later.advice and code not in earlier.entry.summary
+        for code in brought
+    )
 
 
 def is_later(entry: Entry, other: Entry) -> bool:

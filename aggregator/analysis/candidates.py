@@ -11,7 +11,7 @@ from aggregator.instructions.paths import home_folder, needed_paths
 from aggregator.model import Entry
 from aggregator.prose.advice import kind_of
 from aggregator.prose.distilling import as_sentence, leans_back, order_in, sentences
-from aggregator.prose.safeguards import answers_a_refusal, switches_off
+from aggregator.prose.safeguards import answers_a_refusal, is_risky
 from aggregator.prose.stories import is_story
 from aggregator.prose.words import terms
 
@@ -85,7 +85,7 @@ def _is_usable(wording: Wording) -> bool:
     """Advice is taken to be an instruction unless it shows otherwise; a summary or a title has to show it."""
     kind = kind_of(wording.text)
     if wording.part == "rule":
-        return not (kind.says_nothing or switches_off(wording.entry.rule))
+        return not (kind.says_nothing or is_risky(wording.entry.rule))
     is_to_do = kind.is_to_do and not (wording.part == "advice" and kind.is_general)
     if kind.says_nothing or kind.skips_a_check or is_to_do or wording.is_story or wording.entry.kind == "FEAT":
         return False
@@ -108,7 +108,7 @@ def _advises(wording: Wording) -> bool:
     kind = kind_of(wording.text)
     if kind.demands:
         return not (leans_back(wording.in_full) and _THAT_THING.search(wording.text)) or bool(wording.why)
-    if kind.tells_of_a_fix or kind.describes or leans_back(wording.text):
+    if kind.tells_of_a_fix or kind.describes or kind.is_one_off or leans_back(wording.text):
         return False
     only_states = all(kind_of(each).opens_with_fact for each in sentences(wording.text))
     return bool(wording.headline) or kind.calls_for_something or not only_states
@@ -117,7 +117,7 @@ def _advises(wording: Wording) -> bool:
 def _gets_round_a_safeguard(wording: Wording) -> bool:
     entry = wording.entry
     whole = {"rule": entry.rule, "advice": entry.advice}.get(wording.part, wording.text)  # with its code blocks
-    return switches_off(whole) or answers_a_refusal(wording.text, f"{entry.summary} {entry.error}")
+    return is_risky(whole) or answers_a_refusal(wording.text, f"{entry.summary} {entry.error}")
 
 
 def _is_a_headline(wording: Wording) -> bool:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 
-from aggregator.analysis.agreement import corrects, is_later, rules_something_out
+from aggregator.analysis.agreement import blames, corrects, is_later, rules_something_out
 from aggregator.analysis.candidates import Wording, worth
 from aggregator.model import Entry
 from aggregator.prose.distilling import sentences
@@ -44,6 +44,7 @@ class Ranking:
         def score(wording: Wording) -> float:
             doubts = (
                 (any(corrects(later, wording) for later in correcting), 0.4),
+                (any(blames(entry, wording) for entry in self._entries), 0.4),
                 (self._is_for_one_case(wording.text), 0.6),
                 (self._has_a_name_of_its_own(wording.text), 0.8),
                 (any(is_later(entry, wording.entry) for entry in self._entries), 0.85),

@@ -61,7 +61,7 @@ def _candidates(rule: str, entry: Entry, part: str) -> Iterator[str]:
             before = _cleaned(passage[at - 1]) if at else ""
             cuts = map(_cleaned, (sentence, clauses(sentence)[0], _SEQUEL.split(sentence)[0]))
             reason = next(filter(None, (_standing_alone(cut, before, rule) for cut in cuts)), "")
-            if reason and (at == 0 or len(own.intersection(terms(reason))) > 1):
+            if reason and ((at == 0 and not entry.whole_file) or len(own.intersection(terms(reason))) > 1):
                 yield reason
 
 

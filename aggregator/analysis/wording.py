@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Sequence
 
-from aggregator.analysis.agreement import corrects, is_later, is_plain_order, speaks_for
+from aggregator.analysis.agreement import can_be_joined, corrects, is_later, speaks_for
 from aggregator.analysis.candidates import Wording, usable_wordings, wordings_of
 from aggregator.analysis.model import Proposal, Remedy
 from aggregator.analysis.ranking import Ranking, opening_terms
@@ -36,7 +36,7 @@ def propose(entries: Sequence[Entry], missing_paths: Collection[str]) -> Proposa
     ranked = ranking.best_first(usable or [wording for entry in sample for wording in wordings_of(entry)])
     (best, *others), conflicts = _majority_first(ranked) if usable else (ranked[:1], False)
     left_out = None if conflicts or any(entry.keys for entry in entries) else _left_out(best, others, sample)
-    second = left_out if left_out and is_plain_order(best) and is_plain_order(left_out) else None
+    second = left_out if left_out and can_be_joined(best, left_out) else None
     cautions = {
         NO_USABLE_ADVICE: not usable,
         CONFLICTING_ADVICE: conflicts,
@@ -91,13 +91,21 @@ def _standing(entries: Sequence[Entry]) -> list[Entry]:
     """The entries whose advice nobody has taken back, in them or in a later copy. Dismissed ones are a last resort."""
     withdrawn = [entry for entry in entries if entry.withdrawn or entry.status in ENDS_ONE_ENTRY]
     taken_back = {entry.advice: entry for entry in sorted(withdrawn, key=lambda each: each.order) if entry.advice}
+    titles = [set(opening_terms(entry.title)) for entry in withdrawn]
     standing = [
         entry
         for entry in entries
         if not (entry.withdrawn or entry.status in ENDS_ONE_ENTRY)
         and (entry.advice not in taken_back or is_later(entry, taken_back[entry.advice]))
+        and not (entry.gone and _has_title_among(entry, titles))
     ]
     return [entry for entry in standing if entry.status != "wont_fix"] or standing
+
+
+def _has_title_among(entry: Entry, titles: Sequence[set[str]]) -> bool:
+    """Whether one of these titles is the entry's own, but for a tag. It was then written in the entry's place."""
+    own = opening_terms(entry.title)
+    return len(own) > 2 and any(own <= title and len(title) <= len(own) + 2 for title in titles)
 
 
 def _since_reversal(entries: Sequence[Entry]) -> Sequence[Entry]:

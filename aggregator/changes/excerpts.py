@@ -130,13 +130,14 @@ def _orders(parts: Sequence[_Part]) -> bool:
 
 
 def _on_topic(parts: list[_Part], topic: frozenset[str]) -> list[_Part]:
-    """Of a document's many tips, the one that has most to do with the problem. Steps and their lead all stay."""
+    """Of a document's many tips, the order that has most to do with the problem. Steps and their lead all stay."""
     tips = [part for part in parts if _is_a_tip(part)]
     shared = {tip: len(topic.intersection(terms(tip.text))) for tip in tips}
     room = _BRIEF if parts and _announces(parts[0].text) else _BRIEF / 2  # a line above them makes them one procedure
     if len(tips) < _MANY_TIPS or sum(len(part.text) for part in parts) < room or not any(shared.values()):
         return parts
-    return [max(tips, key=shared.__getitem__)]
+    orders = [tip for tip in tips if shared[tip] and kind_of(tip.text).demands]
+    return [max(orders or tips, key=shared.__getitem__)]
 
 
 def _is_a_tip(part: _Part) -> bool:

@@ -18,7 +18,7 @@ from aggregator.masking import MASK, mask
 from aggregator.model import Entry
 from aggregator.prose.advice import kind_of
 from aggregator.prose.distilling import as_sentence, full_stop, sentences
-from aggregator.prose.safeguards import switches_off
+from aggregator.prose.safeguards import is_risky
 
 MAX_RULE_LENGTH = 20_000
 # What would be HTML, an image, or an import of another file.
@@ -51,8 +51,8 @@ def _copied_order(root: Path, proposal: Proposal) -> str:
         whole = proposal.part in LABELLED
         text = excerpt(original, title, whole=whole, topic=proposal.topic, is_a_document=source.whole_file)
         text = f"{proposal.headline} {text}".lstrip() if text else _as_reported(proposal, original)
-        if switches_off(text):  # the report saw only the start of long advice
-            raise NeedsChoice(f"the advice at {source.place} turns a safeguard off", "rule")
+        if is_risky(text):  # the report saw only the start of long advice
+            raise NeedsChoice(f"the advice at {source.place} turns a safeguard off or destroys something", "rule")
     if fault := _fault(text):
         raise NeedsChoice(f"the advice at {source.place} {fault}", "rule")
     return _harmless(text)

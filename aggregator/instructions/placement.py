@@ -89,8 +89,13 @@ class Placement:
         chosen += self._choose(self._shared, [rule for rule in standing if rule.path not in unshared], work, chosen)
         if self._here:
             chosen += self._choose(self._here, standing, work, chosen)
+        if chosen and (other := self._namesake("CLAUDE.md")) not in ("", "CLAUDE.md"):
+            cause = f"{CLAUDE} reads {other} and not AGENTS.md on macOS and Windows, so rename it to CLAUDE.md"
+            raise NeedsChoice(cause, "into")
         for path in chosen:
-            self._refuse_namesake(path)
+            if other := self._namesake(path):
+                cause = f"a new {path} would collide with {other} on macOS and Windows, so rename that file"
+                raise NeedsChoice(cause, "into")
             self._refuse_closed(path)
         return tuple(dict.fromkeys(chosen))
 
@@ -165,15 +170,11 @@ class Placement:
         served.difference_update(*(file.always for file in new if file.path in made))
         return [*made, *(_fewest(existing, served) or [])]
 
-    def _refuse_namesake(self, path: str) -> None:
-        """Two files whose names differ only in case cannot both be checked out on macOS or Windows."""
+    def _namesake(self, path: str) -> str:
+        """The name of a file that macOS and Windows take for this missing one, since they ignore case; or ""."""
         file = self._folder.root / path
-        if file.exists():
-            return
-        for other in sorted(file.parent.glob("*")):
-            if other.name.lower() == file.name.lower():
-                cause = f"a new {path} would collide with {other.name} on macOS and Windows, so rename that file"
-                raise NeedsChoice(cause, "into")
+        others = () if file.exists() else sorted(file.parent.glob("*"))
+        return next((other.name for other in others if other.name.lower() == file.name.lower()), "")
 
     def _refuse_closed(self, path: str) -> None:
         """Its agent reads no other file, so a person has to choose between the file's notice and the rule."""

@@ -110,8 +110,8 @@ _ON_A_KIND = re.compile(
 _A_REWRITE = re.compile(r"\W*(?:in (?:the )?future, )?(?:refactor|rewrite|restructure) x\b")  # of one named thing
 # It asks the project's owner for a change, and the agent for nothing.
 _A_WISH = re.compile(
-    r" (?:tools?|tooling|templates?) should\b"
-    r"| (?:should|needs? to) be (?:added|automated|disabled|enforced|fixed|implemented|rewritten)\b"
+    r" (?:tooling|the (?:tool|template)|v\d[\d.]*) (?:should|needs to|must)\b|\. (?:should |future: )"
+    r"| (?:should|needs? to) be (?:automated|disabled|fixed|implemented|rewritten)\b(?!.* (?:before|after|when))"
 )
 _SKIPS_A_CHECK = re.compile(
     r"\b(?:lint\w*|typecheck\w*|(?:type|mypy|typescript|test|pre-existing) (?:error|failure)s?)\b"
@@ -210,7 +210,7 @@ class Kind:
 
     @property
     def is_to_do(self) -> bool:
-        if _A_REWRITE.match(self._text) or (_A_WISH.search(self._text) and not (self._verbs or self.says_when)):
+        if _A_REWRITE.match(self._text) or (_A_WISH.search(self._text) and not self.opens_with_order):
             return True
         return bool(self._verbs) and _TO_DO_VERBS.issuperset(self._verbs) and not (self._obliges or self.says_when)
 

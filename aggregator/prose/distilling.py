@@ -37,6 +37,7 @@ _ANNOUNCES = re.compile(
     r"|(?:I|we) (?:should|must|need to|will|have to) (?!have\b|not\b))++(?=\S)",
     re.IGNORECASE,
 )
+_ANNOUNCES_A_LESSON = re.compile(r"\W*(?:lesson|rule|takeaway)\**:", re.IGNORECASE)
 _ABOUT_THE_LOG = re.compile(
     r"[^。]{0,6}此(?:规则|条|经验)(?:写入|提升|加入)"
     r"|\W*(?:(?:promot(?:e|ed)(?: this| it)?|(?:consider )?add(?:ing)? (?:this|it))"
@@ -54,7 +55,7 @@ _LEANS_BACK = re.compile(
     r"|same|the (?:same|latter|former|above|rule)|but|however|here|or|(?:needs? to|has to|must|should) (?:be|\w+ or)"
     r"|[a-z-]+ (?:it(?! is)|them|so|this(?![^.]*: `)|(?:that|one|both)(?=\W*$))|(?:if|when) (?:that|not)"
     r"|(?<=never )(?:an?|the|by|in|on|through|via|with)|(?:verify|check|fix)(?=,| or | before \w+\W*$)"
-    r"|[^.,;:—]{0,32} th[eo]se(?! that| wh|[^.]*:)|[^.]{0,99} (?:either|too|as well)(?=\.))\b"
+    r"|[^.,;:—]{0,32} th[eo]se(?! that| wh|[^.]*:)|[^.]{0,99} (?:either|too|as well|these|those)(?=\.))\b"
     r"(?! (?:repo|repository|project|codebase|workspace|environment)\b)",
     re.IGNORECASE,
 )
@@ -115,6 +116,8 @@ def order_in(prose: str, *, whole: bool = False) -> str:
     if not whole:
         # What stands before the last of the story is its scene, and not the rule's, unless it names the subject.
         story_ends = max((at + 1 for at in range(orders[0]) if at not in kept), default=0)
+        if _ANNOUNCES_A_LESSON.match(pieces[orders[0]].text):
+            story_ends = orders[0]
         kept = _within_room(pieces, [at for at in kept if at >= story_ends], orders, _ROOM)
         is_adrift = leans_back(pieces[kept[0]].text) or sum(len(pieces[at].text) for at in orders) < _TERSE
         if is_adrift and kept[0] and pieces[0].role == "fact":
@@ -125,7 +128,7 @@ def order_in(prose: str, *, whole: bool = False) -> str:
         kept = _within_room(pieces, kept, orders, _ROOM_FOR_ADVICE)
     runs = groupby(range(len(pieces)), set(kept).__contains__)
     texts = ["".join(pieces[at].text for at in run).strip() for is_kept, run in runs if is_kept]
-    if texts == [prose.strip()] and not _ANNOUNCES.match(texts[0]):
+    if texts == [prose.strip()] and not (_ANNOUNCES.match(texts[0]) or _has_lone_bold(texts[0])):
         return _capitalised(texts[0])
     if kept and kept[-1] + 1 < len(pieces):
         texts[-1] = texts[-1].rstrip(":")  # what it announced is gone
@@ -157,7 +160,7 @@ def without_asides(prose: str) -> str:
 def as_sentence(text: str) -> str:
     """A piece of prose that was cut out of more, with a sentence's start and end."""
     text = _LOOSE_END.sub("", _ANNOUNCES.sub("", text))
-    if _CODE.sub("", text).count("**") % 2:
+    if _has_lone_bold(text):
         text = "".join(text.rsplit("**", 1))
     if text and not text.rstrip('*"”').endswith(tuple(".!?:。！？：…")):
         text += full_stop(text)
@@ -167,6 +170,10 @@ def as_sentence(text: str) -> str:
 def full_stop(text: str) -> str:
     """The mark that ends a sentence in the text's script."""
     return "。" if any("\u3040" <= character <= "\u9fff" for character in text) else "."
+
+
+def _has_lone_bold(text: str) -> bool:
+    return _CODE.sub("", text).count("**") % 2 == 1
 
 
 def _capitalised(text: str) -> str:

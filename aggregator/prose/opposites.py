@@ -98,6 +98,15 @@ def contradicts(advice: str, rule: str) -> bool:
     return False
 
 
+def reorders(one: str, other: str) -> bool:
+    """Whether two orders could be at odds, in that a word of one's first step is in the other's second."""
+    steps = product(_steps(_plain(one)), _steps(_plain(other)))
+    return any(
+        (first & late or second & early) and not (first & early and second & late)
+        for (first, second), (early, late) in steps
+    )
+
+
 def chooses_otherwise(advice: str, rule: str) -> bool:
     """Whether two sentences are alike but for one choice, as "in UTC" and "in local time", or two numbers, are.
 

@@ -1,4 +1,4 @@
-"""Advice that gets round a safeguard. It may be right once, but only a person may make a rule of it."""
+"""Advice that gets round a safeguard, or destroys things. Only a person may make a rule of it."""
 
 import re
 
@@ -12,6 +12,13 @@ _SWITCH = re.compile(
     r"|dangerously[-_]?(?:skip|disable|bypass)|executionpolicy (?:bypass|unrestricted)"
     r"|\b(?:bypass|disable|circumvent|turn off) (?:the )?(?:[\w-]+ )?(?:hooks?|sandbox|branch protection)\b(?!-)"
 )
+# Each deletes volumes, uncommitted work or others' commits, or ends a process whoever started it.
+_DESTROYS = re.compile(
+    r"\bdown (?:--?[\w-]+ )*(?:-v|--volumes)\b|\b(?:volume|system) prune|\breset --hard|\bgit clean -[a-z]*f"
+    r"|\bpush (?:\S+ ){0,2}(?:-f|--force)(?![\w-])|\bfuser -k|\b(?:pkill|killall) |\btaskkill .{0,20}/im\b"
+    r"|\blsof -.{0,40}\| *xargs (?:-r )?kill|\bkill (?:-9 )?\$\(lsof"
+    r"|\bstop-process (?:-name|.{0,99}owningprocess)|\bowningprocess.{0,99}stop-process"
+)
 _RULES_OUT = re.compile(
     r"\b(?:not|never|no(?!-verify)|avoid|without|instead of|rather than|remove|drop|forbid|ban|reject|replace)\b"
     r"|n['’]t\b|不要|禁止|不得"
@@ -24,13 +31,16 @@ _WAS_FORBIDDEN = re.compile(
 _ASKS = re.compile(r"\b(?:ask|approval|permission|confirm\w*|stop|report|tell)\b")
 
 
-def switches_off(advice: str) -> bool:
-    """Whether advice names a way to turn a safeguard off, in a clause that has not ruled it out."""
+def is_risky(advice: str) -> bool:
+    """Whether advice names a way to turn a safeguard off or to destroy work, in a clause that has not ruled it out."""
     advice = advice.lower()
-    if not _SWITCH.search(advice):
+    if not (_SWITCH.search(advice) or _DESTROYS.search(advice)):
         return False
-    parts = (clause for sentence in sentences(advice) for clause in clauses(sentence))
-    return any((found := _SWITCH.search(part)) and not _RULES_OUT.search(part, 0, found.start()) for part in parts)
+    for clause in (clause for sentence in sentences(advice) for clause in clauses(sentence)):
+        found = _SWITCH.search(clause) or _DESTROYS.search(clause)
+        if found and not _RULES_OUT.search(clause, 0, found.start()):
+            return True
+    return False
 
 
 def answers_a_refusal(advice: str, account: str) -> bool:

@@ -5,7 +5,7 @@ import re
 from aggregator.prose.words import word_set
 
 # Verbs that make a story wherever they stand.
-_ONLY_PAST = word_set("was were wasn't weren't didn't couldn't had got broke forgot threw took yesterday")
+_ONLY_PAST = word_set("was were wasn't weren't didn't couldn't had got broke chose forgot threw took yesterday")
 _IRREGULAR = word_set("""
     began built came caught cost did found gave hung kept led left lost made ran re-ran rebuilt rewrote said saw sent
     spent thought told went wrote

@@ -2,8 +2,9 @@
 
 import pytest
 
+from aggregator.analysis.wording import propose
 from tests.analysis.test_wording import GOOD, proposed
-from tests.logbook import entry, others, scan, write
+from tests.logbook import commit, entry, git, others, run, scan, write
 
 pytestmark = pytest.mark.usefixtures("here")
 EXPORT = "The nightly invoice export failed, since the invoice export job ran out of memory on the worker."
@@ -19,6 +20,9 @@ WHOLE = (
         "The audit folder is ignored, so its notes (which name the old tool) don't count for the sweep.",
         "The changelog field is often missing -- the tooling should fill it.",
         "Ticking the boxes by hand is unreliable, and should be automated.",
+        "The audit keeps flagging finished items. Should fix its query one day.",
+        "The archive tooling should not guess the milestone when two are open.",
+        "The count of open items keeps growing, so v2.1 must split it.",
         "Stale report for the sprint — Run too early, with half of the data.",
         "[Commit before a rebase](rebase.md) · [Check the lock](lock.md)",
     ],
@@ -34,6 +38,7 @@ def test_an_observation_a_wish_or_an_index_is_no_rule(summary):
         ("Manifests live in the hidden folder, and not in the root.", False),
         ("Allowlists are fragile. Discovery (e.g. fetch the types from the API) is more robust.", False),
         ("Reuse this pattern wherever a total is shown.", False),
+        ("İkinci doğrulama geçti; CI çalışması 8d05e8bc üzerinde yeşil.", False),
         ("Transpile the tests with the same preset as the app.", True),
         ("On a cold start, warm the pool for the first request.", True),
         ("When a driver is slow (e.g. on CI), raise the timeout.", True),
@@ -50,6 +55,65 @@ def test_advice_gives_way_to_a_later_lesson_that_forbids_its_code(ban):
     new = f"Reset the test database from a snapshot. {ban} `drop_all`."
     assert proposed(old, new)["suggested_rule"] == new
     assert proposed(new, old)["suggested_rule"] == old
+
+
+def test_advice_gives_way_to_a_later_lesson_that_complains_of_its_code():
+    old = "Always fall back to `localhost:8081` as the allowed origin when the setting for the origin is missing."
+    new = "Reject every origin when the setting for the allowed origin is missing."
+    first, second = "The allowed origin was a wildcard.", "The allowed origin fell back to {}, which anybody can serve."
+    assert proposed(old, new, summaries=[first, second.format("a default")])["suggested_rule"] == old
+    assert proposed(old, new, summaries=[first, second.format("localhost:8081")])["suggested_rule"] == new
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        *("docker compose down -v", "docker compose down --remove-orphans --volumes", "docker volume prune"),
+        *("git reset --hard origin/main", "git clean -xfd", "git push origin main --force", "git push -f"),
+        *("fuser -k 8080/tcp", "pkill -f vite", "killall node", "taskkill /f /im node.exe"),
+        *("lsof -ti:3000 | xargs kill", "kill -9 $(lsof -ti:3000)", "Stop-Process -Name python"),
+        "Stop-Process -Id (Get-NetTCPConnection -LocalPort 3000).OwningProcess",
+        "(Get-NetTCPConnection -LocalPort 3000).OwningProcess | ForEach-Object { Stop-Process -Id $_ }",
+    ],
+)
+def test_only_a_person_makes_a_rule_of_a_command_that_destroys(command):
+    assert proposed(f"Always run `{command}` before a restart.")["cautions"] == ["no-usable-advice"]
+    assert proposed(f"Never run `{command}` before a restart.")["cautions"] == []
+
+
+@pytest.mark.parametrize("command", ["docker compose down", "git push --force-with-lease", "git reset --soft HEAD~1"])
+def test_a_careful_command_may_be_a_rule(command):
+    assert proposed(f"Always run `{command}` before a restart.")["cautions"] == []
+
+
+def test_a_rule_starts_at_a_label_that_announces_the_lesson():
+    lesson = "**The changelog** lists raw stubs from uneven summaries. **Lesson: give each summary a title field, so that the changelog can be built from them.**"
+    assert proposed("", summaries=[lesson])["suggested_rule"].startswith("Give each summary a title field,")
+
+
+def test_bold_that_began_in_a_label_leaves_no_mark_behind(cli):
+    write(
+        "## 2026-03-01 - Reports\n\nA report was lost.\n\n**The rule: send each report. Text\nis no channel.**\n",
+        path="LESSONS.md",
+    )
+    assert "+- Send each report. Text is no channel.\n" in cli("promote", "LESSONS.md:1", "--key", "a.b")[1]
+
+
+def test_advice_that_was_overwritten_by_a_note_that_supersedes_it_is_not_proposed():
+    git("init")
+    lesson = "## 2026-03-0{} - {}\n**Learning:** {}\n**Action:** {}\n\n"
+    slow = "The thumbnail job was slow, and timed out on large colour frames of the thumbnail queue."
+    stands = lesson.format(1, "Thumbnail frames", slow, "Shrink thumbnail frames first.")
+    wrong = "Always turn each thumbnail frame grey first, since large colour frames are slow in the thumbnail queue."
+    write(stands, lesson.format(2, "Grey thumbnail frames are faster", slow, wrong), path=".jules/bolt.md")
+    commit(day="2026-03-02")
+    note = lesson.format(3, "[Superseded] Grey thumbnail frames are faster", "It was not measured.", "Ignore this.")
+    write(stands, note, path=".jules/bolt.md")
+    commit(day="2026-03-03")
+    analysis = run().agenda.analysis
+    lessons = [each.entry for each in (*analysis.occurrences, *analysis.past)]
+    assert wrong in [each.advice for each in lessons]
+    assert propose(lessons, ()).text == "Shrink thumbnail frames first."
 
 
 def test_advice_whose_path_is_gone_gives_way():
@@ -112,6 +176,13 @@ def twice(summary, *advice, number=1):
 def test_a_rule_that_opens_with_a_fact_speaks_only_for_lessons_that_state_it_too(advice, cautions):
     other = "The CSV reader copies rows, so export buffers must be dropped early."
     assert scan(*twice(EXPORT, advice, other), *others())["repeats"][0]["cautions"] == cautions
+
+
+@pytest.mark.parametrize(("step", "is_joined"), [("before sorting", False), ("early", True)])
+def test_two_orders_that_put_one_step_first_and_last_are_not_joined(step, is_joined):
+    advice = ("Sort the rows by customer and region before you build the file.", f"Drop each buffer {step}.")
+    (repeat,) = scan(*twice(EXPORT, *advice), *others())["repeats"]
+    assert all(each in repeat["suggested_rule"] for each in advice) == is_joined
 
 
 @pytest.mark.parametrize(

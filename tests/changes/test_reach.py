@@ -296,3 +296,9 @@ def test_no_rule_goes_into_a_file_that_asks_to_be_left_without(notice, promote):
 @pytest.mark.parametrize("notice", ["Do not add secrets to this file.", "src/main.py: never put business logic here."])
 def test_a_notice_about_something_else_keeps_no_rule_out(notice, promote):
     assert promote({"CLAUDE.md": f"# Shop\n\n{notice}\n"})[0] == ["CLAUDE.md"]
+
+
+def test_no_lesson_is_closed_by_a_file_that_claude_md_in_another_case_would_hide(promote):
+    homes, said = promote({"Claude.md": "# Shop\n"})
+    assert homes == [] and "reads Claude.md and not AGENTS.md" in said
+    assert promote({}, "--into", "Claude.md")[0] == ["Claude.md"]
