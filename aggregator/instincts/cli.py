@@ -49,8 +49,8 @@ def main(arguments: list[str] | None = None) -> int:
             return 0
         raise
     now = home.timestamp()
-    if options.as_of:
-        now = f"{options.as_of.isoformat()}T{now.partition('T')[2]}"
+    if options.as_of and not now.startswith(options.as_of.isoformat()):
+        now = f"{options.as_of.isoformat()}T23:59:59.999Z"  # the whole of that day has passed, whatever the hour is
     if options.command == "hook":
         hook.run(options.project, now, options.agent or "")
         return 0

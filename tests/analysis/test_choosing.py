@@ -87,7 +87,8 @@ def test_a_careful_command_may_be_a_rule(command):
 
 
 def test_a_rule_starts_at_a_label_that_announces_the_lesson():
-    lesson = "**The changelog** lists raw stubs from uneven summaries. **Lesson: give each summary a title field, so that the changelog can be built from them.**"
+    lesson = "**The changelog** lists raw stubs from uneven summaries. **Lesson: "
+    lesson += "give each summary a title field, so that the changelog can be built from them.**"
     assert proposed("", summaries=[lesson])["suggested_rule"].startswith("Give each summary a title field,")
 
 

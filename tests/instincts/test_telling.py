@@ -136,6 +136,14 @@ def test_what_the_instructions_say_is_left_out(agent, pos, script, rule, other, 
         assert (told in pos("context")) == (text == other)
 
 
+@pytest.mark.parametrize("hour", ["00", "23"])
+def test_a_day_that_is_given_means_the_same_at_any_hour(agent, pos, hour, monkeypatch):
+    play(agent, NEEDS_PATH)
+    (agent.root / "AGENTS.md").write_text("- Run `PYTHONPATH=src pytest`.\n")
+    monkeypatch.setattr("aggregator.instincts.capture.home.timestamp", lambda: f"2026-12-01T{hour}:30:00.000Z")
+    assert pos("context") == ""
+
+
 def test_a_rule_is_told_again_once_it_is_broken(agent, pos):
     play(agent, NEEDS_PATH)
     (agent.root / "CLAUDE.md").write_text("- Run `PYTHONPATH=src pytest`.\n")
