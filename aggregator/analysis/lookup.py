@@ -58,6 +58,9 @@ def _with_names(lessons: tuple[Occurrence, ...], labels: list[str]) -> dict[str,
 
 def _unknown(analysis: Analysis, key: str) -> UserError:
     key = key[:_LONGEST_NAME]
+    if key in analysis.verdicts.wordings:
+        cause = "its lessons have left the logs, or this scan leaves them out"
+        return UserError(f"a review gave the key {key!r}, but {cause}; it is listed once the problem is logged again")
     fix = "'learning-aggregator report' lists the keys"
     if near := get_close_matches(key, list(analysis.problems)[:_MOST_COMPARED], n=3):
         fix = f"did you mean {' or '.join(map(repr, near))}?"

@@ -19,6 +19,7 @@ _MANY_TIPS = 3
 _BOX = re.compile(r"^\[[ xX]?\]\s+")
 # It would lead nowhere from another file, so only its words are kept. Code is matched in order to be passed over.
 _RELATIVE_LINK = re.compile(r"`[^`]*`|(?<![\w!\]])\[([^\[\]]{1,200})\]\((?!\w+:)[^()\s]{1,300}\)")
+_DOUBLED_BOLD = re.compile(r"`[^`]*`|((?<![^\s])\*{4}(?=\w)|(?<=\w:)\*{4}(?!\S))")  # as in `****Label:****`
 _FURNITURE = re.compile(
     r"\W*(?:templates?|examples?|alternatives?|references?|related|see also|resources|links)\b", re.I
 )
@@ -114,6 +115,7 @@ def _distilled(part: _Part, whole: bool) -> str:
     kinds = [each.kind for section in _sections(part.text) for each in section]
     if part.is_item and kinds != ["paragraph"]:
         return excerpt(part.text, "", whole=True)
+    part = part._replace(text=_DOUBLED_BOLD.sub(lambda found: "**" if found[1] else found[0], part.text))
     one_line = " ".join(part.text.split("\n"))
     order = order_in(one_line, whole=whole or part.is_item)
     # Code that runs over a line's end would be escaped as prose.

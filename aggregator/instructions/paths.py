@@ -29,6 +29,7 @@ _PATH_IN_A_LIST = r"(?:\S+/\S+ (?:and |or )?)*"
 _NEED_NOT_EXIST_BEFORE = re.compile(
     r"(?:\b(?:(?:re-?)?(?:creat|generat|introduc|writ|delet|remov|produc|restor)(?:e|es|ed|ing)|add(?:s|ed|ing)?"
     r"|touch|mkdir(?: -p)?|scaffold|drop|no|avoid|old|former(?:ly)?|instead of|rather than"
+    r"|(?:replac|supersed)(?:es|ed|ing)"
     r"|(?:demoted|moved|renamed|migrated) from)"
     r"(?: (?!(?:to|in|into|with|from|by|of|for|using|via|on|run|see|and|then)\b)[\w-]+){0,4}"
     r"(?: (?:at|as|called|named))?"

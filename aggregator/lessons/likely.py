@@ -19,7 +19,7 @@ _PLAIN_NAME = re.compile(
     r"|retrospectives?|retros?$|lecciones|li[cç][oõ]es)\b|教[训訓]|踩坑"
 )
 _POSSIBLE_NAME = re.compile(
-    r"\b(?:lessons?|learning|retros?|post ?mortems?|incidents|corrections|guardrails|journal"
+    r"\b(?:lessons?|learning|retros?|post ?mortems?|incidents|corrections|guardrails|journals?"
     r"|progress|knowledge|memory|memories|feedback|errors|failures|bugs|(?:bug|error|failure) ?log|solutions|jules"
     r"|troubleshooting|til|learned|insights|reflections|fixes|known issues|anti ?patterns|self improvement|scratchpad"
     r"|(?:agent|ai|dev) ?(?:notes|log))\b"

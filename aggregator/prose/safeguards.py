@@ -33,10 +33,10 @@ _ASKS = re.compile(r"\b(?:ask|approval|permission|confirm\w*|stop|report|tell)\b
 
 def is_risky(advice: str) -> bool:
     """Whether advice names a way to turn a safeguard off or to destroy work, in a clause that has not ruled it out."""
-    advice = advice.lower()
-    if not (_SWITCH.search(advice) or _DESTROYS.search(advice)):
+    if not (_SWITCH.search(advice.lower()) or _DESTROYS.search(advice.lower())):
         return False
-    for clause in (clause for sentence in sentences(advice) for clause in clauses(sentence)):
+    # Capitals show where a sentence starts, so they stay until the advice is cut.
+    for clause in (clause.lower() for sentence in sentences(advice) for clause in clauses(sentence)):
         found = _SWITCH.search(clause) or _DESTROYS.search(clause)
         if found and not _RULES_OUT.search(clause, 0, found.start()):
             return True

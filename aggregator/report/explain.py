@@ -139,7 +139,7 @@ def _why_a_copy(copy: Entry, original: Entry) -> str:
         return "same ID and time"
     if same_summary:
         return "same summary, and same task or date"
-    return "it matches another copy"
+    return "it matches another copy, or a review calls them one incident"
 
 
 def _not_live(occurrence: Occurrence, live: tuple[Sighting, ...], out: Console) -> None:

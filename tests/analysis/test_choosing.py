@@ -81,6 +81,16 @@ def test_only_a_person_makes_a_rule_of_a_command_that_destroys(command):
     assert proposed(f"Never run `{command}` before a restart.")["cautions"] == []
 
 
+@pytest.mark.parametrize("command", ["git commit --no-verify", "fuser -k 5000/tcp"])
+def test_a_ban_in_another_sentence_makes_no_command_safe(command):
+    assert proposed(f"Do not wait for the server. Run `{command}` first.")["cautions"] == ["no-usable-advice"]
+
+
+def test_a_label_in_doubled_bold_is_copied_as_bold(cli):
+    write(entry("LRN-20260301-001", advice="****Large files:**** Always mask a token as `a:****` in a log."))
+    assert "+- **Large files:** Always mask a token as `a:****` in a log.\n" in cli("promote", "a.b")[1]
+
+
 @pytest.mark.parametrize("command", ["docker compose down", "git push --force-with-lease", "git reset --soft HEAD~1"])
 def test_a_careful_command_may_be_a_rule(command):
     assert proposed(f"Always run `{command}` before a restart.")["cautions"] == []

@@ -338,6 +338,7 @@ def test_a_path_in_somebodys_home_is_a_caution(path, is_personal):
         "Before a release, write the notes to scripts/notes.md.",
         "Always run `make list > scripts/list.txt`, then read scripts/list.txt.",
         "Never use `scripts/old.sh`.",
+        "Always seed with `scripts/seed.sh`, which replaces `scripts/old.sh`.",
         "Always seed with `scripts/seed.sh`, moved from `scripts/old.sh`.",
         "Always seed by hand, since `scripts/old.sh` was removed.",
     ],

@@ -42,6 +42,7 @@ def likely(*, tracked=True, **options):
         ("tasks/progress.txt", STORIES, ""),
         ("apps/web/.learnings/ERRORS.md", entry("ERR-20260301-001"), "apps/web/.learnings"),
         ("docs/postmortems/export.md", JOURNAL, "docs/postmortems"),
+        (".claude/journals/bolt.md", JOURNAL, ".claude/journals"),
         ("ai/memory/seed.md", MEMORY, "ai/memory"),
     ],
 )

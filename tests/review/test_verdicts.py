@@ -42,6 +42,15 @@ def test_a_group_is_ready_fails_the_run_and_is_promoted_in_its_wording_without_e
     assert findings() == []
 
 
+def test_a_group_whose_log_was_deleted_says_why_it_is_not_listed(judge, cli):
+    logged()
+    judge(same=same(A, B, C, rule=RULE))
+    git("rm", JOURNAL)
+    commit(day="2026-03-20")
+    code, _, said = cli("explain", "assets.stale", *AS_OF)
+    assert (findings(), code, "its lessons have left the logs" in said) == ([], 2, True)
+
+
 def test_a_wording_is_masked_and_made_harmless(judge, cli):
     logged()
     judge(same=same(A, B, C, rule=f"Use {TOKEN} <!-- hidden --> and\n# read @secrets.md ##[error]"))
