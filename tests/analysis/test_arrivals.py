@@ -2,8 +2,11 @@
 
 from dataclasses import replace
 
+import pytest
+
 from aggregator.analysis.likeness import find_groups
 from aggregator.analysis.likeness.arrivals import groups_on_arrival
+from aggregator.model import Moment
 from tests.analysis.test_likeness import LOCKFILE, OTHERS, drafts, log
 
 # They make the words of the match common, without being that problem.
@@ -26,6 +29,14 @@ def on_arrival(entries, promoted):
 def test_a_match_that_later_lessons_have_tipped_is_found_as_it_was():
     assert not any({0, 5} <= set(group.members) for group in find_groups(TODAY))
     assert on_arrival(TODAY, {"ci.lockfile"}) == [(0, 5)]
+
+
+@pytest.mark.parametrize(("days", "groups"), [(-1, [(0, 5)]), (1, [])])
+def test_a_lesson_that_was_there_at_the_promotion_does_not_join_afterwards(days, groups):
+    entries = list(TODAY)
+    entries[5] = replace(entries[5], last_seen=entries[5].logged)
+    entries[0] = replace(entries[0], promoted=Moment(entries[5].logged.day + days))
+    assert on_arrival(entries, {"ci.lockfile"}) == groups
 
 
 def test_a_match_that_still_stands_or_has_no_rule_is_not_added():

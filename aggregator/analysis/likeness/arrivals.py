@@ -12,7 +12,7 @@ from aggregator.analysis.likeness.groups import Group
 from aggregator.analysis.likeness.links import LARGE_LOG
 from aggregator.analysis.likeness.profiles import PERCENT, likeness, profiles_of
 from aggregator.analysis.likeness.reading import Vocabulary, read
-from aggregator.model import Entry
+from aggregator.model import Entry, Moment
 
 _NEAR_MISS = 24 * PERCENT  # a little below the usual thresholds
 _MOST_REREAD = 3000  # entries, over all the lessons that are judged again
@@ -40,15 +40,21 @@ def groups_on_arrival(entries: Sequence[Entry], today: Sequence[Group], promoted
 
 
 def _near(entries: Sequence[Entry], ruled: Collection[int]) -> Iterator[int]:
-    """The lessons with no key that came after a promoted one and are somewhat like it, in the order that they came."""
+    """The lessons with no key that came after another's promotion and are somewhat like it, oldest first."""
     vocabulary = Vocabulary()
     profiles = profiles_of([read(entry, vocabulary) for entry in entries])
     arrivals = [_arrival(entry) for entry in entries]
     for place in sorted(range(len(entries)), key=arrivals.__getitem__):
         if not entries[place].keys:
-            earlier = (profiles[at] for at in ruled if arrivals[at] < arrivals[place])
+            before = (at for at in ruled if arrivals[at] < arrivals[place])
+            earlier = (profiles[at] for at in before if not _was_there(entries[place], entries[at].promoted))
             if any(likeness(profile, profiles[place]) >= _NEAR_MISS for profile in earlier):
                 yield place
+
+
+def _was_there(entry: Entry, promoted: Moment | None) -> bool:
+    """Whether a lesson is older than a promotion, which saw it and left it out."""
+    return bool(promoted and entry.last_seen and promoted.after(entry.last_seen))
 
 
 def _arrival(entry: Entry) -> tuple[float, float]:
