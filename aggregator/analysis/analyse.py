@@ -60,7 +60,7 @@ def analyse(
 
     groups = {key: Lookalikes(tuple(lessons)) for key, lessons in keyed.items()}
     alike = find_groups(entries)
-    alike += groups_on_arrival(entries, alike, decisions.tracked_keys)
+    alike += groups_on_arrival(entries, alike, decisions.first_promotions)
     alike = without_entries(verdicts.regroup(alike, entries), every, settings.keep_apart)
     groups |= find_lookalikes(every, alike, keyed)
     groups = under_earlier_keys(groups, (*settings.ignore_repeats, *settings.dismissed), entries)

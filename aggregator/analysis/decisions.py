@@ -35,6 +35,12 @@ class Decisions:
     def tracked_keys(self) -> list[str]:
         return list(self._by_key)
 
+    @property
+    def first_promotions(self) -> dict[str, Moment | None]:
+        """When each tracked key first had a rule, if that is known."""
+        moments = {key: [each.moment for each in self.promotions(key)] for key in self._by_key}
+        return {key: earliest(found) if found else None for key, found in moments.items()}
+
     def applied_to(self, copies: list[list[Entry]]) -> list[list[Entry]]:
         """The sets of copies, in their order, with the keys and statuses that the decisions give them."""
         if not (self._by_source or self._dismissed):

@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from aggregator.analysis.decisions import in_force_from
 from aggregator.analysis.model import Analysis, ExistingRule, Occurrence, Problem
+from aggregator.analysis.past import was_there
 from aggregator.analysis.remedies import went_against
 from aggregator.analysis.trouble import is_logged_as_a_mistake
 from aggregator.model import DECIDED_STATUSES, CheckRecord, Entry, Upkeep
@@ -40,11 +42,14 @@ def find_breaches(analysis: Analysis, findings: Iterable[Problem], first_day: in
 def against_promoted_rules(
     lessons: Iterable[Occurrence], existing_rules: Mapping[str, ExistingRule]
 ) -> dict[str, list[Occurrence]]:
-    """For each promoted key, the lessons with no key that its rule seems to cover, and that came after it."""
+    """For each promoted key, the keyless lessons that its rule seems to cover, and that came after its promotion."""
     found = defaultdict(list)
     for lesson in lessons if existing_rules else ():
         existing = existing_rules.get(lesson.entry.place)
-        if existing and existing.rule.trackers and went_against(existing, [lesson.entry]):
+        if not (existing and existing.rule.trackers and went_against(existing, [lesson.entry])):
+            continue
+        # A hand-written rule is older than its comment. What was logged in between was there to be promoted.
+        if not all(was_there(lesson.entry, in_force_from(tracker)) for tracker in existing.rule.trackers):
             found[existing.rule.trackers[-1].key].append(lesson)
     return found
 

@@ -56,6 +56,15 @@ def was_seen_after(entry: Entry, moment: Moment) -> bool:
     return entry.commits[-1].instant > moment.instant
 
 
+def was_there(entry: Entry, promoted: Moment | None) -> bool:
+    """Whether a lesson is older than a promotion, which saw it and left it out."""
+    if not (promoted and entry.last_seen):
+        return False
+    if entry.last_seen.day != promoted.day or not entry.commits:
+        return promoted.after(entry.last_seen)
+    return promoted.instant is None or entry.commits[-1].instant < promoted.instant  # it may not be committed yet
+
+
 def _recency(entry: Entry) -> tuple[bool, int, bool, int]:
     committed = entry.commits[-1].time if entry.commits else 0
     return entry.last_seen is None, entry.last_seen.day if entry.last_seen else 0, not entry.commits, committed

@@ -22,8 +22,8 @@ THEN = log(PROMOTED, *drafts(OTHERS)[:4], drafts(LOCKFILE)[12])
 TODAY = log(*THEN, *drafts(LATER), *drafts(OTHERS)[4:])
 
 
-def on_arrival(entries, promoted):
-    return [group.members for group in groups_on_arrival(entries, find_groups(entries), promoted)]
+def on_arrival(entries, keys, promoted=None):
+    return [each.members for each in groups_on_arrival(entries, find_groups(entries), dict.fromkeys(keys, promoted))]
 
 
 def test_a_match_that_later_lessons_have_tipped_is_found_as_it_was():
@@ -35,8 +35,7 @@ def test_a_match_that_later_lessons_have_tipped_is_found_as_it_was():
 def test_a_lesson_that_was_there_at_the_promotion_does_not_join_afterwards(days, groups):
     entries = list(TODAY)
     entries[5] = replace(entries[5], last_seen=entries[5].logged)
-    entries[0] = replace(entries[0], promoted=Moment(entries[5].logged.day + days))
-    assert on_arrival(entries, {"ci.lockfile"}) == groups
+    assert on_arrival(entries, {"ci.lockfile"}, Moment(entries[5].logged.day + days)) == groups
 
 
 def test_a_match_that_still_stands_or_has_no_rule_is_not_added():

@@ -263,3 +263,15 @@ def test_a_lesson_that_only_repeats_a_rule_does_not_go_against_it(lesson, is_new
         True,
         is_news,
     )
+
+
+@pytest.mark.parametrize("day", [9, 12])
+def test_a_lesson_between_a_hand_written_rule_and_its_comment_does_not_join_the_promoted_key(day, cli):
+    write(f"- {ADVICE}\n", path="AGENTS.md")
+    commit(day="2026-03-02")
+    write(entry("ERR-20260303-001", "Names were garbled.", key="import.encoding"))
+    log("03-09", SAID[0])
+    as_of = ("--as-of", f"2026-03-{day:02}")
+    apply(cli("promote", "import.encoding", "--rule", ADVICE, *as_of)[1])
+    assert pattern(scan(as_of=as_of[1]), "import.encoding")["rule_outcome"] == "too_early"
+    assert cli("promote", "import.encoding", *as_of)[1] == ""

@@ -5,27 +5,31 @@ a promoted group today is judged again in the log as it stood when that lesson c
 """
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from aggregator.analysis.likeness import find_groups
 from aggregator.analysis.likeness.groups import Group
 from aggregator.analysis.likeness.links import LARGE_LOG
 from aggregator.analysis.likeness.profiles import PERCENT, likeness, profiles_of
 from aggregator.analysis.likeness.reading import Vocabulary, read
+from aggregator.analysis.past import was_there
 from aggregator.model import Entry, Moment
 
 _NEAR_MISS = 24 * PERCENT  # a little below the usual thresholds
 _MOST_REREAD = 3000  # entries, over all the lessons that are judged again
 
 
-def groups_on_arrival(entries: Sequence[Entry], today: Sequence[Group], promoted: Collection[str]) -> list[Group]:
+def groups_on_arrival(
+    entries: Sequence[Entry], today: Sequence[Group], promoted: Mapping[str, Moment | None]
+) -> list[Group]:
     """The groups that joined a later lesson to those with a promoted key when it came, and that `today` lacks."""
     if not promoted or len(entries) > LARGE_LOG:
         return []
-    ruled = {place for place, entry in enumerate(entries) if any(key in promoted for key in entry.keys)}
+    rules = {place: promoted[key] for place, entry in enumerate(entries) for key in entry.keys if key in promoted}
+    ruled = set(rules)
     joined = ruled.union(*(group.members for group in today if not ruled.isdisjoint(group.members)))
     found, reread = [], 0
-    for place in _near(entries, ruled) if ruled else ():
+    for place in _near(entries, rules) if ruled else ():
         if place in joined:
             continue
         then = [at for at, entry in enumerate(entries) if _arrival(entry) <= _arrival(entries[place])]
@@ -39,22 +43,17 @@ def groups_on_arrival(entries: Sequence[Entry], today: Sequence[Group], promoted
     return found
 
 
-def _near(entries: Sequence[Entry], ruled: Collection[int]) -> Iterator[int]:
+def _near(entries: Sequence[Entry], rules: Mapping[int, Moment | None]) -> Iterator[int]:
     """The lessons with no key that came after another's promotion and are somewhat like it, oldest first."""
     vocabulary = Vocabulary()
     profiles = profiles_of([read(entry, vocabulary) for entry in entries])
     arrivals = [_arrival(entry) for entry in entries]
     for place in sorted(range(len(entries)), key=arrivals.__getitem__):
         if not entries[place].keys:
-            before = (at for at in ruled if arrivals[at] < arrivals[place])
-            earlier = (profiles[at] for at in before if not _was_there(entries[place], entries[at].promoted))
+            before = (at for at in rules if arrivals[at] < arrivals[place])
+            earlier = (profiles[at] for at in before if not was_there(entries[place], rules[at]))
             if any(likeness(profile, profiles[place]) >= _NEAR_MISS for profile in earlier):
                 yield place
-
-
-def _was_there(entry: Entry, promoted: Moment | None) -> bool:
-    """Whether a lesson is older than a promotion, which saw it and left it out."""
-    return bool(promoted and entry.last_seen and promoted.after(entry.last_seen))
 
 
 def _arrival(entry: Entry) -> tuple[float, float]:
