@@ -6,7 +6,7 @@ TYPE_CHECKING = False  # `typing` would slow every hook down
 if TYPE_CHECKING:
     from aggregator.pipeline import Result
 
-__version__ = "1.3.0"
+__version__ = "1.4.0"
 
 
 def scan(root: "str | os.PathLike[str]" = ".", **settings: object) -> "Result":

@@ -7,6 +7,7 @@ from aggregator.prose.distilling import CONDITION, leans_back, sentences
 from aggregator.prose.words import terms
 
 _MANY_ORDERS = 3
+_MOST_TRIED = 8  # sentences
 _WHOLE_ORDER, _LONG = 110, 300  # characters
 _IN_STEPS = re.compile(r"\b(?:[Tt]hen|First|Next|Finally)\b|(?<!\S)\(?[12][.)] ")
 # Whatever its words, a limit on an order is part of it.
@@ -37,7 +38,7 @@ def _without_tail(parts: list[str], topic: frozenset[str]) -> list[str]:
     """A long text up to the end of a whole order, where all that follows has little to do with the topic."""
     if sum(map(len, parts)) <= _LONG:
         return parts
-    for end in range(1, len(parts)):
+    for end in range(1, min(len(parts), _MOST_TRIED)):
         head, tail = "".join(parts[:end]), "".join(parts[end:])
         if len(head) < _WHOLE_ORDER or not kind_of(head).demands or _LIMITS.search(tail):
             continue
