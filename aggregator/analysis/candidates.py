@@ -110,7 +110,7 @@ def _advises(wording: Wording) -> bool:
         return not (leans_back(wording.in_full) and _THAT_THING.search(wording.text)) or bool(wording.why)
     if kind.tells_of_a_fix or kind.describes or kind.is_one_off or leans_back(wording.text):
         return False
-    only_states = all(kind_of(each).opens_with_fact for each in sentences(wording.text))
+    only_states = all(kind_of(each).opens_with_fact for each in sentences(wording.text)) and not kind.opens_bare
     return bool(wording.headline) or kind.calls_for_something or not only_states
 
 

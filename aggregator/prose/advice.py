@@ -77,13 +77,14 @@ _DESCRIBES = re.compile(
 )
 _STATEMENT = re.compile(
     r"[\W\d_]*(?:(?:the|an?|this|these|it|there|for example|x(?= \w)|(?:\w+ly )?(?!bring)\w{2,}ing)\b"
-    r"|(?:(?!(?:th\w+|wh\w+|if|it|sure)\b)\S+ ){1,5}(?:is|are|was|were) |.*了)"
+    r"|(?:(?!(?:th\w+|wh\w+|if|it|sure)\b)\S+ ){1,5}(?:is|are|was|were|don't|doesn't) |.*了)"
 )
 # A word that takes an object, as in "Vendor each font", is likely a verb that we do not know.
 _TAKES_AN_OBJECT = re.compile(
     r"[\W\d_]*(?:[a-z]\) |[a-z ]{1,30}\] )?(?:(?:[a-z]+ly|either|first) )?([a-z-]+)(?<![^s]s)(?<![^e]ed)(?<!ing) "
     r"(?:back |up |out |with )?(?:the|an?|each|every|all|any|both|only|your|x(?! (?:is|are|was)))\b"
 )
+_BARE_WORD = re.compile(r"[\W\d_]*([a-z-]++)(?<![^s]s)(?<![^e]ed)(?<!ing) (?![^.]*:)")
 # "Never" and its like give an order where they open a clause. After a subject they describe.
 _DEMANDS = re.compile(
     r" (?:must|should|needs? to|required (?:before|after|whenever))\b"
@@ -110,8 +111,8 @@ _ON_A_KIND = re.compile(
 _A_REWRITE = re.compile(r"\W*(?:in (?:the )?future, )?(?:refactor|rewrite|restructure) x\b")  # of one named thing
 # It asks the project's owner for a change, and the agent for nothing.
 _A_WISH = re.compile(
-    r" (?:tooling|the (?:tool|template)|v\d[\d.]*) (?:should|needs to|must)\b|\. (?:should |future: )"
-    r"| (?:should|needs? to) be (?:automated|disabled|fixed|implemented|rewritten)\b(?!.* (?:before|after|when))"
+    r" (?:tooling|v\d+\.\d[\d.]*) (?:should|needs to|must)\b|\. (?:should |future: )"
+    r"| (?:should|needs? to) be (?:automated|disabled|fixed|implemented|rewritten)(?= by | ?[.;—]|$)"
 )
 _SKIPS_A_CHECK = re.compile(
     r"\b(?:lint\w*|typecheck\w*|(?:type|mypy|typescript|test|pre-existing) (?:error|failure)s?)\b"
@@ -177,6 +178,12 @@ class Kind:
         openings = self._text.split(", ")[1:] if _CONDITION.match(self._text) else [self._text]
         first_words = (found[1] for found in map(_TAKES_AN_OBJECT.match, openings) if found)
         return not any(map(stem, first_words))  # an article or a preposition has no stem
+
+    @property
+    def opens_bare(self) -> bool:
+        """Whether its first word has no ending, as the verb has none in "Throttle requests", and no label follows."""
+        found = _BARE_WORD.match(self._text)
+        return bool(found and stem(found[1]))
 
     @property
     def _is_english(self) -> bool:
