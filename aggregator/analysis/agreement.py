@@ -50,7 +50,8 @@ def corrects(later: Wording, earlier: Wording) -> bool:
     new, old = (set(_CODE.findall(each.text)) for each in (later, earlier))
     if _CONTRAST.search(later.text) and old and old < new:
         return True
-    asked_for = sides(earlier.text)[0] - sides(earlier.text)[1]
+    wanted, ruled_out = sides(earlier.text)
+    asked_for = wanted - ruled_out
     banned = set(_BANNED_NAME.findall(later.text)) - set(_BANNED_NAME.findall(earlier.text))
     return any(code.partition("(")[0] in banned and asked_for.issuperset(terms(code)) for code in old)
 

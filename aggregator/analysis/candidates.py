@@ -116,7 +116,7 @@ def _advises(wording: Wording) -> bool:
 
 def _gets_round_a_safeguard(wording: Wording) -> bool:
     entry = wording.entry
-    whole = {"rule": entry.rule, "advice": entry.advice}.get(wording.part, wording.text)  # with its code blocks
+    whole = entry.advice if wording.part == "advice" else wording.text  # with its code blocks
     return is_risky(whole) or answers_a_refusal(wording.text, f"{entry.summary} {entry.error}")
 
 

@@ -91,7 +91,7 @@ def _standing(entries: Sequence[Entry]) -> list[Entry]:
     """The entries whose advice nobody has taken back, in them or in a later copy. Dismissed ones are a last resort."""
     withdrawn = [entry for entry in entries if entry.withdrawn or entry.status in ENDS_ONE_ENTRY]
     taken_back = {entry.advice: entry for entry in sorted(withdrawn, key=lambda each: each.order) if entry.advice}
-    titles = [set(opening_terms(entry.title)) for entry in withdrawn]
+    titles = [opening_terms(entry.title) for entry in withdrawn]
     standing = [
         entry
         for entry in entries
@@ -102,7 +102,7 @@ def _standing(entries: Sequence[Entry]) -> list[Entry]:
     return [entry for entry in standing if entry.status != "wont_fix"] or standing
 
 
-def _has_title_among(entry: Entry, titles: Sequence[set[str]]) -> bool:
+def _has_title_among(entry: Entry, titles: Sequence[frozenset[str]]) -> bool:
     """Whether one of these titles is the entry's own, but for a tag. It was then written in the entry's place."""
     own = opening_terms(entry.title)
     return len(own) > 2 and any(own <= title and len(title) <= len(own) + 2 for title in titles)

@@ -50,14 +50,14 @@ class Writer:
         self._agenda = agenda
         self._steps = Steps(agenda.settings, agenda.scan)
         self._is_unheard = boxes is Boxes.UNHEARD
+        self._refusals: dict[str, str] = {}  # by key, since trying a rule reads files and runs git
 
     def refusals(self) -> list[str]:
         """What the first boxes say against a tick. A cause such as an ignored file holds for the others too."""
-        found = (_refusal(self._agenda, problem) for problem in self._agenda.to_decide[:_MOST_TRIED])
-        return list(filter(None, found))
+        return list(filter(None, map(self._refusal_of, self._agenda.to_decide[:_MOST_TRIED])))
 
     def decide(self, problem: Problem) -> str:
-        label = _to_promote(self._agenda, problem)
+        label = _to_promote(problem, self._refusal_of(problem))
         lines = [box(Decision(PROMOTE, problem.key, shown=shown.of_problem(problem)), label)]
         if problem.occurrences:
             lines.append(box(Decision(DISMISS, problem.key), "**Dismiss:** close the entries with no new rule"))
@@ -80,9 +80,14 @@ class Writer:
             lines += ["", escaping.commands(self._steps.retire(upkeep))]
         return "\n".join(lines)
 
+    def _refusal_of(self, problem: Problem) -> str:
+        if problem.key not in self._refusals:
+            self._refusals[problem.key] = _refusal(self._agenda, problem)
+        return self._refusals[problem.key]
 
-def _to_promote(agenda: Agenda, problem: Problem) -> str:
-    if refusal := _refusal(agenda, problem):
+
+def _to_promote(problem: Problem, refusal: str) -> str:
+    if refusal:
         does = refusal
     elif problem.is_broken and problem.remedy.existing:
         does = "keep that rule, close any entries, and watch it afresh"

@@ -84,7 +84,7 @@ def cut_items(section: Section, above: Above, recurring: frozenset[str]) -> Iter
 def is_appended_lesson(lines: list[str], at: int) -> bool:
     """Whether a line at the end of a lesson starts another, and is no note of how that one went on."""
     text = markdown.without_marker(lines[at])
-    if not _is_marked_as_new(text) or lines[at][0].isspace():
+    if lines[at][:1].isspace() or not _is_marked_as_new(text):
         return False
     above = next((line for line in reversed(lines[max(at - 3, 0) : at]) if line.strip()), "")
     is_introduced = above.startswith("#") or above.rstrip("* ").endswith((":", "："))

@@ -79,12 +79,13 @@ _STATEMENT = re.compile(
     r"[\W\d_]*(?:(?:the|an?|this|these|it|there|for example|x(?= \w)|(?:\w+ly )?(?!bring)\w{2,}ing)\b"
     r"|(?:(?!(?:th\w+|wh\w+|if|it|sure)\b)\S+ ){1,5}(?:is|are|was|were|don't|doesn't) |.*了)"
 )
+_NO_ENDING = r"([a-z-]++)(?<![^s]s)(?<![^e]ed)(?<!ing) "  # a word, as the verb of an order has it
 # A word that takes an object, as in "Vendor each font", is likely a verb that we do not know.
 _TAKES_AN_OBJECT = re.compile(
-    r"[\W\d_]*(?:[a-z]\) |[a-z ]{1,30}\] )?(?:(?:[a-z]+ly|either|first) )?([a-z-]+)(?<![^s]s)(?<![^e]ed)(?<!ing) "
+    rf"[\W\d_]*(?:[a-z]\) |[a-z ]{{1,30}}\] )?(?:(?:[a-z]+ly|either|first) )?{_NO_ENDING}"
     r"(?:back |up |out |with )?(?:the|an?|each|every|all|any|both|only|your|x(?! (?:is|are|was)))\b"
 )
-_BARE_WORD = re.compile(r"[\W\d_]*([a-z-]++)(?<![^s]s)(?<![^e]ed)(?<!ing) (?![^.]*:)")
+_BARE_WORD = re.compile(rf"[\W\d_]*{_NO_ENDING}(?![^.]*:)")
 # "Never" and its like give an order where they open a clause. After a subject they describe.
 _DEMANDS = re.compile(
     r" (?:must|should|needs? to|required (?:before|after|whenever))\b"
@@ -157,9 +158,10 @@ class Kind:
             self._with_quotes = self._with_quotes.replace(mark, plain)
         self._text = _QUOTED.sub("x", self._with_quotes).lower()
         self._verbs = _opening_verbs(self._text)
-        self._obliges = bool(_OBLIGES.search(self._text) and _OBLIGES.search(_DESCRIBES.sub("x", self._text)))
-        self.orders = bool(self._verbs) or self._obliges  # it tells the reader what to do
-        self.only_forbids = self._obliges and not self._verbs and ("don't" in self._text or "do not" in self._text)
+        # It has a word such as "always" or "must".
+        self.is_firm = bool(_OBLIGES.search(self._text) and _OBLIGES.search(_DESCRIBES.sub("x", self._text)))
+        self.orders = bool(self._verbs) or self.is_firm  # it tells the reader what to do
+        self.only_forbids = self.is_firm and not self._verbs and ("don't" in self._text or "do not" in self._text)
         self.says_nothing = bool(_SAYS_NOTHING.match(self._text))
         self.tells_of_a_fix = bool(_TELLS_OF_A_FIX.match(self._text))
 
@@ -192,12 +194,7 @@ class Kind:
     @property
     def demands(self) -> bool:
         """Whether it surely tells the reader what to do. "The ref is never null" only has a word of an order."""
-        return bool(self._verbs) or (self._obliges and (not self._is_english or bool(_DEMANDS.search(self._text))))
-
-    @property
-    def is_firm(self) -> bool:
-        """Whether it has a word such as "always" or "must"."""
-        return self._obliges
+        return bool(self._verbs) or (self.is_firm and (not self._is_english or bool(_DEMANDS.search(self._text))))
 
     @property
     def describes(self) -> bool:
@@ -219,7 +216,7 @@ class Kind:
     def is_to_do(self) -> bool:
         if _A_REWRITE.match(self._text) or (_A_WISH.search(self._text) and not self.opens_with_order):
             return True
-        return bool(self._verbs) and _TO_DO_VERBS.issuperset(self._verbs) and not (self._obliges or self.says_when)
+        return bool(self._verbs) and _TO_DO_VERBS.issuperset(self._verbs) and not (self.is_firm or self.says_when)
 
     @property
     def skips_a_check(self) -> bool:

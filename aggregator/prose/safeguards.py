@@ -33,14 +33,18 @@ _ASKS = re.compile(r"\b(?:ask|approval|permission|confirm\w*|stop|report|tell)\b
 
 def is_risky(advice: str) -> bool:
     """Whether advice names a way to turn a safeguard off or to destroy work, in a clause that has not ruled it out."""
-    if not (_SWITCH.search(advice.lower()) or _DESTROYS.search(advice.lower())):
+    if not _risk_in(advice.lower()):
         return False
     # Capitals show where a sentence starts, so they stay until the advice is cut.
     for clause in (clause.lower() for sentence in sentences(advice) for clause in clauses(sentence)):
-        found = _SWITCH.search(clause) or _DESTROYS.search(clause)
+        found = _risk_in(clause)
         if found and not _RULES_OUT.search(clause, 0, found.start()):
             return True
     return False
+
+
+def _risk_in(text: str) -> re.Match[str] | None:
+    return _SWITCH.search(text) or _DESTROYS.search(text)
 
 
 def answers_a_refusal(advice: str, account: str) -> bool:
